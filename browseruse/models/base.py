@@ -1,0 +1,60 @@
+"""What the loop asks of a model. Messages and tool schemas are in OpenAI's Chat Completions shape."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Usage:
+    """Tokens and their price. `cost` is in US dollars, and None when a price is unknown."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_tokens: int = 0  # part of input_tokens
+    cost: float | None = 0.0
+
+    @property
+    def tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cached_tokens + other.cached_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+        )
+
+
+@dataclass
+class ToolCall:
+    name: str
+    arguments: Json = field(default_factory=dict)
+    id: str = ""
+
+
+@dataclass
+class Reply:
+    """One model turn."""
+
+    calls: list[ToolCall]
+    message: Json  # goes into the history as it is; its tool_calls have the ids of `calls`
+    usage: Usage = field(default_factory=Usage)
+    raw: Any = None  # what the provider sent, as JSON values, for the record
+
+
+class Model(Protocol):
+    name: str
+
+    def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
+        """Ask for tool calls, within `seconds` (retries included) if given. Raises ModelError."""
+
+
+@runtime_checkable
+class HasFallback(Protocol):
+    def hand_over(self) -> bool:
+        """Let another model take over because this one is stuck. False when none is left."""
