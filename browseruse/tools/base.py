@@ -34,7 +34,7 @@ class Outcome:
     """What a call did. `text` is what the model is told; that of a failure starts with `error:`."""
 
     text: str
-    changed: bool = True  # False when nothing came of it, which the loop guard counts
+    state: str = ""  # a digest of the page afterwards, by which the loop guard tells progress from repetition
     halts: bool = False  # the calls after it in the same reply were meant for another page
     images: list[bytes] = field(default_factory=list)  # PNG or JPEG, shown to the model once
     ending: Ending | None = None
@@ -43,7 +43,7 @@ class Outcome:
 
     @classmethod
     def error(cls, why: str) -> Outcome:
-        return cls(f"error: {why}", changed=False, ok=False)
+        return cls(f"error: {why}", ok=False)
 
 
 @dataclass

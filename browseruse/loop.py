@@ -1,0 +1,138 @@
+"""The loop: look, ask the model, act, and look again. Browser tasks and research differ only in their tools."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from browseruse.errors import BrowserUseError, ContextOverflow, ModelError
+from browseruse.guards.limits import Limits
+from browseruse.guards.loops import LoopGuard
+from browseruse.models.base import HasFallback, Json, Model, Reply
+from browseruse.prompt import texts
+from browseruse.prompt.history import History
+from browseruse.result import Result, Step, Watcher
+from browseruse.tools.base import Ending
+from browseruse.tools.toolbox import Toolbox
+
+
+class Scene(Protocol):
+    """What the model has in front of it. A browser Session is one."""
+
+    def look(self) -> str:
+        """The current page, as the model sees it."""
+
+    def shrink(self) -> bool:
+        """Show less from now on. False if that cannot be."""
+
+    def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
+        """Call `ask`, and keep the page alive while it takes its time."""
+
+    def sign(self, result: Result) -> None:
+        """Add to the result where things stand."""
+
+
+@dataclass
+class Loop:
+    """One run. For a chat, make another Loop with the same History."""
+
+    model: Model
+    toolbox: Toolbox
+    history: History
+    limits: Limits
+    scene: Scene | None = None
+    watchers: Sequence[Watcher] = ()
+    steps: list[Step] = field(default_factory=list, init=False)
+
+    def run(self, task: str, message: str | None = None) -> Result:
+        """Carry out `task`, which is put to the model as `message` if there is one."""
+        redact = self.toolbox.redact
+        self.history.add_task(redact(message or task))
+        self._tell(lambda watcher: watcher.started(redact(task), self.model.name))
+        try:
+            ending = self._until_the_end()
+        except BrowserUseError as failure:
+            late = self.limits.seconds_left == 0 and isinstance(failure, ModelError)
+            ending = self._stopped(self.limits.reached() or "") if late else Ending("error", reason=str(failure))
+        except KeyboardInterrupt:
+            self._finish(self._stopped("interrupted"))
+            raise
+        return self._finish(ending)
+
+    def _until_the_end(self) -> Ending:
+        guard, warning = LoopGuard(), None
+        while not (limit := self.limits.reached()):
+            step = self._step([text for text in (warning, self.limits.warning()) if text])
+            for act in step.acts:
+                if act.outcome.ending:
+                    return act.outcome.ending
+            verdict = guard.judge(step)
+            warning = texts.LOOPING if verdict == "warn" else None
+            if verdict == "stop":
+                if not (isinstance(self.model, HasFallback) and self.model.hand_over()):
+                    return self._stopped("the model kept repeating itself without progress")
+                guard, warning = LoopGuard(), texts.LOOPING
+        return self._stopped(limit)
+
+    def _step(self, warnings: list[str]) -> Step:
+        step, began = Step(len(self.steps) + 1), time.monotonic()
+        reply = self._ask(step.number, warnings)
+        self.steps.append(step)
+        self.limits.steps_taken += 1
+        step.usage = reply.usage
+        self._tell(lambda watcher: watcher.replied(step.number, self.toolbox.redact(reply)))
+        self.limits.spend(reply.usage)
+        for act in self.toolbox.run(reply.calls):
+            step.acts.append(act)
+            self._tell(lambda watcher: watcher.acted(step.number, step.acts[-1]))
+        self.history.add_turn(self._echo(reply), step.acts)
+        step.seconds = time.monotonic() - began
+        self._tell(lambda watcher: watcher.stepped(step))
+        return step
+
+    def _ask(self, number: int, warnings: list[str]) -> Reply:
+        page = [texts.untrusted(self.toolbox.redact(self.scene.look()))] if self.scene else []
+        messages, tools = self.history.messages("\n".join(page + warnings)), self.toolbox.schemas()
+        self._tell(lambda watcher: watcher.asked(number, messages, tools))
+
+        def ask() -> Reply:
+            return self.model.complete(messages, tools, seconds=self.limits.seconds_left)
+
+        try:
+            return self.scene.meanwhile(ask) if self.scene else ask()
+        except ContextOverflow:
+            if not any([self.history.shrink(), self.scene and self.scene.shrink()]):
+                raise
+            return self._ask(number, warnings)
+
+    def _echo(self, reply: Reply) -> Json:
+        """The model's message for the history. Ids, signatures and reasoning must go back untouched."""
+        redact, message = self.toolbox.redact, dict(reply.message)
+        if message.get("content"):
+            message["content"] = redact(message["content"])
+        if message.get("tool_calls"):
+            message["tool_calls"] = [
+                call | {"function": call["function"] | {"arguments": redact(call["function"]["arguments"])}}
+                for call in message["tool_calls"]
+            ]
+        return message
+
+    def _stopped(self, why: str) -> Ending:
+        """A stopped run gives what it has: the model's notes."""
+        notes = [act.call.arguments.get("note") for step in self.steps for act in step.acts]
+        return Ending("stopped", "\n".join(dict.fromkeys(str(note) for note in notes if note)), reason=why)
+
+    def _finish(self, ending: Ending) -> Result:
+        result = Result(ending.status, ending.answer, ending.output, ending.reason)
+        if self.scene:
+            self.scene.sign(result)
+        result = self.toolbox.redact(result)
+        result.steps, result.usage, result.seconds = self.steps, self.limits.usage, self.limits.elapsed
+        self._tell(lambda watcher: watcher.ended(result))
+        return result
+
+    def _tell(self, news: Callable[[Watcher], None]) -> None:
+        for watcher in self.watchers:
+            news(watcher)
