@@ -33,44 +33,50 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
-    model: str | None = Field(None, description="A model's name, `manual`, `local` or `local:FILE_OR_REPO`")
-    api_key: str | None = Field(None, repr=False, description="The provider's key")
-    base_url: str | None = Field(None, description="An OpenAI-compatible endpoint")
-    model_timeout: float = Field(120, gt=0, description="Seconds for one request to the model")
-    model_options: dict[str, Any] = Field({}, description="Further fields for each request (a TOML table)")
-    fallback_model: str | None = Field(None, description="Takes over when the first model is down or stuck")
-    fallback_api_key: str | None = Field(None, repr=False, description="The fallback's key")
-    fallback_base_url: str | None = Field(None, description="The fallback's endpoint")
-    input_price: float | None = Field(None, ge=0, description="US dollars for a million input tokens")
-    output_price: float | None = Field(None, ge=0, description="US dollars for a million output tokens")
+    model: str | None = Field(default=None, description="A model's name, `manual`, `local` or `local:FILE_OR_REPO`")
+    api_key: str | None = Field(default=None, repr=False, description="The provider's key")
+    base_url: str | None = Field(default=None, description="An OpenAI-compatible endpoint")
+    model_timeout: float = Field(default=120, gt=0, description="Seconds for one request to the model")
+    model_options: dict[str, Any] = Field(default={}, description="Further fields for each request (a TOML table)")
+    fallback_model: str | None = Field(default=None, description="Takes over when the first model is down or stuck")
+    fallback_api_key: str | None = Field(default=None, repr=False, description="The fallback's key")
+    fallback_base_url: str | None = Field(default=None, description="The fallback's endpoint")
+    input_price: float | None = Field(default=None, ge=0, description="US dollars for a million input tokens")
+    output_price: float | None = Field(default=None, ge=0, description="US dollars for a million output tokens")
 
-    max_steps: int | None = Field(None, ge=1, description="Model turns in a run: 30 for a task, 8 for a question")
-    max_seconds: float | None = Field(None, gt=0, description="Wall time of a run")
-    max_tokens: int | None = Field(None, ge=1, description="Tokens of a run, input and output")
-    max_cost: float | None = Field(None, gt=0, description="US dollars of a run")
-    snapshot_tokens: int = Field(2400, ge=200, description="Budget of one snapshot")
-    result_tokens: int = Field(2000, ge=100, description="Budget of one tool result")
-    history_tokens: int = Field(8000, ge=500, description="Size at which the history is compacted")
-    action_timeout: float = Field(15, gt=0, description="Seconds for one action")
+    max_steps: int | None = Field(
+        default=None, ge=1, description="Model turns in a run: 30 for a task, 8 for a question"
+    )
+    max_seconds: float | None = Field(default=None, gt=0, description="Wall time of a run")
+    max_tokens: int | None = Field(default=None, ge=1, description="Tokens of a run, input and output")
+    max_cost: float | None = Field(default=None, gt=0, description="US dollars of a run")
+    snapshot_tokens: int = Field(default=2400, ge=200, description="Budget of one snapshot")
+    result_tokens: int = Field(default=2000, ge=100, description="Budget of one tool result")
+    history_tokens: int = Field(default=8000, ge=500, description="Size at which the history is compacted")
+    action_timeout: float = Field(default=15, gt=0, description="Seconds for one action")
 
-    browser: str | None = Field(None, description="Path of the Chrome, Chromium or Edge to start")
-    sandbox: bool = Field(True, description="Chromium's sandbox; always off as root")
-    headed: bool = Field(False, description="Show the browser")
-    proxy: str | None = Field(None, repr=False, description="Such as `http://user:password@host:8080`")
-    profile: Path | None = Field(None, description="Folder of a persistent browser profile")
-    login: Path | None = Field(None, description="A saved login to start from")
-    cdp: str | None = Field(None, repr=False, description="Attach to a running Chromium at this CDP address")
-    connect: str | None = Field(None, repr=False, description="Attach to a Playwright server at this address")
-    downloads: Path = Field(Path("downloads"), description="Where downloads go")
-    records: Path = Field(Path(".browseruse"), description="Where run records go")
-    allow: list[str] = Field([], description="The only hosts to reach, with wildcards; comma-separated in a variable")
+    browser: str | None = Field(default=None, description="Path of the Chrome, Chromium or Edge to start")
+    sandbox: bool = Field(default=True, description="Chromium's sandbox; always off as root")
+    headed: bool = Field(default=False, description="Show the browser")
+    proxy: str | None = Field(default=None, repr=False, description="Such as `http://user:password@host:8080`")
+    profile: Path | None = Field(default=None, description="Folder of a persistent browser profile")
+    login: Path | None = Field(default=None, description="A saved login to start from")
+    cdp: str | None = Field(default=None, repr=False, description="Attach to a running Chromium at this CDP address")
+    connect: str | None = Field(default=None, repr=False, description="Attach to a Playwright server at this address")
+    downloads: Path = Field(default=Path("downloads"), description="Where downloads go")
+    records: Path = Field(default=Path(".browseruse"), description="Where run records go")
+    allow: list[str] = Field(
+        default=[], description="The only hosts to reach, with wildcards; comma-separated in a variable"
+    )
 
     search: Literal["ddgs", "searxng", "tavily", "brave", "serper", "serpapi"] | None = Field(
-        None, description="Search back end; by default the first whose key or URL is set, else ddgs"
+        default=None, description="Search back end; by default the first whose key or URL is set, else ddgs"
     )
-    reader: Literal["local", "jina"] = Field("local", description="What turns a fetched page into text")
-    redis_url: str | None = Field(None, repr=False, description="Cache searches and pages in this Redis")
-    mcp_servers: dict[str, McpServer] = Field({}, repr=False, description="MCP servers to take tools from (tables)")
+    reader: Literal["local", "jina"] = Field(default="local", description="What turns a fetched page into text")
+    redis_url: str | None = Field(default=None, repr=False, description="Cache searches and pages in this Redis")
+    mcp_servers: dict[str, McpServer] = Field(
+        default={}, repr=False, description="MCP servers to take tools from (tables)"
+    )
 
     _dotenv: dict[str, str] = PrivateAttr(default_factory=dict)
 
