@@ -35,6 +35,14 @@ def reply_of(
     return Reply(list(named.values()), message, usage or Usage(), message if raw is None else raw)
 
 
+def portable(message: Json) -> Json:
+    """An assistant message without the fields that only the provider which wrote it knows."""
+    plain: Json = {"role": "assistant", "content": message.get("content")}
+    if calls := message.get("tool_calls"):
+        plain["tool_calls"] = [{"id": call["id"], "type": "function", "function": call["function"]} for call in calls]
+    return plain
+
+
 def text_of(message: Json) -> str:
     """A message's text, whether its content is a string or a list of parts."""
     content = message.get("content") or ""
