@@ -54,6 +54,8 @@ class Dialect:
         for habit, sign in _HABITS.items():
             if habit not in self._habits and failure.says(sign):
                 self._habits.add(habit)
+                if habit == "no images":
+                    self._notify("The model refuses images, so they are left out.")
                 return True
         if demand := re.search(r"(\w+)\W* must be set to (true|false)", failure.text):
             return self._set(demand[1], demand[2] == "true")

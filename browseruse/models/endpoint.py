@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -91,7 +92,8 @@ class Endpoint:
 
     def quote(self, failure: Failure) -> str:
         """The provider's words on one short line, without the key."""
-        said = str(failure).replace(self._key, "[key]") if len(self._key) >= 8 else str(failure)
+        key = re.escape(self._key) if len(self._key) >= 8 else rf"\b{re.escape(self._key)}\b"
+        said = re.sub(key, "[key]", str(failure)) if self._key else str(failure)
         said = "".join(filter(str.isprintable, said if len(said) <= 300 else said[:300] + "…"))
         return said if failure.status is None else f'HTTP {failure.status}: "{said}"'
 

@@ -5,6 +5,7 @@ An unknown tool or a missing argument is left as it is, for the toolbox to answe
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -77,9 +78,15 @@ def _mend_object(value: Json, schema: Json) -> Json:
         name = closest(written, properties)
         if name is None or (name != written and name in value):
             mended[written] = each
-        elif each is not None or name in schema.get("required", []):  # null stands for "leave it out"
+        elif name in schema.get("required", []) or not _is_blank(each, properties[name]):
             mended[name] = _mend_value(each, properties[name])
     return mended
+
+
+def _is_blank(value: Any, schema: Any) -> bool:
+    """Models that fill in every argument write these for the ones that they mean to leave out."""
+    numeric = isinstance(schema, dict) and schema.get("type") in ("integer", "number", "boolean")
+    return value is None or (numeric and value in ("", "null", "None"))
 
 
 def _mend_value(value: Any, schema: Any) -> Any:
@@ -93,6 +100,8 @@ def _mend_value(value: Any, schema: Any) -> Any:
             return {"true": True, "false": False}.get(value.strip().lower(), value)
         case "string", int() | float() if not isinstance(value, bool):
             return str(value)
+        case "string", dict():
+            return json.dumps(value, ensure_ascii=False)
         case "string", str() if "enum" in schema:
             return closest(value, map(str, schema["enum"])) or value
         case "array", list():
@@ -121,7 +130,8 @@ def _is_whole(arguments: Any) -> bool:
 
 
 def _function(call: Json) -> Json:
-    return function if isinstance(function := call.get("function"), dict) else {}
+    function = call.get("function")
+    return function if isinstance(function, dict) else {}
 
 
 def _id(call: Json, used: Collection[str]) -> str:

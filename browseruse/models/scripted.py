@@ -26,7 +26,7 @@ class ScriptedModel:
     A step is a call such as `{"tool": "click", "on": "Login"}`, a list of calls to make in one reply, or a function
     from the view to either. The view is the text that the model was told since its last turn. `on` is a
     case-insensitive regular expression that takes `index` from the first element line of the view that it matches,
-    `to` does the same for `to_index`, and `after` starts the search at the first line that it matches.
+    `to` does the same for `to_index`, and `after` starts the search for `on` at the first line that it matches.
     """
 
     name = "scripted"
@@ -65,7 +65,7 @@ def _calls(step: Step, view: str) -> list[ToolCall]:
     name, after = arguments.pop("tool"), arguments.pop("after", None)
     for picker, argument in _PICKERS.items():
         if picker in arguments:
-            arguments[argument] = _pick(view, arguments.pop(picker), after)
+            arguments[argument] = _pick(view, arguments.pop(picker), after if picker == "on" else None)
     return [ToolCall(name, arguments)]
 
 

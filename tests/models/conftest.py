@@ -1,0 +1,8 @@
+import pytest
+
+from browseruse.models import hosted
+
+
+@pytest.fixture(autouse=True)
+def short_pauses(monkeypatch):
+    monkeypatch.setattr(hosted, "FIRST_PAUSE", 0.001)

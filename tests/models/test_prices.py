@@ -1,0 +1,55 @@
+import genai_prices
+import pytest
+
+from browseruse.models.base import Usage
+from browseruse.models.endpoint import Endpoint
+from browseruse.models.prices import Prices
+from tests.models.kit import KEY, TASK, TOOLS, clicks, in_turn, model_at
+from tests.support.provider import Server
+
+COUNTED = {"prompt_tokens": 1000, "completion_tokens": 100}
+
+
+def usage_of(usage, **settings):
+    with Server(in_turn(clicks(usage=usage))) as server:
+        return model_at(server, **settings).complete(TASK, TOOLS).usage
+
+
+def listed(model, provider, cached=0):
+    tokens = genai_prices.Usage(input_tokens=1000, output_tokens=100, cache_read_tokens=cached)
+    return float(genai_prices.calc_price(tokens, model, provider_id=provider).total_price)
+
+
+@pytest.mark.parametrize(
+    "cached",
+    [{"prompt_tokens_details": {"cached_tokens": 800}}, {"prompt_cache_hit_tokens": 800}, {"cached_tokens": 800}],
+)
+def test_cached_tokens_are_read_and_cost_less(cached):
+    usage = usage_of(COUNTED | cached, model="gpt-6-luna")
+    assert usage == Usage(1000, 100, 800, listed("gpt-6-luna", "openai", 800))
+    assert 0 < usage.cost < listed("gpt-6-luna", "openai")
+
+
+def test_an_open_model_has_a_price_at_its_provider_and_none_on_our_own_server():
+    prices = Prices("kimi-k2.6", Endpoint("https://api.moonshot.ai/v1", KEY))
+    assert prices.cost(Usage(1000, 100, cost=None)) == listed("kimi-k2.6", "moonshotai") > 0
+    assert usage_of(COUNTED, model="kimi-k2.6").cost is None
+
+
+def test_a_model_that_the_list_lacks_has_no_price():
+    assert usage_of(COUNTED, model="claude-unheard-of").cost is None
+
+
+def test_the_users_prices_win_over_the_providers_figure_and_that_over_the_list():
+    assert usage_of(COUNTED | {"cost": 0.5}, model="gpt-6-luna").cost == 0.5
+    assert usage_of(COUNTED | {"cost": 0.5}, input_price=2, output_price=10).cost == pytest.approx(0.003)
+
+
+def test_thinking_that_only_the_total_shows_is_output():
+    assert usage_of(COUNTED | {"total_tokens": 1400}).output_tokens == 400
+
+
+@pytest.mark.parametrize("usage", [None, {"prompt_tokens": 0, "completion_tokens": 0}])
+def test_tokens_are_estimated_when_the_server_counts_none(usage):
+    estimate = usage_of(usage)
+    assert estimate.input_tokens > 100 and 0 < estimate.output_tokens < 30 and estimate.cost is None
