@@ -23,12 +23,12 @@ _ROLES = {
 _ROLE_OF = {kind: role for role, kinds in _ROLES.items() for kind in kinds.split()}
 
 
-@dataclass
+@dataclass(eq=False)
 class Element:
     index: int
     role: str  # link, button, checkbox, select, textbox, item (anything else to click) or other
     label: str
-    traits: set[str]  # its tag, type and ARIA role, and words such as `required`
+    traits: set[str]  # its tag, type and ARIA role, words such as `required`, and `more` if options were left out
     value: str
     options: list[str]
     href: str
@@ -37,6 +37,25 @@ class Element:
     @property
     def name(self) -> str:
         return f'{self.role} "{self.label}"'
+
+    @property
+    def is_field(self) -> bool:
+        return self.role in ("textbox", "select", "checkbox")
+
+    @property
+    def is_locked(self) -> bool:
+        return bool(self.traits & {"disabled", "readonly"})
+
+    @property
+    def is_search(self) -> bool:
+        return self.role == "textbox" and bool(self.traits & {"search", "searchbox"} or "search" in self.label.lower())
+
+    @property
+    def is_blank(self) -> bool:
+        """It waits for a value. A select does so while it shows its first option."""
+        if self.role == "checkbox":
+            return not self.traits & {"checked", "radio"}
+        return self.is_field and not self.is_search and self.value in ("", *self.options[:1])
 
 
 @dataclass
@@ -89,4 +108,5 @@ def _element(parts: re.Match[str], context: str) -> Element:
     value, options, href = tail.groups("")
     label = rest[: tail.start()].strip() or named.get("placeholder") or named.get("name", "")
     choices = [option[1:-1].replace('\\"', '"') for option in re.findall(_QUOTED, options)]
+    kinds += re.findall(r"\(\+\d+ (more)\)$", options)
     return Element(int(index), role, label.replace('"', "")[:60], set(kinds), value[1:-1], choices, href, context)

@@ -6,40 +6,32 @@ They know how forms and links work in general, and nothing about any site.
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice, takewhile
+from urllib.parse import urljoin
 
 from browseruse.models.base import Json
 from browseruse.models.local.reading import Element, Page
+from browseruse.models.local.wording import best_sentence, follows, is_question, opens_with, quotations, spans, words
 
 MOST_ELEMENTS = 20
-LONGEST_SPAN = 6  # words; longer text must be in quotes
-FIELDS = ("textbox", "select", "checkbox")
-_FILLER = """a an and are as at be by do does for from i in into is it me my of on or please that the then this to use
-    using was what when where which who how with you your click press enter type select choose go open find"""
-FILLER = set(_FILLER.split())
-_SYNONYMS = {"login": r"(log|sign)(ged|ed)?[ -]?(in|on)(to)?", "logout": r"(log|sign)(ged|ed)?[ -]?(out|off)"}
-_QUOTES = re.compile(r'"([^"]+)"|“([^”]+)”|(?<!\w)\'(.+?)\'(?!\w)')
-_QUESTION = re.compile(r"(?i)\?|\b(what|when|where|which|who|how|tell me)\b")
+SENDING = {"submit", "confirm", "finish", "send"}
+SHAPES = {"email": r"\S+@\S+", "number": r"[-\d.]+", "password": r"\S+"}
 
 
 @dataclass
 class Move:
-    """`subject: action` is how the model reads and writes it."""
+    """`line` is how the model reads and writes it."""
 
-    subject: str
-    action: str
+    line: str
     tool: str
     arguments: Json = field(default_factory=dict)
     element: Element | None = None
 
     @property
-    def line(self) -> str:
-        return f"{self.subject}: {self.action}"
-
-    @property
     def edits(self) -> bool:
-        return self.element is not None and self.element.role in FIELDS and self.tool != "press_key"
+        return self.element is not None and self.element.is_field
 
 
 @dataclass
@@ -51,148 +43,155 @@ class Step:
     failed: bool = False
 
 
-def allowed_moves(task: str, page: Page, steps: list[Step], tools: Collection[str]) -> list[Move]:
-    """The moves to choose from. With none, the model has to give up."""
-    wanted = words(task)
-    made = [step for step in steps if not step.failed]
-    unsent = _unsent_edits(page, made)
-    fresh = list(_fresh_elements(wanted, page, steps))
-    related = [each for each in fresh if wanted & words(f"{each.label} {each.href.partition('?')[0]}")]
-
-    def moves_on(elements: list[Element]) -> list[Move]:
-        return [move for each in elements[:MOST_ELEMENTS] for move in _moves(each, task, steps) if move.tool in tools]
-
-    if "goto" in tools and not steps and (address := _address(task, page)):
-        return [Move("browser", f"go to {address}", "goto", {"url": address})]
-
-    # A form is filled in from the top, and sent before anything else is done.
-    has_password = any("password" in each.traits for each in page.elements)
-    blank = [each for each in page.elements if _is_blank(each) and (has_password or "required" in each.traits)]
-    on_form = bool(unsent) or (bool(blank) and (bool(made) or any(each.role in FIELDS for each in related)))
-    if on_form and (first := next(filter(None, (moves_on([each]) for each in fresh if each in blank)), None)):
-        return first
-    if unsent:
-        asked = moves_on([each for each in related if each.role in FIELDS])
-        return asked or _ways_to_send(unsent[-1], fresh, related, tools) or _done(tools)
-
-    moves = moves_on(related)
-    last = steps[-1] if steps else None
-    refused = last is not None and last.failed and last.move.tool == "done"
-    answered = bool(_QUESTION.search(task)) and len(wanted & words(evidence(task, page))) >= min(2, len(wanted))
-    unfinished = on_form or any(each.role == "button" for each in related)
-    if (made or answered) and not refused and not unfinished:
-        return moves + _done(tools)
-    if on_form:  # it came back, or asks for what the task does not give
-        return moves_on([each for each in related if each.role == "button" and not blank])
-    controls = [each for each in fresh if each in related or each.role in FIELDS]
-    return moves_on(controls if related else fresh) if not made else moves
+DONE = Move("task: done", "done")
+GIVE_UP = Move("task: give up", "done", {"success": False})
 
 
-def evidence(task: str, page: Page) -> str:
-    """The sentence on the page that has the most words of the task, if any has one."""
-    wanted = words(task)
-    sentences = [sentence for line in page.text for sentence in re.split(r"(?<=[.!?]) (?=[A-Z])", line)]
-    best = max(sentences, key=lambda sentence: len(wanted & words(sentence)), default="")
-    return best[:300] if wanted & words(best) else ""
+class Rules:
+    """The rules, applied to one moment of a run."""
 
+    def __init__(self, task: str, page: Page, steps: list[Step], tools: Collection[str]) -> None:
+        self.task, self.page, self.steps, self.tools = task, page, steps, tools
+        self.made = [step for step in steps if not step.failed]
+        self.typed = [step.move.arguments["text"] for step in self.made if "text" in step.move.arguments]
+        self.left = words(task) - words(" ".join(step.move.line for step in self.made))  # not yet taken care of
+        self.fresh = list(self._fresh())
+        self.named = self._named()
 
-def words(text: str) -> set[str]:
-    text = text.lower()
-    for word, spellings in _SYNONYMS.items():
-        text = re.sub(rf"\b{spellings}\b", word, text)
-    return {word.removesuffix("s") or word for word in re.findall(r"[^\W_]+", text) if word not in FILLER}
+    def moves(self) -> list[Move]:
+        """The moves to choose from: at least one."""
+        moves = self._go_to() or self._on_a_form() or self._elsewhere()
+        return [move for move in moves if move.tool in self.tools] or [GIVE_UP]
 
+    def evidence(self) -> str:
+        """What the page says about the task."""
+        asked = best_sentence(self.page.text, self.left) if len(self.left) > 1 or is_question(self.task) else ""
+        return asked or best_sentence(self.page.text, words(self.task))
 
-def spans(task: str) -> list[str]:
-    """What may be typed: each quotation in the task, and each short run of its other words."""
-    found = ["".join(quotation) for quotation in _QUOTES.findall(task)]
-    for clause in re.split(r"[,;:.!?](?:\s|$)|[()]", _QUOTES.sub("(", task)):
-        tokens = clause.split()
-        for start in range(len(tokens)):
-            for end in range(start + 1, min(start + LONGEST_SPAN, len(tokens)) + 1):
-                if tokens[start] not in FILLER and tokens[end - 1] not in FILLER:
-                    found.append(" ".join(tokens[start:end]))
-    return list(dict.fromkeys(found))
+    def _go_to(self) -> list[Move]:
+        lead = r"^(?:go to|open|visit) " if self.page.elements else ""
+        named = re.search(rf"(?i){lead}(https?://\S*[\w/])", self.task)
+        if not named or self.steps or "goto" not in self.tools or named[1].rstrip("/") == self.page.url.rstrip("/"):
+            return []
+        return [Move(f"browser: go to {named[1]}", "goto", {"url": named[1]})]
 
+    def _on_a_form(self) -> list[Move]:
+        """A form is filled in from the top, and sent before anything else is done."""
+        edits = takewhile(lambda step: step.move.edits and step.page.url == self.page.url, reversed(self.made))
+        unsent = [step.move.element for step in edits if step.move.element]
+        has_password = any("password" in each.traits for each in self.page.elements)
+        needed = [
+            each
+            for each in self.page.elements
+            if each.is_blank and ("required" in each.traits or (has_password and each.role == "textbox"))
+        ]
+        asked = [each for each in self.named if each.is_field]
+        if not unsent:
+            rejected = needed + [each for each in self.page.elements if "invalid" in each.traits]
+            if any(each not in self.fresh and not each.is_locked for each in rejected):
+                return [GIVE_UP]  # a second try would be a guess
+            leads_on = any(words(each.label) <= words(self.task) for each in self.named)
+            if not (needed and (asked or (self.made and self.left and not leads_on))):
+                return []
+        for element in needed:
+            if element in self.fresh and (moves := self._on([element])):
+                return moves
+        return self._on(asked) or (self._on(self._spare_field()) + self._send(unsent[0]) if unsent else [])
 
-def _moves(element: Element, task: str, steps: list[Step]) -> Iterator[Move]:
-    def move(action: str, tool: str, **arguments: object) -> Move:
-        return Move(element.name, action, tool, {"index": element.index, **arguments}, element)
+    def _send(self, edited: Element) -> list[Move]:
+        buttons = [each for each in self.fresh if each.role == "button"]
+        named = self._on(each for each in buttons if each in self.named)
+        if edited.role == "textbox" and "press_key" in self.tools and not named and (edited.is_search or not buttons):
+            return [Move(f"{edited.name}: press Enter", "press_key", {"key": "Enter"})]
+        return named or self._on(buttons) or [DONE]
 
-    if element.role == "select":
-        named = [option for option in element.options if re.search(rf"(?i)(?<!\w){re.escape(option)}(?!\w)", task)]
-        for option in named or spans(task):  # a long list is not shown whole
-            yield move(f'choose "{option}"', "select_option", options=[option])
-    elif element.role == "textbox":
-        for text in _texts(element, task):
-            yield move(f'type "{text}"', "type_text", text=text)
-        if "focu" in words(task):
+    def _elsewhere(self) -> list[Move]:
+        """Go where the task's words lead. `done` needs something done first, and nothing left to press."""
+        refused = bool(self.steps) and self.steps[-1].failed and self.steps[-1].move is DONE
+        found = words(best_sentence(self.page.text, self.left)) & self.left
+        if is_question(self.task) and not refused and found and 2 * len(found) >= len(self.left):
+            return [DONE]
+        if not self.made:
+            return self._on(self.named + self._spare_field()) or self._on(e for e in self.fresh if not e.is_search)
+        if self.typed and not any(each.is_blank for each in self.page.elements):  # a last page, to review the form
+            last = self._on(each for each in self.fresh if each.role == "button" and words(each.label) & SENDING)
+            if last:
+                return last
+        unfinished = refused or is_question(self.task) or any(each.role != "link" for each in self.named)
+        return self._on(self.named) + ([] if unfinished else [DONE])
+
+    def _fresh(self) -> Iterator[Element]:
+        """The elements not used yet. Of buttons or links with one label, only that whose context fits the task best."""
+        used = [step.move.element.name for step in self.steps if step.move.element]
+        after_edit = bool(self.steps) and self.steps[-1].move.edits
+        for element in self.page.elements:
+            twins = [other for other in self.page.elements if other.name == element.name]
+            if element.is_field:
+                spent = used.count(element.name) > twins.index(element)
+            else:
+                best = max(twins, key=lambda twin: len(self.left & words(twin.context)))
+                leads_here = element.href not in ("", "#") and self.page.url == urljoin(self.page.url, element.href)
+                logo = element.href == "/" and "home" not in self.left  # a site's name is often among a task's words
+                repeated = element.name in used and not (element.role == "button" and after_edit)
+                spent = element is not best or leads_here or logo or repeated
+            if not spent and not element.is_locked:
+                yield element
+
+    def _named(self) -> list[Element]:
+        """Those that the task calls for. A label that is in the task in full outranks those that share a word."""
+        quoted = [each for each in self.fresh if each.label in quotations(self.task) and each.label not in self.typed]
+        shared = [each for each in self.fresh if self.left & words(" ".join([_called(each), *each.options]))]
+        clickable = [each for each in shared if not each.is_field]
+        whole = [each for each in clickable if words(each.label) <= words(self.task)]
+        if self.made:  # one word in common is no reason to wander on
+            clickable = [each for each in clickable if len(words(each.label) & words(self.task)) > 1]
+        best = [each for each in quoted if not each.is_field] or whole or clickable
+        return [each for each in self.fresh if each in best or (each.is_field and each in shared + quoted)]
+
+    def _spare_field(self) -> list[Element]:
+        """The first empty text field, while the task has words that no label accounts for."""
+        spare = self.left - words(" ".join(each.label for each in self.named))
+        empty = [each for each in self.fresh if each.role == "textbox" and each.is_blank and each not in self.named]
+        return empty[:1] if spare else []
+
+    def _on(self, elements: Iterable[Element]) -> list[Move]:
+        moves = [move for element in islice(elements, MOST_ELEMENTS) for move in self._moves_on(element)]
+        return [move for move in moves if move.tool in self.tools]
+
+    def _moves_on(self, element: Element) -> Iterator[Move]:
+        def move(action: str, tool: str, **arguments: object) -> Move:
+            return Move(f"{element.name}: {action}", tool, {"index": element.index, **arguments}, element)
+
+        if element.role == "select":
+            named = [each for each in element.options if re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", self.task)]
+            for option in named or (self._texts(element) if "more" in element.traits else []):
+                yield move(f'choose "{option}"', "select_option", options=[option])
+        elif element.role == "textbox" and "focus" not in self.left:
+            for text in self._texts(element):
+                yield move(f'type "{text}"', "type_text", text=text)
+        elif element.role != "other":
             yield move("click", "click")
-    elif element.role != "other":
-        yield move("click", "click")
+
+    def _texts(self, element: Element) -> list[str]:
+        """The spans of the task that suit a field, narrowed by each hint that leaves some."""
+        quoted = quotations(self.task)
+        shape = next((shape for kind, shape in SHAPES.items() if kind in element.traits), ".+")
+        texts = [
+            text
+            for text in spans(self.task)
+            if re.fullmatch(shape + r"|\{\{\w+\}\}", text) or (text in quoted and "password" in element.traits)
+            if text in quoted or not opens_with(text, _called(element))
+        ]
+        labelled = [text for text in texts if follows(self.task, _called(element), text)]
+        if labelled:
+            return [text for text in labelled if text in quoted] or labelled
+        previous = self.made[-1].move.element if self.typed else None
+        if previous and "password" in previous.traits & element.traits:  # asked for twice
+            return self.typed[-1:]
+        unused = [text for text in texts if not any(words(text) & words(typed) for typed in self.typed)]
+        return unused or texts
 
 
-def _texts(element: Element, task: str) -> list[str]:
-    """The spans that suit a field. Its own label is no value for it."""
-    quoted = ["".join(quotation) for quotation in _QUOTES.findall(task)]
-    shapes = {"email": r"\S+@\S+", "number": r"[-\d.]+", "password": r"\S+"}
-    shape = next((shape for kind, shape in shapes.items() if kind in element.traits), ".+")
-    label = words(element.label)
-    return [
-        text
-        for text in spans(task)
-        if text in quoted
-        or re.fullmatch(r"\{\{\w+\}\}", text)
-        or (re.fullmatch(shape, text) and words(text) and not (words(text.split()[0]) <= label))
-    ]
-
-
-def _fresh_elements(wanted: set[str], page: Page, steps: list[Step]) -> Iterator[Element]:
-    """Those not used yet. Of buttons or links with one label, only the one whose context fits the task best."""
-    here = [step.move.element for step in steps if step.page.url == page.url and step.move.element]
-    anywhere = {step.move.subject for step in steps}
-    for element in page.elements:
-        twins = [other for other in page.elements if other.name == element.name]
-        if element.role in FIELDS:
-            used = sum(other.name == element.name for other in here) > twins.index(element)
-        else:
-            best = max(twins, key=lambda twin: len(wanted & words(twin.context)))
-            sends = element.role == "button" and bool(steps) and steps[-1].move.edits
-            used = element is not best or (element.name in anywhere and not sends)
-        if not used and not element.traits & {"disabled", "readonly"}:
-            yield element
-
-
-def _unsent_edits(page: Page, made: list[Step]) -> list[Element]:
-    edited: list[Element] = []
-    for step in made:
-        edited = [*edited, step.move.element] if step.move.element and step.move.edits else []
-    return edited if edited and made[-1].page.url == page.url else []
-
-
-def _ways_to_send(edited: Element, fresh: list[Element], related: list[Element], tools: Collection[str]) -> list[Move]:
-    buttons = [each for each in fresh if each.role == "button"] if "click" in tools else []
-    named = [each for each in buttons if each in related]
-    if not named and edited.role == "textbox" and "press_key" in tools and (not buttons or "search" in edited.traits):
-        return [Move(edited.name, "press Enter", "press_key", {"key": "Enter"}, edited)]
-    chosen = (named or buttons)[:MOST_ELEMENTS]
-    return [Move(each.name, "click", "click", {"index": each.index}, each) for each in chosen]
-
-
-def _is_blank(element: Element) -> bool:
-    if element.role == "checkbox":
-        return "required" in element.traits and "checked" not in element.traits and "radio" not in element.traits
-    if element.role == "select":
-        return "required" in element.traits and element.value in ("", *element.options[:1])
-    return element.role == "textbox" and not element.value and "search" not in element.traits
-
-
-def _address(task: str, page: Page) -> str | None:
-    """Where the task says to start, unless the browser is there."""
-    lead = "" if not page.elements else r"^(?:go to|open|visit) "
-    named = re.search(rf"(?i){lead}(https?://\S*[\w/])", task)
-    return named[1] if named and named[1].rstrip("/") != page.url.rstrip("/") else None
-
-
-def _done(tools: Collection[str]) -> list[Move]:
-    return [Move("task", "done", "done")] if "done" in tools else []
+def _called(element: Element) -> str:
+    """The words by which a task may call for it."""
+    return "search look filter" if element.is_search else element.label

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
 from dataclasses import replace
 
 from browseruse.errors import ModelError
 from browseruse.models.base import Json, Reply, ToolCall, Usage
-from browseruse.models.local import rules
 from browseruse.models.local.reading import Page, read_page, read_task
-from browseruse.models.local.rules import Move, Step
+from browseruse.models.local.rules import GIVE_UP, MOST_ELEMENTS, Move, Rules, Step
 from browseruse.models.local.runtime import Runtime
+from browseruse.models.local.wording import words
 from browseruse.models.replies import functions_of, reply_of, text_of
 
 LONGEST_TASK = 1000  # characters
@@ -68,32 +67,33 @@ class StarterModel:
             for message in messages
             if message.get("tool_call_id") in self._steps
         ]
-        moves = {move.line: move for move in rules.allowed_moves(task, page, steps, functions)}
-        line, usage = next(iter(moves), ""), Usage()
+        rules = Rules(task, page, steps, functions)
+        moves = {move.line: move for move in rules.moves()}
+        line, usage = next(iter(moves)), Usage()
         if len(moves) > 1:
             grammar = "root ::= " + " | ".join(json.dumps(f" {each}\n", ensure_ascii=False) for each in moves)
             line, usage = self._runtime.generate(_transcript(task, page, steps), grammar=grammar)
-        move = moves.get(line.strip()) or Move("task", "give up", "done", {"success": False})
+        move = moves.get(line.strip(), GIVE_UP)
         if move.tool not in functions:
             raise ModelError("the built-in model found nothing to do on this page: reword the task or choose another")
-        arguments, more = self._arguments(move, functions[move.tool].get("parameters", {}), task, page)
+        arguments, more = self._arguments(move, functions[move.tool].get("parameters", {}), rules)
         reply = reply_of([ToolCall(move.tool, arguments)], usage + more)
         self._steps[reply.calls[0].id] = Step(move, page)
         return reply
 
-    def _arguments(self, move: Move, schema: Json, task: str, page: Page) -> tuple[Json, Usage]:
+    def _arguments(self, move: Move, schema: Json, rules: Rules) -> tuple[Json, Usage]:
         """The move's arguments, fitted to the tool as it was offered."""
         properties = schema.get("properties", {})
         known = {"submit": False, "success": True, "reason": move.line, "reasoning": move.line}
         arguments = {name: known[name] for name in schema.get("required", []) if name in known}
         arguments |= {name: value for name, value in move.arguments.items() if name in properties}
         if move.tool == "done" and properties.get("answer", {}).get("type") == "string":
-            arguments["answer"] = _answer(move, task, page)
+            arguments["answer"] = _answer(move, rules)
         missing = {name: properties[name] for name in schema.get("required", []) if name not in arguments}
         if not missing:
             return arguments, Usage()
         wanted = {"type": "object", "properties": missing, "required": list(missing)}
-        prompt = "\n".join(page.text)[:3000] + f"\n\nTask: {task}\nThe result as JSON:\n"
+        prompt = "\n".join(rules.page.text)[:3000] + f"\n\nTask: {rules.task}\nThe result as JSON:\n"
         text, usage = self._runtime.generate(prompt, json_schema=wanted)
         try:
             return arguments | json.loads(text), usage
@@ -101,22 +101,22 @@ class StarterModel:
             raise ModelError("the result is too long for the built-in model: choose another model") from None
 
 
-def _answer(move: Move, task: str, page: Page) -> str:
+def _answer(move: Move, rules: Rules) -> str:
     """Only what the page says: the model's own word would be worth nothing."""
-    where = f'"{page.title}"' if page.title else "this page"
-    if move.arguments.get("success") is False:
+    where = f'"{rules.page.title}"' if rules.page.title else "this page"
+    if move is GIVE_UP:
         return f"The built-in model could not finish the task, and stopped on {where}."
-    quote = rules.evidence(task, page)
+    quote = rules.evidence()
     return f"The page says: {quote}" if quote else f"Ended on {where}."
 
 
 def _transcript(task: str, page: Page, steps: list[Step]) -> str:
     """It only grows at its end, so the runtime reads only what is new."""
-    wanted, lines, shown = rules.words(task), [EXAMPLES, f"Task: {task}"], ""
+    wanted, lines, shown = words(task), [EXAMPLES, f"Task: {task}"], ""
     for seen, line in [*((step.page, f"> {step.move.line}") for step in steps[-12:] if not step.failed), (page, ">")]:
-        notable = [each for each in seen.elements if each.role != "link" or wanted & rules.words(each.label)]
-        names = list(dict.fromkeys(each.name for each in notable or seen.elements))[: rules.MOST_ELEMENTS]
+        notable = [each for each in seen.elements if each.role != "link" or wanted & words(each.label)]
+        names = list(dict.fromkeys(each.name for each in notable or seen.elements))[:MOST_ELEMENTS]
         if shown != (summary := f'Page "{seen.title[:60]}": {", ".join(names)}'):
             lines.append(shown := summary)
         lines.append(line)
-    return re.sub(r"<\|", "<", "\n".join(lines))  # page text must not pass for the model's control tokens
+    return "\n".join(lines).replace("<|", "<")  # page text must not pass for the model's control tokens

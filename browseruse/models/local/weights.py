@@ -67,8 +67,6 @@ def _parts(names: list[str], file: str | None, quant: str | None) -> list[str]:
             models.setdefault(_PART.sub("", name), []).append(name)
     ending = re.compile(rf"(?<![a-z0-9]){re.escape(quant or USUAL_QUANT)}\.gguf$", re.IGNORECASE)
     fitting = [_PART.sub("", file)] if file else list(filter(ending.search, models))
-    if not fitting and not quant and len(models) == 1:
-        fitting = list(models)
     parts = models.get(fitting[0], []) if fitting else []
     count = _PART.search(parts[0]) if parts else None
     return parts if not count or int(count[0][-5:]) == len(parts) else []
