@@ -1,0 +1,34 @@
+"""A browser agent on Playwright. Names are imported on first use, so that the command line starts at once."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from browseruse.agent import Agent as Agent
+    from browseruse.errors import BrowserUseError as BrowserUseError
+    from browseruse.guards.secrets import Secret as Secret
+    from browseruse.models.scripted import ScriptedModel as ScriptedModel
+    from browseruse.result import Result as Result
+    from browseruse.session import Session as Session
+    from browseruse.settings import Settings as Settings
+    from browseruse.snapshots.reader import snapshot as snapshot
+
+_HOMES = {
+    "Agent": "agent",
+    "BrowserUseError": "errors",
+    "Result": "result",
+    "ScriptedModel": "models.scripted",
+    "Secret": "guards.secrets",
+    "Session": "session",
+    "Settings": "settings",
+    "snapshot": "snapshots.reader",
+}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'browseruse' has no attribute {name!r}")
+    return getattr(import_module(f"browseruse.{_HOMES[name]}"), name)
