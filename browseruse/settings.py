@@ -26,6 +26,7 @@ class McpServer(BaseModel):
     command: str
     args: list[str] = []
     env: dict[str, str] = {}
+    timeout: float = Field(default=120, gt=0)  # seconds to start, and for one call
 
 
 class Settings(BaseModel):
