@@ -10,20 +10,28 @@ if TYPE_CHECKING:
     from browseruse.errors import BrowserUseError as BrowserUseError
     from browseruse.guards.secrets import Secret as Secret
     from browseruse.models.scripted import ScriptedModel as ScriptedModel
+    from browseruse.research.chat import Chat as Chat
+    from browseruse.research.chat import ask as ask
+    from browseruse.research.extraction import extract as extract
     from browseruse.result import Result as Result
     from browseruse.session import Session as Session
     from browseruse.settings import Settings as Settings
     from browseruse.snapshots.reader import snapshot as snapshot
+    from browseruse.toolsets.functions import tool as tool
 
 _HOMES = {
     "Agent": "agent",
     "BrowserUseError": "errors",
+    "Chat": "research.chat",
     "Result": "result",
     "ScriptedModel": "models.scripted",
     "Secret": "guards.secrets",
     "Session": "session",
     "Settings": "settings",
+    "ask": "research.chat",
+    "extract": "research.extraction",
     "snapshot": "snapshots.reader",
+    "tool": "toolsets.functions",
 }
 __all__ = sorted(_HOMES)
 

@@ -1,0 +1,1 @@
+"""Answers from the web with checked citations, and pages turned into JSON."""

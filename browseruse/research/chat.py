@@ -1,0 +1,148 @@
+"""Questions answered from the web: the loop with search, fetch_url and an `answer` whose citations are checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from browseruse.errors import ActionError, SetupError
+from browseruse.guards.hosts import SeenUrls, complete_url
+from browseruse.guards.limits import Limits
+from browseruse.guards.secrets import Secrets, SecretsLike
+from browseruse.loop import Loop
+from browseruse.models.base import Model
+from browseruse.prompt import texts
+from browseruse.prompt.history import History
+from browseruse.research.citations import Answer, Citation, faults_of
+from browseruse.research.setup import settings_and_model
+from browseruse.research.web import Web
+from browseruse.result import Watcher
+from browseruse.settings import Settings
+from browseruse.tools.base import Arguments, Ending, Outcome, Tool
+from browseruse.tools.toolbox import Toolbox
+
+if TYPE_CHECKING:
+    from browseruse.research.browsing import Browsing
+
+STEPS = 8
+SECOND_CHANCES = 2
+HISTORY_TOKENS = 24_000  # a page must still be in the history when it is time to quote it
+
+
+class Cited(Arguments):
+    url: str
+    quote: str = Field(description="One unbroken passage, word for word")
+
+
+class Answering(Arguments):
+    text: str = Field(description="Markdown, with [1] for the first citation")
+    citations: list[Cited] = Field(default_factory=list)
+    success: bool = Field(default=True, description="False if the answer could not be found")
+
+
+def ask(question: str, **options: Any) -> Answer:
+    """Answer one question from the web. The options are those of Chat."""
+    with Chat(**options) as chat:
+        return chat.ask(question)
+
+
+class Chat:
+    """Questions in a row. Each can build on the earlier turns, and cite the pages that they read.
+
+    With `browser`, or with any of `url`, `secrets` and `login`, the model has the browser's tools too.
+    Further keywords are settings, such as `allow` and `max_cost`. The limits apply to each question.
+    """
+
+    def __init__(
+        self,
+        *,
+        model: Model | str | None = None,
+        settings: Settings | None = None,
+        browser: bool = False,
+        url: str | None = None,
+        secrets: SecretsLike = (),
+        tools: Iterable[Tool] = (),
+        watchers: Sequence[Watcher] = (),
+        **overrides: Any,
+    ) -> None:
+        self.settings, self.model = settings_and_model(settings, model, overrides)
+        self.watchers = watchers
+        self._browsing: Browsing | None = None
+        with ExitStack() as stack:
+            if browser or url or secrets or overrides.get("login"):
+                from browseruse.research.browsing import Browsing
+                from browseruse.session import Session
+
+                session = stack.enter_context(Session(settings=self.settings, secrets=secrets, seen_urls_only=True))
+                self._seen, self._secrets = session.seen, session.secrets
+                self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+                self._browsing = Browsing(session, self._web.sources)
+                if url:
+                    session.open(complete_url(url))
+            else:
+                self._seen, self._secrets = SeenUrls(), Secrets((), self.settings)
+                self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+            self._stack = stack.pop_all()
+        self._tools = [*self._web.tools(), *(self._browsing.tools() if self._browsing else ()), *tools]
+        chosen = "history_tokens" in self.settings.model_fields_set
+        system = texts.research(date.today().isoformat(), browser=bool(self._browsing))
+        self._history = History(system, self.settings.history_tokens if chosen else HISTORY_TOKENS)
+
+    def __enter__(self) -> Chat:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def ask(self, question: str) -> Answer:
+        if not question.strip():
+            raise SetupError("the question is empty")
+        web, redact, limits = self._web, self._secrets.redact, Limits.of(self.settings, steps=STEPS)
+        web.question, web.search_failure = question, ""
+        self._seen.add_from(question)
+        judge = _Judge(web, self._seen, limits)
+        toolbox = Toolbox([*self._tools, judge.tool()], redact, self.settings.result_tokens)
+        loop = Loop(self.model, toolbox, self._history, limits, self._browsing, self.watchers)
+        result = loop.run(question, texts.task_message(question, self._secrets.names, []))
+        answer = Answer(**vars(result), citations=redact(judge.citations))
+        answer.answer = answer.answer or redact(judge.draft)  # a run that was cut short gives what it has
+        if web.search_failure and not any(citation.verified for citation in answer.citations):
+            answer.answer = f"{answer.answer}\n\nThe search failed: {web.search_failure}.".strip()
+        return answer
+
+
+class _Judge:
+    """The `answer` tool of one question. A faulty answer goes back to the model while there is a chance to mend it."""
+
+    def __init__(self, web: Web, seen: SeenUrls, limits: Limits) -> None:
+        self._web, self._seen, self._limits = web, seen, limits
+        self._chances = SECOND_CHANCES
+        self.draft = ""
+        self.citations: list[Citation] = []
+
+    def tool(self) -> Tool:
+        return Tool("answer", "Give the final answer, with a quote from each source.", Answering, self._judge)
+
+    def _judge(self, call: Answering) -> Outcome:
+        if not call.text.strip():
+            raise ActionError("the text of the answer is empty")
+        sources = self._web.sources
+        self.draft, self.citations = call.text.strip(), [sources.cite(c.url, c.quote) for c in call.citations]
+        faults = faults_of(self.draft, self.citations, self._seen)
+        nothing_to_cite = not call.success or (self._web.search_failure and not sources)
+        mendable = bool(faults) or not (self.citations or nothing_to_cite)
+        if not self.citations:
+            faults.append("the answer cites no source")
+        if mendable and self._chances and not self._limits.reached():
+            self._chances -= 1
+            raise ActionError(texts.REFUSED_ANSWER.format(faults="; ".join(faults)))
+        reason = "; ".join(faults if call.success else ["the answer was not found", *(faults if mendable else ())])
+        ending = Ending("failed" if reason else "done", self.draft, reason=reason)
+        return Outcome(f"Answered; {reason}." if reason else "Answered.", ending=ending)
