@@ -1,0 +1,112 @@
+"""The `ocr` set: the text in an image, read on this machine by RapidOCR."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import math
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from browseruse.errors import ActionError, require
+from browseruse.prompt import texts
+from browseruse.tools.base import Arguments, Tool
+from browseruse.tools.folder import inside
+
+if TYPE_CHECKING:
+    from browseruse.session import Session
+
+FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
+MOST_PIXELS = 64_000_000
+WORKING_PIXELS = 4_000_000  # a larger image is scaled down to this
+THINNEST = 10  # a thinner strip is padded to this ratio
+
+
+class OfElement(Arguments):
+    index: int | None = Field(default=None, description="An element of the page; leave out for all that is in view")
+
+
+class OfFile(OfElement):
+    path: str = Field(default="", description="Or an image file in the user's folder")
+
+
+def ocr_tools(session: Session, folder: Path | None = None) -> list[Tool]:
+    for module in ("rapidocr", "onnxruntime"):
+        if not importlib.util.find_spec(module):  # name a missing extra now, but load it on first use
+            require(module, "ocr")
+
+    def read(call: OfElement) -> str:
+        if folder and isinstance(call, OfFile) and call.path:
+            return _of_file(inside(folder, call.path), call.path)
+        if not session.started:
+            raise ActionError("no page is open" + (": give the `path` of a file" if folder else ""))
+        from browseruse.show.screenshot import screenshot
+
+        return _shown("the page" if call.index is None else f"[{call.index}]", BytesIO(screenshot(session, call.index)))
+
+    return [Tool("read_image_text", "Read the text in an image (OCR).", OfFile if folder else OfElement, read)]
+
+
+def _of_file(path: Path, name: str) -> str:
+    try:
+        status = path.stat()
+    except OSError as failure:
+        raise ActionError(f"{name} cannot be read: {failure.strerror}") from None
+    if not path.is_file():
+        raise ActionError(f"{name} is not a file")
+    return _remembered(name, path, status.st_mtime_ns, status.st_size)
+
+
+@functools.lru_cache(maxsize=256)
+def _remembered(name: str, path: Path, *stamp: int) -> str:
+    return _shown(name, path)
+
+
+def _shown(name: str, source: Path | BytesIO) -> str:
+    found = _engine()(_picture(name, source))
+    if not found.txts:
+        return f"There is no text in {name}."
+    rows: list[tuple[float, list[tuple[float, str]]]] = []  # each row's lower edge, and its pieces
+    for box, text in sorted(zip(found.boxes, found.txts, strict=True), key=lambda piece: piece[0][:, 1].mean()):
+        if not rows or box[:, 1].mean() > rows[-1][0]:
+            rows.append((box[:, 1].max(), []))
+        rows[-1][1].append((box[:, 0].min(), text))
+    lines = ["  ".join(text for _, text in sorted(pieces)) for _, pieces in rows]
+    return f"The text in {name}:\n" + texts.untrusted("\n".join(lines))
+
+
+def _picture(name: str, source: Path | BytesIO) -> Any:
+    """Upright, opaque, and of a size and shape that the engine takes."""
+    from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
+
+    too_large = ActionError(f"{name} is larger than the limit of {MOST_PIXELS // 1_000_000} megapixels")
+    try:
+        with Image.open(source, formats=FORMATS) as opened:
+            if opened.width * opened.height > MOST_PIXELS:
+                raise too_large
+            upright = ImageOps.exif_transpose(opened)
+            image = (upright.point(lambda level: level / 256) if upright.mode == "I;16" else upright).convert("RGBA")
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise ActionError(f"{name} is not an image of a kind that can be read: {', '.join(FORMATS)}") from None
+    except (OSError, ValueError, SyntaxError) as failure:
+        raise ActionError(f"{name} cannot be read: {failure}") from None
+    width, height = (max(side, max(image.size) // THINNEST, 64) for side in image.size)
+    if (scale := math.sqrt(WORKING_PIXELS / (width * height))) < 1:
+        width, height = int(width * scale), int(height * scale)
+        image.thumbnail((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
+    alpha = image.getchannel("A")
+    light_on_clear = alpha.getextrema()[0] == 0 and ImageStat.Stat(image.convert("L"), alpha).median[0] > 128
+    ground = Image.new("RGB", (width, height), "black" if light_on_clear else "white")
+    ground.paste(image, ((width - image.width) // 2, (height - image.height) // 2), alpha)
+    return ground
+
+
+@functools.cache
+def _engine() -> Any:
+    # Its own limit on a side would make the text of a long screenshot too small to read.
+    return require("rapidocr", "ocr").RapidOCR(params={"Global.log_level": "error", "Global.max_side_len": 10_000})
