@@ -14,6 +14,7 @@ from anyio.from_thread import start_blocking_portal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from browseruse.errors import ActionError, SetupError, require
+from browseruse.models.base import Json
 from browseruse.settings import McpServer
 from browseruse.tools.base import Outcome, Tool, portable_schema
 
@@ -63,7 +64,7 @@ class Connection:
     def _tool(self, listed: types.Tool, taken: set[str]) -> Tool:
         name = re.sub(r"[^A-Za-z0-9_-]", "_", listed.name)[:64]
         name = re.sub(r"[^A-Za-z0-9_-]", "_", f"{self._name}_{name}")[:64] if name in taken else name
-        parameters = {"properties": {}} | portable_schema(listed.input_schema)
+        parameters: Json = {"properties": {}} | portable_schema(listed.input_schema)
         return Tool(name, listed.description or name, Anything, partial(self._call, listed), parameters=parameters)
 
     def _call(self, listed: types.Tool, call: Anything) -> Outcome:
