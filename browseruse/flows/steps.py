@@ -1,0 +1,263 @@
+"""The steps of a flow. Each is named after its tool, and its first key holds the tool's main argument."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
+
+from browseruse.models.base import Json
+
+T = TypeVar("T")
+Several = Annotated[  # one may be written without the brackets
+    list[T],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    PlainSerializer(lambda values: values[0] if len(values) == 1 else values),
+]
+Name = Annotated[str, Field(pattern=r"^\w+$")]
+Words = Annotated[str, Field(pattern=r"\S")]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    short: ClassVar[str] = ""  # the key that a bare text stands for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _expand(cls, value: Any) -> Any:
+        return {cls.short: value} if cls.short and isinstance(value, str | list) else value
+
+    def rewritten(self, change: Callable[[str, str], str]) -> Self:
+        """A copy with `change(key, text)` in place of each text that may hold variables."""
+
+        def visit(key: str, value: Any) -> Any:
+            if isinstance(value, Part):
+                return value.rewritten(change)
+            if isinstance(value, dict):
+                return {inner: visit("", each) for inner, each in value.items()}
+            if isinstance(value, list):
+                return [visit(key, each) for each in value]
+            return change(key, value) if isinstance(value, str) and key != "selector" else value
+
+        return self.model_copy(update={key: visit(key, value) for key, value in self})
+
+    def texts(self) -> Iterator[str]:
+        found: list[str] = []
+        self.rewritten(lambda _, text: found.append(text) or text)  # type: ignore[func-returns-value]
+        return iter(found)
+
+
+class Place(Part):
+    """An element, as a person would describe it. All that is given must hold."""
+
+    short = "label"
+
+    role: str | None = None
+    tag: str | None = None
+    label: str | None = None
+    frame: Several[str] = []
+    row: Several[Words] = []  # other cells of its row, list item or card
+    section: str | None = None
+    after: str | None = None  # a text that comes shortly before it
+    name: str | None = None  # a field's name attribute
+    href: str | None = None
+    nth: int | None = Field(default=None, ge=1)  # among twins that nothing else tells apart
+    of: int | None = Field(default=None, ge=1)
+    selector: str | None = None  # for export alone, where Playwright cannot find it by its label
+    shadow: Literal["closed"] | None = None  # for export alone
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.role or self.tag or self.label or self.name or self.href):
+            raise ValueError("a target needs a label, a role or a tag")
+        if (self.nth is None) != (self.of is None) or (self.nth or 0) > (self.of or 0):
+            raise ValueError("nth goes with of, the number of twins, as in {nth: 2, of: 3}")
+        return self
+
+    def __str__(self) -> str:
+        words = [self.role or (self.tag and f"<{self.tag}>"), self.label and f'"{self.label}"']
+        context = {
+            "named": self.name,
+            "to": self.href,
+            "in the row": " | ".join(self.row),
+            "under": self.section,
+            "after": self.after,
+            "in the frame": " > ".join(self.frame),
+        }
+        words += [f'{how} "{text}"' for how, text in context.items() if text]
+        return " ".join(filter(None, [*words, f"({self.nth} of {self.of})" if self.nth else ""]))
+
+
+class Then(Part):
+    """What should follow a step. All that is given must hold."""
+
+    short = "text"
+
+    tab: Literal["opened", "closed"] | None = None
+    url: str | None = None  # the path; * is any run of characters within a segment
+    status: int | None = None  # an HTTP error that is meant
+    text: Several[Words] = []
+    gone: Several[Words] = []
+    checked: bool | None = None
+    dialog: str | None = None  # part of its message
+    download: str | None = None  # the file's name, with *
+    changed: bool = False
+
+    def __bool__(self) -> bool:
+        return bool(self.model_dump(exclude_defaults=True))
+
+
+class Step(Part):
+    tool: ClassVar[str]
+
+    then: Then = Then()
+    optional: bool = False  # skipped if its target is not there
+    timeout: float | None = Field(default=None, gt=0)
+
+    @property
+    def place(self) -> Place | None:
+        main = getattr(self, self.tool)
+        return main if isinstance(main, Place) else None
+
+    def written(self) -> Json:
+        """As it stands in the file."""
+        keys = self.model_dump(exclude_defaults=True)
+        last = {key: keys.pop(key) for key in Step.model_fields if key in keys}
+        return {self.tool: keys.pop(self.tool, None), **keys, **last}
+
+    def __str__(self) -> str:
+        main = getattr(self, self.tool)
+        main = " ".join(f'"{text}"' for text in main.texts()) if isinstance(main, Then) else main
+        return self.tool if main is None else f"{self.tool} {main}"
+
+
+class Pointing(Step):
+    x: float | None = None
+    y: float | None = None
+
+
+class Click(Pointing):
+    tool = "click"
+    click: Place
+    button: Literal["left", "right", "middle"] = "left"
+    count: int = Field(default=1, ge=1)
+    keys: Several[str] = []
+
+
+class Hover(Pointing):
+    tool = "hover"
+    hover: Place
+
+
+class Drag(Pointing):
+    tool = "drag"
+    drag: Place
+    to: Place | None = None
+    to_x: float | None = None
+    to_y: float | None = None
+
+
+class TypeText(Step):
+    tool = "type_text"
+    type_text: Place
+    text: str
+    submit: bool = False
+
+
+class SelectOption(Step):
+    tool = "select_option"
+    select_option: Place
+    options: Several[str]
+
+
+class UploadFile(Step):
+    tool = "upload_file"
+    upload_file: Place
+    path: Words
+
+
+class PressKey(Step):
+    tool = "press_key"
+    press_key: str
+
+
+class Goto(Step):
+    tool = "goto"
+    goto: Words  # a path is on the origin where the flow started
+
+
+class GoBack(Step):
+    tool = "go_back"
+    go_back: None = None
+
+
+class SwitchTab(Step):
+    tool = "switch_tab"
+    switch_tab: int = Field(ge=0)
+
+
+class Scroll(Step):
+    tool = "scroll"
+    scroll: Literal["up", "down", "left", "right", "top", "bottom"]
+    within: Place | None = None
+    times: int = Field(default=1, ge=1)
+    until: Place | None = None  # in place of `times`: as often as it takes
+
+
+class Wait(Step):
+    tool = "wait"
+    wait: float = Field(ge=0)
+
+
+class Expect(Step):
+    tool = "expect"
+    expect: Then
+
+
+class AnswerDialog(Step):
+    tool = "answer_dialog"
+    answer_dialog: Literal["accept", "dismiss"]
+    text: str | None = None
+
+
+class HandOver(Step):
+    tool = "hand_over"
+    hand_over: str
+
+
+class ExtractText(Step):
+    tool = "extract_text"
+    extract_text: Name  # of the value
+    query: str | None = None
+
+
+class Read(Step):
+    tool = "read"
+    read: Name
+    text: str | None = None  # the words around it: "Your order number is {{order}}."
+    row: Words | None = None
+    column: Words | None = None
+    field: Place | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.row is None) != (self.column is None) or sum(map(bool, (self.text, self.row, self.field))) != 1:
+            raise ValueError("read takes either text, or row and column, or field")
+        hole = f"{{{{{self.read}}}}}"
+        if self.text and (self.text.count(hole) != 1 or self.text.strip() == hole):
+            raise ValueError(f'text must hold {hole} once, with the words around it, as in "Total: {hole}"')
+        return self
+
+
+class Call(Step):
+    """A tool of the user's own."""
+
+    tool = "call"
+    call: str
+    arguments: Json = {}
+
+
+KINDS: dict[str, type[Step]] = {
+    kind.tool: kind for kind in [*Pointing.__subclasses__(), *Step.__subclasses__()] if kind is not Pointing
+}
