@@ -114,6 +114,14 @@ class Settings(BaseModel):
         return settings
 
 
+def settings_with(settings: Settings | None, given: Mapping[str, Any]) -> Settings:
+    """The settings that a caller passed, or else those of the working folder, with keyword arguments on top."""
+    if settings is None or not given:
+        return settings or Settings.load(**given)
+    checked = Settings.load(**given)
+    return settings.model_copy(update={key: getattr(checked, key) for key, value in given.items() if value is not None})
+
+
 def variable_of(key: str) -> str:
     """The environment variable that holds a setting."""
     return BORROWED_NAMES.get(key, PREFIX + key.upper())

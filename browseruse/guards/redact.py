@@ -68,7 +68,8 @@ class Redactor:
             return replace(value, **{f.name: self._clean(getattr(value, f.name)) for f in fields(value) if f.init})
         return value
 
-    def _text(self, text: str) -> str:
+    def spans(self, text: str) -> list[tuple[int, int, str]]:
+        """Where secrets stand in `text`, in order, each with its stand-in. They may overlap."""
         found = sorted(
             (origins[start], origins[end], hidden.stand_in)
             for reading, origins in _readings(text)
@@ -76,13 +77,14 @@ class Redactor:
             for start, end in _occurrences(reading, hidden)
         )
         if not found:
-            return text
+            return []
         stand_ins = "|".join(re.escape(hidden.stand_in) for hidden in self._hidden.values())
         spared = [match.span() for match in re.finditer(f"{ELEMENT_NUMBER.pattern}|{stand_ins}", text)]
+        return [span for span in found if not any(low <= span[0] and span[1] <= high for low, high in spared)]
+
+    def _text(self, text: str) -> str:
         parts, at = [], 0
-        for start, end, stand_in in found:
-            if any(low <= start and end <= high for low, high in spared):
-                continue
+        for start, end, stand_in in self.spans(text):
             if start >= at:
                 parts += [text[at:start], stand_in]
             at = max(at, end)

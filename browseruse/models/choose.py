@@ -24,10 +24,14 @@ def _to_stderr(line: str) -> None:
     print(line, file=sys.stderr)
 
 
+def uses_starter(settings: Settings) -> bool:
+    return settings.model == "local" or not (settings.model or settings.api_key or settings.base_url)
+
+
 def choose_model(settings: Settings, notify: Callable[[str], None] = _to_stderr) -> Model:
     """The model that the settings ask for. `notify` gets one-line notices, now and while the model works."""
     name = settings.model
-    if not (name or settings.api_key or settings.base_url):
+    if not name and uses_starter(settings):
         notify(STARTER_NOTICE)
         name = "local"
     has_fallback = bool(settings.fallback_model or settings.fallback_base_url or settings.fallback_api_key)

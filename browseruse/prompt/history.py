@@ -7,6 +7,7 @@ import json
 from dataclasses import dataclass
 
 from browseruse.models.base import Json
+from browseruse.models.replies import portable
 from browseruse.prompt import texts
 from browseruse.result import Act
 from browseruse.tokens import count_tokens, split_tokens
@@ -42,7 +43,9 @@ class History:
         messages = [message, *(answers or [{"role": "user", "content": texts.NO_CALL}])]
         recap = [f"{act.call.name}: {' '.join(act.outcome.text.split())[:140]}" for act in acts]
         notes = [str(note) for act in acts if (note := act.call.arguments.get("note"))]
-        self._turns.append(_Turn(messages, count_tokens(json.dumps(messages, ensure_ascii=False)), recap, notes))
+        # Signatures are long, but providers do not count them.
+        read = json.dumps([portable(message), message.get("reasoning_content"), *messages[1:]], ensure_ascii=False)
+        self._turns.append(_Turn(messages, count_tokens(read), recap, notes))
         self._images = [image for act in acts for image in act.outcome.images]
         if self._size() > self.budget:
             self._compact(self.budget // 2)

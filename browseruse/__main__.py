@@ -1,0 +1,3 @@
+from browseruse.cli import main
+
+raise SystemExit(main())

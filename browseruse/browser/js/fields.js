@@ -1,0 +1,101 @@
+// The page's side of typing and choosing.
+
+const PICKERS = { date: "YYYY-MM-DD", time: "HH:MM", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", week: "YYYY-Www", color: "#rrggbb", range: "a number" };
+const isTextInput = (element) => element.localName === "input" && /^(text|search|email|url|tel|password|number)$/.test(element.type);
+const takesKeys = (element) => isTextInput(element) || element.localName === "textarea" || element.isContentEditable || !!element.editContext;
+
+// The boxes of a code that is split into single characters, from this one on.
+function codeBoxes(first) {
+  const isBox = (each) => isTextInput(each) && each.maxLength === 1;
+  const group = isBox(first) && closest(first, (each) => each.querySelectorAll("input").length > 1);
+  const inputs = group ? [...group.querySelectorAll("input")].filter(isBox) : [];
+  return inputs.slice(inputs.indexOf(first));
+}
+
+// How text gets into this element.
+api.fieldKind = (id) => {
+  const element = elementOf(id), control = controlOf(element), listeners = listenersOn(control);
+  let kind = "other";
+  if (control.localName === "select") kind = "select";
+  else if (control.localName === "input") kind = control.type in PICKERS ? "picker" : isTextInput(control) ? "line" : "none";
+  else if (control !== element || control.isContentEditable) kind = "editor";
+  else if (control.localName === "textarea") kind = "area";
+  else if (/^(slider|spinbutton)$/.test(roleOf(control))) kind = "slider";
+  else if (/^(link|button|checkbox|radio|switch)$/.test(roleOf(control))) kind = "none";
+  return {
+    kind,
+    wantsClick: kind === "other" || control.readOnly || PRESS.test(listeners) || control.getAttribute("role") === "combobox",
+    wantsKeys: /\bkey(down|press)\b/.test(listeners),
+    room: control.maxLength > 0 ? control.maxLength : null,
+    boxes: codeBoxes(control).length,
+  };
+};
+
+let typingInto = null, took = false; // `took`: the field held the text for at least a moment
+addEventListener("input", () => (took ||= !!typingInto && !!valueOf(typingInto)), true);
+
+// Put the focus in the field (or in its nth code box) and select what it holds. After a click, the focus may have
+// gone to a field that the click opened; that one is meant.
+api.focusField = (id, { box = 0, secret = false, clicked = false }) => {
+  const element = elementOf(id), active = focused();
+  let field = element && (box ? codeBoxes(controlOf(element))[box] : controlOf(element));
+  if (clicked && active && takesKeys(active) && !(field && takesKeys(field) && field.checkVisibility() && !field.readOnly)) field = active;
+  if (!field) return "is no longer on the page";
+  if (!takesKeys(field) && !field.matches("[role=slider], [role=spinbutton], [role=textbox], canvas")) return "does not take text";
+  field.focus({ preventScroll: true });
+  if (focused() !== field && !contains(focused(), field)) return "does not take the focus";
+  if (field.readOnly) return "is read-only; click it to see whether it opens a picker";
+  field.select?.();
+  took = false;
+  secret ? masked.add(field) : masked.delete(field);
+  typingInto = field === controlOf(element ?? field) ? element ?? field : field;
+  return null;
+};
+
+// What the field holds now, with the boxes or fields that the typing ran on into.
+api.typed = (id) => {
+  const first = elementOf(id), boxes = first ? codeBoxes(controlOf(first)) : [], field = typingInto;
+  if (!field?.isConnected) return null;
+  const active = focused(), onward = active !== controlOf(field) && active && isTextInput(active) && isTextInput(field);
+  const inputs = onward ? [...field.getRootNode().querySelectorAll("input")] : [];
+  const fields = boxes.length > 1 ? boxes : onward ? inputs.slice(inputs.indexOf(field), inputs.indexOf(active) + 1) : [];
+  if (isMasked(controlOf(field))) for (const each of fields) masked.add(each);
+  return { value: (fields.length ? fields : [field]).map(valueOf).join(""), masked: isMasked(controlOf(field)), room: boxes.length > 1 ? boxes.length : field.maxLength ?? 0, stirred, took };
+};
+
+function announce(control) {
+  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
+}
+
+// Dates, times, colours and ranges take no typed text. Returns the format if `text` is not in it.
+api.setPicker = (id, text) => {
+  const control = controlOf(elementOf(id)), old = control.value;
+  if (control.readOnly) return { problem: "is read-only" };
+  if (control.type === "color" ? !/^#[\da-f]{6}$/i.test(text) : control.type === "range" && !Number.isFinite(parseFloat(text)))
+    return { problem: `takes ${PICKERS[control.type]}` };
+  control.focus({ preventScroll: true });
+  control.value = text;
+  if (text && !control.value) return (control.value = old), { problem: `takes ${PICKERS[control.type]}` };
+  announce(control);
+  return { value: control.value };
+};
+
+api.sliderValue = (id) => parseFloat(elementOf(id)?.getAttribute("aria-valuenow"));
+
+api.choose = (id, labels) => {
+  const select = controlOf(elementOf(id)), options = [...select.options], fold = (text) => tidy(text).toLowerCase();
+  if (labels.length !== 1 && !select.multiple) return { problem: "takes exactly one option" };
+  const chosen = [];
+  for (const label of labels) {
+    const partly = options.filter((option) => fold(option.label).includes(fold(label).replace(/…$/, "")));
+    const option = options.find((each) => tidy(each.label) === tidy(label)) ?? options.find((each) => fold(each.label) === fold(label)) ??
+      options.find((each) => each.value === label) ?? (label.endsWith("…") && partly.length === 1 ? partly[0] : null);
+    if (!option) return { missing: label, options: (partly.length ? partly : options).map((each) => tidy(each.label)) };
+    if (option.matches(":disabled")) return { problem: `has the option "${tidy(option.label)}" disabled` };
+    chosen.push(option);
+  }
+  select.focus({ preventScroll: true });
+  for (const option of options) option.selected = chosen.includes(option);
+  announce(select);
+  return { chosen: chosen.map((option) => tidy(option.label)), stuck: chosen.every((option) => option.selected) };
+};

@@ -1,0 +1,130 @@
+// What a person would call an element, and the state and value that it shows.
+
+const BUTTON_INPUTS = new Set(["submit", "button", "reset", "image"]);
+const INPUT_ROLES = { checkbox: "checkbox", radio: "radio", range: "slider", number: "spinbutton", search: "searchbox", file: "button" };
+const TAG_ROLES = { a: "link", area: "link", button: "button", summary: "button", textarea: "textbox", tr: "row", li: "listitem", img: "img" };
+const TOOLTIPS = ["title", "data-tooltip", "data-title", "data-original-title", "data-tip"];
+const CHOSEN_CLASS = /(?:^|[\s_-])(?<!(?:un|not|in|no)[_-])(?:selected|active|checked|chosen)(?:\s|$)/i;
+const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|png|gif|jpe?g|.|.*\d.*)$/i;
+const masked = new WeakSet(); // fields that were given a secret
+const challenged = new WeakSet(); // fields that the browser has refused to submit
+
+const isEditable = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const isToggle = (element) => element.localName === "input" && (element.type === "checkbox" || element.type === "radio");
+const isField = (element) => element.localName === "select" || element.localName === "textarea" ||
+  (element.localName === "input" && !BUTTON_INPUTS.has(element.type)) || isEditable(element);
+
+function roleOf(element) {
+  const given = element.getAttribute("role")?.trim().split(" ")[0];
+  if (given && given !== "presentation" && given !== "none") return given;
+  if (element.localName === "input") return BUTTON_INPUTS.has(element.type) ? "button" : INPUT_ROLES[element.type] ?? "textbox";
+  if (element.localName === "select") return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (element.localName === "a" && !element.hasAttribute("href")) return "";
+  return isEditable(element) ? "textbox" : TAG_ROLES[element.localName] ?? "";
+}
+
+// The text under a node, less that of fields. Names may come from text that is only there for screen readers.
+function textUnder(node, skip, hiddenToo) {
+  if (node.nodeType === 3) return node.data;
+  if (node.nodeType !== 1 || node === skip || /^(script|style|select|textarea|noscript|desc)$/.test(node.localName)) return "";
+  if (node.localName === "title") return ` ${node.textContent} `;
+  const style = getComputedStyle(node);
+  if (!hiddenToo && (style.display === "none" || style.visibility !== "visible")) return "";
+  const text = node.getAttribute("aria-label") || node.getAttribute("alt") || textWithin(node, skip, hiddenToo);
+  return style.display === "inline" && node.localName !== "br" && node.localName !== "img" ? text : ` ${text} `;
+}
+const textWithin = (element, skip, hiddenToo) => childrenOf(element).map((child) => textUnder(child, skip, hiddenToo)).join("");
+
+// The name that the author gave outright.
+function givenName(element) {
+  const root = element.getRootNode(), from = (sources, hiddenToo) => tidy(sources.map((each) => textWithin(each, element, hiddenToo)).join(" "));
+  const references = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id)).filter(Boolean) ?? [];
+  const name = from(references, true) || tidy(element.getAttribute("aria-label")) || from([...(element.labels ?? [])]);
+  if (name || element.localName !== "input" || !BUTTON_INPUTS.has(element.type)) return name || tidy(element.getAttribute("alt"));
+  return tidy(element.alt || element.value) || { submit: "Submit", reset: "Reset" }[element.type] || "";
+}
+
+function tooltipOf(element) {
+  for (const each of [element, ...[...element.querySelectorAll("[title]")].slice(0, 1)])
+    for (const name of TOOLTIPS) if (each.getAttribute(name)) return tidy(each.getAttribute(name));
+  return "";
+}
+
+// For a control with no words at all: what its generated content, class names and image files suggest.
+function iconHint(element) {
+  const parts = [element, ...[...element.querySelectorAll("i, span, svg, use, img")].slice(0, 3)].reverse();
+  const file = (url) => (url && !url.startsWith("data:") ? url.split("?")[0].split(/[/#]/).pop() : "");
+  for (const part of parts) {
+    for (const side of ["::before", "::after"]) {
+      const content = tidy(getComputedStyle(part, side).content.match(/^"(.*)"$/)?.[1]);
+      if (content) return content;
+    }
+    const style = getComputedStyle(part), drawn = `${style.content} ${style.backgroundImage}`.match(/url\("(.*?)"\)/)?.[1];
+    const sources = [part.getAttribute("data-icon"), file(part.getAttribute("src") ?? (part.localName === "use" ? part.href.baseVal : drawn)),
+      part.getAttribute("class"), part.getAttribute("id"), part.getAttribute("data-testid")];
+    for (const source of sources) {
+      const words = (source ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^a-z\d]+/i).filter((word) => word && !ICON_NOISE.test(word));
+      if (words.length) return `(${[...new Set(words)].slice(0, 4).join(" ").toLowerCase()})`;
+    }
+  }
+  return "";
+}
+
+function columnHeader(element) {
+  const cell = element.closest("td"), head = cell?.closest("table")?.rows[0];
+  const header = head && head !== cell.parentElement && head.cells.length === cell.parentElement.cells.length && head.cells[cell.cellIndex];
+  return header && [...head.cells].slice(1).every((each) => each.localName === "th") ? tidy(textWithin(header)) : "";
+}
+
+// The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
+function nearbyName(field, box, before, after) {
+  const usable = (line) => line?.text && line.text.split(" | ").pop().length <= 80;
+  const follows = usable(after) && after.text.length <= 80 && (isToggle(field) ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
+  if (follows) return [after.text.split(" | ")[0], after];
+  const header = columnHeader(field);
+  if (header) return [header];
+  if (usable(before) && (sameRow(box, before.box) || gap(box, before.box) < 48)) return [before.text.split(" | ").pop(), before];
+  return usable(after) && sameRow(box, after.box) ? [after.text.split(" | ")[0], after] : [""];
+}
+
+function statesOf(element) {
+  const is = (name) => element.getAttribute("aria-" + name) === "true", native = isField(element);
+  const broken = element.willValidate && !element.validity.valid && (element.value || challenged.has(element) || element.validity.badInput);
+  const states = {
+    checked: isToggle(element) ? element.checked && !element.indeterminate : is("checked"),
+    mixed: element.indeterminate || element.getAttribute("aria-checked") === "mixed",
+    disabled: element.matches(":disabled") || is("disabled"),
+    required: element.required === true || is("required"),
+    readonly: element.readOnly === true || is("readonly"),
+    invalid: is("invalid") || (native && broken),
+    expanded: is("expanded") || (element.localName === "summary" && element.parentElement?.open),
+    collapsed: element.getAttribute("aria-expanded") === "false",
+    selected: is("selected") || (!native && !element.hasAttribute("aria-selected") && CHOSEN_CLASS.test(element.getAttribute("class") ?? "")),
+    pressed: is("pressed"),
+    multiple: element.multiple === true,
+  };
+  return Object.keys(states).filter((name) => states[name]);
+}
+
+function attributesOf(element, label) {
+  const attributes = {}, keep = (name, value = element.getAttribute(name)) => value && (attributes[name] = shorten(tidy(value), 40));
+  if (element.localName === "input") keep("type", element.type);
+  keep("role");
+  if (!isField(element)) return attributes;
+  if (!isToggle(element) || element.type === "radio" || !label) keep("name");
+  if (!element.value && tidy(element.getAttribute("placeholder")) !== label) keep("placeholder");
+  if (/^(range|number|date)$/.test(element.type)) keep("min"), keep("max");
+  return attributes;
+}
+
+// `element` is the field itself, or the box of an editor that draws its own text.
+function valueOf(element) {
+  const control = controlOf(element);
+  if (control.localName === "select") return [...control.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (control.type === "file") return [...control.files].map((file) => file.name).join(", ");
+  if (isToggle(control)) return "";
+  if (control !== element || isEditable(control)) return element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();
+  return isField(control) ? control.value : control.getAttribute("aria-valuetext") ?? control.getAttribute("aria-valuenow") ?? "";
+}
+const isMasked = (control) => control.type === "password" || masked.has(control) ||
+  (control.localName === "input" && (getComputedStyle(control).webkitTextSecurity ?? "none") !== "none");

@@ -1,0 +1,166 @@
+// What a person could operate, and whether something lies over it.
+
+const CONTROL_ROLES = new Set(["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "menuitemcheckbox", "menuitemradio",
+  "option", "treeitem", "combobox", "textbox", "searchbox", "slider", "spinbutton"]);
+const PRESS = /\b(click|dblclick|contextmenu|(mouse|pointer)(down|up))\b/;
+const HOVER = /\b(mouse|pointer)(enter|over)\b/;
+const DRAG_CURSOR = /^(grab|grabbing|move|all-scroll|.*-resize)$/;
+const LISTS = new Set(["ul", "ol", "menu", "table", "tbody"]);
+
+function isControl(element) {
+  switch (element.localName) {
+    case "button": case "summary": case "input": return true;
+    case "a": if (element.hasAttribute("href")) return true; break;
+    case "video": case "audio": return element.controls;
+  }
+  return CONTROL_ROLES.has(element.getAttribute("role"));
+}
+
+function listenersOn(element) {
+  const types = probe("listeners", element) || (element.onclick || element.hasAttribute("onclick") ? "click " : "");
+  return types.split(" ").length > 24 ? "" : types; // a framework's root listens to everything
+}
+
+// Why an ordinary element seems operable: "pointer", "drag", "drop", "listener", "hover", "focus", or not at all.
+function hintOf(element, style, context, hoverable) {
+  if (element === document.body || element === document.documentElement) return "";
+  const cursor = style.cursor, ownCursor = cursor !== context.cursor, listeners = listenersOn(element);
+  if (element.getAttribute("draggable") === "true" || (ownCursor && DRAG_CURSOR.test(cursor))) return "drag";
+  if (/\b(drop|dragover)\b/.test(listeners)) return PRESS.test(listeners) ? "drop listener" : "drop";
+  if (cursor === "pointer" && (ownCursor || element.hasAttribute("title") || element.hasAttribute("aria-label"))) return "pointer";
+  if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
+  if (context.delegated) return context.delegated;
+  if (HOVER.test(listeners) || hoverable.has(element)) return "hover";
+  return element.tabIndex >= 0 && element.hasAttribute("tabindex") ? "focus" : "";
+}
+
+// One listener or cursor often serves a whole list. Then its items are what a person operates.
+function delegates(element, hint) {
+  if (!/listener|pointer/.test(hint)) return false;
+  if (LISTS.has(element.localName)) return true;
+  const items = [...childElementsOf(element)], kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
+  if (element.localName === "tr") return items.length > 2 && items.every((cell) => cell.textContent.trim().length <= 2);
+  if (items.length < (hint === "pointer" ? 3 : 2) || childrenOf(element).some((node) => node.nodeType === 3 && node.data.trim())) return false;
+  return items.every((item) => kind(item) === kind(items[0])) && (hint !== "pointer" || !!items[0].classList[0]);
+}
+
+// ---- What the style sheets give away: what opens on :hover, and what is fixed to the viewport.
+
+let sheets = { key: "", hover: [], fixed: [] };
+function readSheets() {
+  const all = [...document.styleSheets], rulesOf = (sheet) => {
+    try { return sheet.cssRules; } catch { return []; } // another origin's
+  };
+  const key = all.map((sheet) => rulesOf(sheet).length).join();
+  if (key === sheets.key) return sheets;
+  sheets = { key, hover: [], fixed: [] };
+  (function scan(list) {
+    for (const holder of list) for (const rule of rulesOf(holder)) {
+      if (!rule.selectorText) {
+        if (rule.styleSheet || rule.cssRules) scan([rule.styleSheet ?? rule]);
+        continue;
+      }
+      const style = rule.style;
+      if (style.position === "fixed") sheets.fixed.push(rule.selectorText);
+      if (!rule.selectorText.includes(":hover")) continue;
+      if (!((style.display && style.display !== "none") || style.visibility === "visible" || style.opacity === "1")) continue;
+      for (const selector of rule.selectorText.split(",")) {
+        const [, trigger, shown] = selector.match(/^([^()]+):hover([ >+~][^:()]+)$/) ?? [];
+        if (trigger) sheets.hover.push([trigger, shown]);
+      }
+    }
+  })(all);
+  return sheets;
+}
+function select(selector) {
+  try { return document.querySelectorAll(selector); } catch { return []; } // a fragment of a selector may be none
+}
+// Something is worth hovering over if that shows more than the permalink of a heading.
+const hoverTriggers = () => new Set(readSheets().hover.flatMap(([trigger, shown]) => {
+  const hidden = [...select(trigger + shown)].slice(0, 300).filter((each) => each.textContent.trim().length > 1 || childElementsOf(each).length);
+  return hidden.map((each) => (/^\s*[+~]/.test(shown) ? each.previousElementSibling : each.parentElement?.closest(trigger)));
+}));
+
+// Editors that draw their own text take keys through a field that cannot be seen. Their box stands in for it.
+function findEditors(root) {
+  for (const field of root.querySelectorAll("textarea, [role=textbox]")) {
+    const box = boxOf(field), parent = field.parentElement;
+    if (!parent || !field.checkVisibility({ visibilityProperty: true }) || getComputedStyle(field).position !== "absolute") continue;
+    if (isShown(field) && box.width > 4 && box.height > 4 && solid(boxOf(parent))) continue;
+    let holder = parent;
+    for (let up = 0; up < 2 && holder && !solid(boxOf(holder)); up++) holder = holder.parentElement;
+    if (!holder || holder === document.body || holder.localName === "form" || gap(box, boxOf(holder)) > 4) continue;
+    if (![...holder.querySelectorAll("input, textarea, select, button")].some((other) => other !== field && isShown(other))) standIns.set(holder, field);
+  }
+}
+
+// ---- Overlays
+
+const isPinned = (element) => /^(fixed|sticky)$/.test(getComputedStyle(element).position);
+
+// What floats over the page: the layers seen at a few points, and whether they hide all the rest.
+function surveyLayers() {
+  const layers = new Set(), hits = [];
+  let veiled = true, full = false;
+  for (const x of [0.03, 0.5, 0.97]) for (const y of [0.03, 0.5, 0.97]) {
+    const hit = hitAt(x * (innerWidth - 16), y * innerHeight);
+    let floats = false;
+    for (let each = hit; each; each = parentOf(each)) {
+      if (getComputedStyle(each).position !== "fixed" && !each.matches(":modal")) continue;
+      layers.add(each);
+      floats = true;
+      full ||= each.matches(":modal") || area(meet(boxOf(each), viewport())) > 0.85 * innerWidth * innerHeight;
+    }
+    veiled &&= floats;
+    if (hit) hits.push(hit);
+  }
+  return { layers, hits, veiled: veiled && full };
+}
+
+// Whether a click that lands on `hit` counts as a click on `element`.
+function reaches(hit, element) {
+  if (!hit) return false;
+  const control = controlOf(element);
+  if (contains(element, hit) || hit === control || hit.closest("label")?.control === control) return true;
+  // Text slotted into a shadow tree is hit as its host.
+  if (shadowOf(hit) && contains(hit, element) && element.querySelector("slot")) return true;
+  // A floating label, a placeholder or a painted tick lies over its own field.
+  const holder = element.parentElement?.parentElement ?? element.parentElement;
+  return isField(control) && !!holder && contains(holder, hit) && !contains(hit, element) && !closest(hit, isControl) &&
+    boxOf(hit).height <= boxOf(element).height * 2 + 8 && !closest(hit, (each) => isPinned(each) && !contains(each, element));
+}
+
+// Points at which to try an element, the likeliest first.
+function* pointsOn(element, within) {
+  for (const [fx, fy] of [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.12], [0.5, 0.88], [0.04, 0.1], [0.96, 0.9]])
+    for (const rect of [...element.getClientRects(), ...(solid(boxOf(element)) ? [] : [contentBox(element)])].slice(0, 3)) {
+      const box = meet(rect, within);
+      if (solid(box)) yield { x: box.left + (box.right - box.left) * fx, y: box.top + (box.bottom - box.top) * fy };
+    }
+}
+const range = document.createRange();
+function contentBox(node) {
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
+}
+
+// Covered, in a way that scrolling would not mend.
+function isCovered(element, box, context, survey) {
+  if (context.inert) return true;
+  const view = context.view, seen = meet(box, view);
+  if (!solid(seen)) return context.scroller ? context.scroller.covered : survey.veiled && !context.floating;
+  let cover;
+  for (const { x, y } of pointsOn(element, view)) {
+    const hit = hitAt(x, y);
+    if (reaches(hit, element)) return false;
+    cover ??= hit;
+  }
+  if (!cover) return false;
+  if (contains(cover, element)) return survey.veiled && !context.floating;
+  const bar = closest(cover, (each) => isPinned(each) && !contains(each, element));
+  if (!bar || (survey.veiled && !context.floating) || (context.fixed && !context.scroller)) return true;
+  const scroller = context.scroller?.element ?? pageScroller(), edge = boxOf(bar);
+  const clearsBelow = edge.bottom < view.bottom - 24 && edge.bottom - box.bottom + 4 < scroller.scrollTop;
+  const clearsAbove = edge.top > view.top + 24 && box.top - edge.top + 4 < scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
+  return !(clearsBelow || clearsAbove);
+}

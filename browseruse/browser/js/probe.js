@@ -1,0 +1,117 @@
+// The only script that runs among the page's own. It knows two things that an isolated world cannot: which elements
+// have listeners, and which timers and requests an action set going. It answers through events on `performance`,
+// which every world shares. The page may have replaced built-ins, so it makes do with plain loops.
+(function (listenersOf) {
+  const bus = performance, tell = bus.dispatchEvent.bind(bus), Reply = CustomEvent, now = bus.now.bind(bus);
+  if (!tell(new Reply("bread:there", { cancelable: true }))) return;
+  const answer = (name, handle) => bus.addEventListener("bread:" + name, (event) => {
+    const detail = handle(event);
+    if (detail) tell(new Reply("bread:reply", { detail }));
+  });
+  answer("there", (event) => event.preventDefault());
+  answer("listeners", (event) => {
+    let types = "";
+    if (listenersOf) for (const type in listenersOf(event.relatedTarget)) types += type + " ";
+    return types;
+  });
+
+  // Every callback has a cause: {round, budget, trail}. An action starts a round, and what it schedules inherits its
+  // cause. Timers use up the budget, and a request that descends from itself is polling, so every round ends.
+  const ACTION_MS = 1000, LOAD_MS = 300, GRACE_MS = 100, FRAME_MS = 25, BACKGROUND = { round: -1 };
+  const late = document.readyState !== "loading", outlasting = Object.create(null);
+  let round = 0, timers = {}, requests = {}, serial = 0;
+  let running = null, latest = { round, budget: LOAD_MS, trail: "" }, openUntil = late ? 0 : Infinity;
+
+  // A cause holds through the microtasks that follow its callback; a message ends it. Work of unknown cause, such as
+  // a framework's own scheduling, is put down to the action for a moment after the action's last sign of life.
+  const channel = new MessageChannel();
+  channel.port1.onmessage = () => (running = null);
+  function enter(cause) {
+    if (!running) channel.port2.postMessage(0);
+    running = cause;
+    if (cause.round !== round) return;
+    latest = cause;
+    if (openUntil < now() + GRACE_MS) openUntil = now() + GRACE_MS;
+  }
+  const current = () => (running ? (running.round === round ? running : BACKGROUND) : now() < openUntil ? latest : BACKGROUND);
+  const after = (cause, ms) =>
+    cause.round === round && ms <= cause.budget ? { round, budget: cause.budget - (ms > 8 ? ms : 8), trail: cause.trail } : BACKGROUND;
+
+  let root = BACKGROUND;
+  answer("begin", () => {
+    root = latest = { round: ++round, budget: ACTION_MS, trail: "" };
+    timers = {}, requests = {}, openUntil = Infinity;
+  });
+  answer("acted", () => {
+    if (openUntil === Infinity && (round || document.readyState === "complete")) openUntil = now() + GRACE_MS;
+    root = BACKGROUND;
+  });
+  answer("busy", () => {
+    for (const id in requests) return "request";
+    for (const id in timers) return "timer";
+  });
+  answer("give-up", () => {
+    for (const id in requests) outlasting[requests[id]] = true;
+  });
+  answer("background", () => (current() === BACKGROUND ? "yes" : ""));
+  answer("late", () => (late ? "yes" : ""));
+  const inputs = ["pointermove", "pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change", "focusin"];
+  for (let n = 0; n < inputs.length; n++) addEventListener(inputs[n], () => root.round === round && enter(root), true);
+
+  function wrap(owner, name, around) {
+    if (typeof owner[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
+  }
+
+  function schedule(name, cancel, family, delayOf, repeats) {
+    wrap(window, name, (original, self, args) => {
+      const callback = args[0], ms = delayOf(args);
+      if (typeof callback !== "function") return Reflect.apply(original, self, args);
+      let cause = after(current(), ms), key;
+      args[0] = function () {
+        enter(cause);
+        if (repeats) cause = after(cause, ms);
+        if (!repeats || cause === BACKGROUND) delete timers[key];
+        return Reflect.apply(callback, this, arguments);
+      };
+      const id = Reflect.apply(original, self, args);
+      key = family + id;
+      if (cause !== BACKGROUND) timers[key] = true;
+      return id;
+    });
+    wrap(window, cancel, (original, self, args) => (delete timers[family + args[0]], Reflect.apply(original, self, args)));
+  }
+  schedule("setTimeout", "clearTimeout", "t", (args) => +args[1] || 0);
+  schedule("setInterval", "clearInterval", "t", (args) => (args[1] > 250 ? Infinity : +args[1] || 0), true);
+  schedule("requestAnimationFrame", "cancelAnimationFrame", "f", () => FRAME_MS);
+
+  // Counts a request as pending if the action caused it. Returns what to call when it is over.
+  function request(url) {
+    const from = current(), key = `<${`${url}`.split("?")[0]}>`, id = ++serial;
+    const polling = from === BACKGROUND || outlasting[key] || (url && from.trail.split(key).length > 2);
+    const cause = polling ? BACKGROUND : { round, budget: from.budget, trail: from.trail + key };
+    if (!polling) requests[id] = key;
+    return () => (delete requests[id], enter(cause));
+  }
+  function follow(promise, url) {
+    const over = request(url);
+    if (!promise || !promise.then) return over(), promise;
+    return promise.then((value) => (over(), value), (failure) => { over(); throw failure; });
+  }
+  wrap(window, "fetch", (original, self, args) => follow(Reflect.apply(original, self, args), (args[0] && args[0].url) || args[0]));
+  const readers = ["json", "text", "blob", "arrayBuffer"];
+  for (let n = 0; n < readers.length; n++)
+    wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url + " body"));
+  const addresses = new WeakMap();
+  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => (addresses.set(self, args[1]), Reflect.apply(original, self, args)));
+  wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
+    const over = request(addresses.get(self));
+    const ended = () => self.readyState === 4 && (self.removeEventListener("readystatechange", ended, true), over());
+    self.addEventListener("readystatechange", ended, true);
+    try {
+      return Reflect.apply(original, self, args);
+    } catch (failure) {
+      over();
+      throw failure;
+    }
+  });
+})(typeof getEventListeners === "function" ? getEventListeners : null);

@@ -1,0 +1,106 @@
+// A reading of this document: the walk's lines, named and numbered, as plain data.
+
+const MOST_OPTIONS = 12, MOST_HOSTS = 150, VALUE_LENGTH = 300;
+let nextNumber = 0, frames = 0;
+
+// `enough` is the number of characters wanted: the walk widens from the viewport until it has them, or has all.
+// Returns the data as JSON, then the frames, then the elements that may have a closed shadow root.
+api.read = ({ enough, next, images }) => {
+  if (!document.documentElement) return [JSON.stringify({ ...whereabouts(), lines: [], next })];
+  let found;
+  for (let margin = enough ? 1.5 * Math.max(innerHeight, 400) : Infinity; ; margin *= 4) {
+    found = walk(margin, images);
+    if (!found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
+  }
+  const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
+  lines.forEach((line, n) => line.element && name(line, lines[n - 1], lines[n + 1]));
+  const names = new Map(lines.filter((line) => line.element && !line.covered).map((line) => [controlOf(line.element), line.name]));
+  const kept = lines.filter((line) => !line.spent && !(line.label && names.get(line.label)?.includes(line.text)));
+
+  // All is read before anything is tagged, since a write makes the browser work out styles afresh.
+  const data = kept.map((line) => describeLine(line, enough ? VALUE_LENGTH : Infinity));
+  const hosts = [...found.hosts.filter(looksHollow), ...found.hosts.filter((host) => !looksHollow(host)).slice(0, MOST_HOSTS)];
+  for (const host of hosts) examined.set(host, examination(host, boxOf(host)));
+  const page = { ...whereabouts(), skipped: found.skipped }, active = focused();
+  nextNumber = Math.max(nextNumber, next);
+  kept.forEach((line, n) => {
+    if (line.frame) data[n].frame.id = number(line.frame, () => `frame-${++frames}`);
+    else if (line.element && !line.covered) data[n].index = number(line.element, () => nextNumber++);
+  });
+  if (document.hasFocus()) page.focus = kept.map((line, n) => (line.element && controlOf(line.element) === active ? data[n].index : undefined)).find(Number.isInteger);
+  if (numbered.size > 2000) for (const [id, reference] of numbered) if (!reference.deref()) numbered.delete(id);
+  return [JSON.stringify({ ...page, lines: data, next: nextNumber }), ...kept.filter((line) => line.frame).map((line) => line.frame), ...hosts];
+};
+
+function whereabouts() {
+  const scroller = pageScroller();
+  const above = Math.round(scrollY), below = scroller ? Math.max(0, Math.round(scroller.scrollHeight - innerHeight - scrollY)) : 0;
+  return { url: location.href, title: shorten(tidy(document.title), 120), above, below, width: innerWidth, height: innerHeight };
+}
+
+function name(line, before, after) {
+  const element = line.element, control = controlOf(element), words = tidy(line.words).replaceAll(" | ", " ");
+  let label = givenName(control);
+  if (line.field || control !== element) {
+    label ||= words || tidy(control.getAttribute("placeholder") ?? control.getAttribute("aria-placeholder") ?? control.getAttribute("data-placeholder"));
+    label ||= tidy(control.title);
+    if (!label) {
+      const [nearby, source] = nearbyName(control, line.box, before, after);
+      label = nearby;
+      if (source?.text === nearby && !source.heading && !line.covered) source.spent = true;
+    }
+  } else if (!("words" in line)) label ||= tidy(element.title) || (before?.heading ? before.text : "");
+  else if (label && words && !label.toLowerCase().includes(words.toLowerCase())) line.shows = words;
+  else if (!label) {
+    const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
+    label = !wordless ? words : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
+    if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, line.box, before, after)[0];
+    label ||= iconHint(element);
+  }
+  line.name = label;
+}
+
+function describeLine(line, valueLength) {
+  const { left, top, right, bottom } = line.box;
+  const data = { box: [left, top, right - left, bottom - top].map(Math.round), distance: Math.round(line.distance), passage: line.passage };
+  if (line.floating) data.floating = true;
+  if (line.restless) data.restless = true;
+  if (line.covered) data.covered = true;
+  if (line.frame) return { ...data, frame: { ...frameOrigin(line.frame), name: tidy(line.frame.title || line.frame.ariaLabel || line.frame.name) } };
+  if (!line.element) return { ...data, text: line.text, heading: line.heading };
+
+  const element = line.element, control = controlOf(element), label = shorten(line.name.replace(/\s*[:：]$/, ""), LABEL_LENGTH);
+  const value = valueOf(element) || line.shows || "", states = statesOf(control);
+  if (line.hint === "drag") states.push("draggable");
+  if (line.hint?.startsWith("drop")) states.push("droppable");
+  if (isEditable(control)) states.push("editable");
+  if (line.scroller) states.push("scrollable", ...scrollRoom(element));
+  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: attributesOf(control, label), states, mark: markOf(element) });
+  if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
+  if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;
+  if (control.localName === "select") {
+    const options = [...control.options].filter((option) => !option.disabled && !option.hidden && tidy(option.label));
+    data.options = options.slice(0, valueLength === Infinity ? Infinity : MOST_OPTIONS).map((option) => shorten(tidy(option.label), 60));
+    data.more_options = options.length - data.options.length;
+  }
+  return data;
+}
+
+function scrollRoom({ scrollTop, scrollHeight, clientHeight, scrollLeft, scrollWidth, clientWidth }) {
+  const room = { above: scrollTop, below: scrollHeight - clientHeight - scrollTop, left: scrollLeft, right: scrollWidth - clientWidth - scrollLeft };
+  return Object.keys(room).filter((side) => room[side] > 2).map((side) => "more-" + side);
+}
+
+// What an element stands for: its own words and the first of its row. Lists reuse their nodes for other items, and
+// this is how the executor notices. Counts in brackets and numbers that tick by themselves are left out.
+function markOf(element) {
+  const steady = (text, holder) => (closest(holder, (each) => restless.has(each)) ? text.replace(/[\d.,:]+/g, "") : text);
+  const firstWords = (holder) => {
+    const texts = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) if (texts.currentNode.data.trim()) return steady(texts.currentNode.data, texts.currentNode.parentElement);
+    return "";
+  };
+  const row = element.parentElement?.closest("tr, li, [role=row], [role=listitem]");
+  const fixed = isField(controlOf(element)) || element.getAttribute("role") === "combobox" || scrolls(element);
+  return [fixed ? "" : firstWords(element), row ? firstWords(row) : ""].map((text) => tidy(text.slice(0, 200).replace(/\(\d+\)/g, "")));
+}

@@ -1,0 +1,100 @@
+// Watching an action: what it stirs up, and when the page has come to rest.
+
+const restless = new WeakSet(); // elements whose text changes by itself, like a clock
+const MOTION = /opacity|transform|translate|scale|height|width|top|left|right|bottom|margin|visibility|clip|inset|grid/i;
+let watching = false, stirred = false, glimpses = new Set(), complaints = [], restyled = new Set(), downloads = 0;
+
+const watcher = new MutationObserver((records) => {
+  const background = !watching || probe("background");
+  for (const record of records.slice(0, 200)) {
+    if (record.attributeName === TAG) continue;
+    const holder = record.target.nodeType === 1 ? record.target : record.target.parentElement;
+    if (!holder || [holder, ...record.addedNodes, ...record.removedNodes].some((node) => api.own.has(node))) continue;
+    if (background) {
+      if (!record.attributeName && !childElementsOf(holder).length) restless.add(holder);
+      continue;
+    }
+    stirred = true;
+    if (record.attributeName) {
+      if (restyled.size < 50 && record.oldValue !== holder.getAttribute(record.attributeName)) restyled.add(holder);
+      if (holder.closest("[role=status], [role=alert], [aria-live]") || /^(class|style|hidden|open)$/.test(record.attributeName)) glimpseSoon(holder);
+    } else if (record.type === "characterData") glimpseSoon(holder);
+    else for (const node of [...record.addedNodes].slice(0, 10)) glimpseSoon(node.nodeType === 1 ? node : holder);
+  }
+});
+
+// Text that shows during an action may be gone by its end, so short texts are noted as they appear.
+const toGlimpse = new Set();
+function glimpseSoon(element) {
+  if (toGlimpse.size >= 30 || glimpses.size >= 40) return;
+  if (!toGlimpse.size) setTimeout(glimpse, 0);
+  toGlimpse.add(element);
+}
+function glimpse() {
+  for (const element of toGlimpse) {
+    if (!element.isConnected || element.textContent.length > 400 || isField(element) || element.isContentEditable || restless.has(element)) continue;
+    const fadingIn = element.getAnimations().length > 0;
+    if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !fadingIn }) || !solid(meet(boxOf(element), fadingIn ? EVERYWHERE : viewport()))) continue;
+    for (const text of (element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.add(text);
+  }
+  toGlimpse.clear();
+}
+
+function watchRoot(root) {
+  if (root !== document && roots.has(root)) return;
+  roots.add(root);
+  watcher.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+  root.addEventListener("invalid", complain, true);
+  root.addEventListener("scroll", stir, true);
+}
+function complain({ target: field }) {
+  challenged.add(field);
+  // A script that only asks checkValidity() shows no bubble; the browser's own check moves the focus to the field.
+  setTimeout(() => focused() === field && complaints.push([shorten(givenName(field), 60), tidy(field.validationMessage)]), 0);
+  stirred = true;
+}
+function stir() {
+  stirred ||= watching && !probe("background");
+}
+watchRoot(document);
+self.navigation?.addEventListener("navigate", (event) => (downloads += event.downloadRequest !== null));
+
+// Finite animations that move or reveal something. Colour fades, ripples and spinners are not waited for.
+const animations = () => [...roots].flatMap((root) => root.getAnimations()).filter(({ playState, effect }) =>
+  playState === "running" && effect?.target && !effect.pseudoElement && effect.getComputedTiming().endTime <= 1200 &&
+  (firstChildOf(effect.target) || shadowOf(effect.target) || area(boxOf(effect.target)) > 0.5 * innerWidth * innerHeight) &&
+  effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => MOTION.test(property))));
+
+api.begin = () => {
+  for (const root of roots) if (root !== document && !root.isConnected) roots.delete(root);
+  watchRoot(document);
+  watching = true, stirred = false, glimpses = new Set(), complaints = [], restyled = new Set(), downloads = 0;
+  probe("begin");
+};
+
+// Resolves when what the action (or the page's loading) set going is over, or after `ms`.
+api.settle = async (ms) => {
+  const began = performance.now(), spent = () => performance.now() - began;
+  const loading = () => document.readyState === "loading" || (!watching && document.readyState !== "complete" && spent() < 1000);
+  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
+  unpin();
+  while (loading() && spent() < ms) await pause(4);
+  if (!watching && /url/i.test(refresh) && parseFloat(refresh) <= 2) await pause(Math.min(ms, parseFloat(refresh) * 1000 + 200));
+  probe("acted");
+  for (let frames = 0; spent() < ms; ) {
+    await nextTask(), await nextTask();
+    if (probe("busy")) await pause(4);
+    else if (spent() < 1500 && animations().length) await nextFrame();
+    else if (stirred && frames++ < 40) (stirred = false), await nextFrame(); // observers and effects run by frames
+    else break;
+  }
+  const unfinished = probe("busy") === "request" || document.readyState === "loading";
+  if (unfinished) probe("give-up");
+  glimpse();
+  const looks = [...restyled].map((each) => [...each.attributes].map(({ name, value }) => (name === TAG ? "" : value.slice(0, 200))).join()).join();
+  const report = { unfinished, late: !!probe("late"), glimpses: [...glimpses], complaints, looks, downloads };
+  complaints = [], downloads = 0;
+  return report;
+};
+
+api.end = () => void (unpin(), (watching = false));

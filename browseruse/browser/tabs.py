@@ -1,0 +1,207 @@
+"""The tabs of a run, and what happens in them beside the page itself: dialogs, popups, downloads and crashes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Dialog, Download, Error, FileChooser, Page
+
+from browseruse.browser.downloads import save_download
+from browseruse.browser.launch import first_line
+from browseruse.browser.link import link_to
+from browseruse.browser.pump import Interrupted, Unanswered
+from browseruse.browser.traffic import Traffic
+from browseruse.errors import SetupError
+
+EXPECT_SECONDS = 5.0  # for a tab or a download that the page has asked for
+MOST_DIALOGS = 10
+
+
+@dataclass
+class News:
+    """What has happened since the last report."""
+
+    dialogs: list[str] = field(default_factory=list)
+    downloads: list[Path] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # navigations that the fence stopped
+    arrivals: int = 0  # downloads that began
+    chooser: FileChooser | None = None
+    crashed: bool = False
+
+
+class Tab:
+    def __init__(self, tabs: Tabs, page: Page, opener: Tab | None) -> None:
+        self.page, self.opener, self._tabs = page, opener, tabs
+        self.link, self.traffic = link_to(page), Traffic(page)
+        self.pump = self.link.pump
+        self.dialog: Dialog | None = None  # one that waits for an answer
+        self.crashed = False
+        self._handlers: dict[str, Any] = {
+            **self.traffic.handlers,
+            "dialog": self._asked,
+            "download": lambda download: tabs.receive(self, download),
+            "filechooser": lambda chooser: setattr(tabs.news, "chooser", chooser),
+            "crash": self._crash,
+        }
+        for event, handler in self._handlers.items():
+            page.on(event, handler)  # type: ignore[call-overload]
+        self.pump.interrupted = lambda: self.dialog is not None or self.gone
+        self.link.on_event = self._heard
+        self.ready = self.pump.start(lambda: self.link.worlds.follow_loads(True))
+
+    @property
+    def gone(self) -> bool:
+        return self.crashed or self.page.is_closed()
+
+    def rescue(self) -> str:
+        """Stop what keeps the page from answering, and say what that was."""
+        navigating = self.traffic.navigating
+        self.traffic.give_up()
+        with suppress(Error, Interrupted, Unanswered):
+            self.pump.call(lambda: self.link.worlds.rescue(navigating), 0.5)
+        if navigating:
+            return "the server did not answer in time, so loading was stopped"
+        return "the page hung, so its script was stopped"
+
+    def release(self) -> None:
+        """Leave the page as we found it."""
+        for event, handler in self._handlers.items():
+            self.page.remove_listener(event, handler)
+        with suppress(Error, Interrupted, Unanswered):
+            if self.dialog:
+                self.dialog.dismiss()
+            self.dialog = None
+            self.pump.call(lambda: self.link.worlds.follow_loads(False), 1)
+        self.pump.interrupted, self.link.on_event = self.page.is_closed, lambda _: None
+
+    def _asked(self, dialog: Dialog) -> None:
+        if dialog.type in ("confirm", "prompt"):
+            self.dialog = dialog
+            return
+        said = (
+            f'an alert said "{dialog.message[:500]}"' if dialog.type == "alert" else "the page warned of unsaved work"
+        )
+        if len(self._tabs.news.dialogs) < MOST_DIALOGS:
+            self._tabs.news.dialogs.append(said)
+        with suppress(Error):  # the caller's own handler was quicker
+            dialog.accept()
+
+    def _heard(self, event: str) -> None:
+        if event == "navigation":
+            self.traffic.announce()
+        elif event == "tab":
+            self._tabs.expect("tab")
+        elif event == "dialog closed":
+            self.dialog = None
+
+    def _crash(self, _: Page) -> None:
+        self.crashed = self._tabs.news.crashed = True
+
+
+class Tabs:
+    """A new tab is followed, and on closing gives way to its opener."""
+
+    def __init__(self, page: Page, folder: Path, rename: Callable[[str], str]) -> None:
+        self.news = News()
+        self.downloads: list[Path] = []
+        self._context, self._folder, self._rename = page.context, folder, rename
+        self._expected: dict[str, float] = {}
+        self._saving: list[Future[None]] = []
+        self._current = Tab(self, page, None)
+        self._all = [self._current]
+        self._context.on("page", self._opened)
+
+    @property
+    def open(self) -> list[Tab]:
+        self._all = [tab for tab in self._all if not tab.gone]
+        return self._all
+
+    @property
+    def current(self) -> Tab:
+        while self._current.gone:
+            lost = self._current
+            with suppress(Error):
+                lost.page.close()
+            self._current = lost.opener or (self.open[-1] if self.open else self._replace())
+        return self._current
+
+    @property
+    def url(self) -> str:
+        return self._current.page.url
+
+    @property
+    def busy(self) -> bool:
+        now = time.monotonic()
+        return self.saving or any(now < until for until in self._expected.values()) or self._current.traffic.busy
+
+    @property
+    def saving(self) -> bool:
+        self._saving = [future for future in self._saving if not future.done()]
+        return bool(self._saving)
+
+    def switch(self, tab: Tab) -> None:
+        self._current = tab
+        tab.pump.start(tab.page.bring_to_front)
+
+    def take_news(self) -> News:
+        news, self.news, self._expected = self.news, News(), {}
+        return news
+
+    def take_chooser(self) -> FileChooser | None:
+        chooser, self.news.chooser = self.news.chooser, None
+        return chooser
+
+    def expect(self, what: str) -> None:
+        self._expected[what] = time.monotonic() + EXPECT_SECONDS
+
+    def refused(self, why: str) -> None:
+        self.news.refusals.append(why)
+        self._expected = {}
+
+    def receive(self, tab: Tab, download: Download) -> None:
+        def save() -> None:
+            name = self._rename(download.suggested_filename)
+            try:
+                path = save_download(download, self._folder, name)
+            except (Error, OSError) as failure:
+                self.news.failures.append(f"the download of {name} failed ({first_line(failure)})")
+            else:
+                self.downloads.append(path)
+                self.news.downloads.append(path)
+
+        self._expected = {}
+        self.news.arrivals += 1
+        self._saving.append(tab.pump.start(save))
+
+    def finish_downloads(self, seconds: float) -> None:
+        self._current.pump.wait(lambda: not self.saving, seconds)
+
+    def release(self, seconds: float) -> None:
+        """Let downloads finish, then stop listening."""
+        self.finish_downloads(seconds)
+        self._context.remove_listener("page", self._opened)
+        for tab in self.open:
+            tab.release()
+
+    def _opened(self, page: Page) -> None:
+        source = page.opener()
+        opener = next((tab for tab in self._all if tab.page is source), None)
+        if self._expected.pop("tab", 0) > time.monotonic() or opener:
+            self._current = Tab(self, page, opener or self._current)
+            self._all.append(self._current)
+
+    def _replace(self) -> Tab:
+        self._expected = {}
+        try:
+            self._all.append(Tab(self, self._context.new_page(), None))
+        except Error:
+            cause = "the tab crashed" if self._current.crashed else "the browser was closed or crashed"
+            raise SetupError(f"{cause}, so the run cannot go on: start it again") from None
+        return self._all[-1]

@@ -1,0 +1,38 @@
+"""`browseruse run TASK`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from browseruse.cli import flags
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("task", help="what to do, in your own words")
+    parser.add_argument("--url", help="the page to start on")
+    parser.add_argument("--expect", action="append", metavar="TEXT", help="done counts only if the page shows this")
+    parser.add_argument("--save", type=Path, metavar="FLOW", help="save the run as a flow that needs no model")
+    parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
+    flags.add_variable_flags(parser)
+    flags.add_output_flags(parser)
+    flags.add_model_flags(parser)
+    flags.add_browser_flags(parser)
+    flags.add_secret_flags(parser)
+    flags.add_guard_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    from browseruse.agent import Agent
+    from browseruse.cli.console import Console, print_result
+
+    agent = Agent(
+        settings=flags.settings_of(args),
+        secrets=flags.secrets_of(args),
+        watchers=[Console(args.verbose)],
+        record=True,
+        **flags.guards_of(args),
+    )
+    variables = flags.variables_of(args)
+    result = agent.run(args.task, args.url, expect=args.expect, variables=variables, save_login=args.save_login)
+    return print_result(result, args.json)

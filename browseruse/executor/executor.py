@@ -1,0 +1,220 @@
+"""The executor: checks the target, makes the input, waits for the page, and reports what changed."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from playwright.sync_api import Error
+
+from browseruse.browser.launch import first_line
+from browseruse.browser.pump import Interrupted, Unanswered
+from browseruse.browser.tabs import Tab, Tabs
+from browseruse.browser.worlds import Gone, World
+from browseruse.errors import ActionError
+from browseruse.executor.effect import Effect, Target, compare, digest
+from browseruse.executor.eyes import Eyes
+from browseruse.executor.moves import Moves
+from browseruse.executor.onlooker import Onlooker
+from browseruse.executor.pointer import CENTRE, Pointer
+from browseruse.executor.settle import Watch
+from browseruse.guards.gate import Gate
+from browseruse.snapshots.lines import Element, quoted
+from browseruse.snapshots.page import Snapshot
+from browseruse.tools import actions
+from browseruse.tools.actions import Action
+from browseruse.tools.base import Outcome
+
+MOST_TWINS = 200
+PRESSES = (actions.Click, actions.Hover, actions.Drag, actions.UploadFile)  # these need the element uncovered
+ESCAPES = (actions.Goto, actions.GoBack, actions.SwitchTab)  # these work on a page that does not
+
+
+class Executor:
+    def __init__(self, tabs: Tabs, eyes: Eyes, gate: Gate, onlookers: list[Onlooker], seconds: float) -> None:
+        self._tabs, self._eyes, self._gate, self._onlookers, self._seconds = tabs, eyes, gate, onlookers, seconds
+
+    def perform(self, action: Action) -> Outcome:
+        tab = self._tabs.current
+        if tab.dialog and not isinstance(action, actions.AnswerDialog):
+            raise ActionError(f"{dialog_words(tab)}: use answer_dialog first")
+        watch = Watch(self._tabs, self._seconds)
+        moves = Moves(self._tabs, self._eyes, self._gate, Pointer(tab, watch), Effect())
+        try:
+            outcome = self._attempt(action, moves, watch)
+        except Unanswered:
+            outcome = replace(Outcome.error(self._tabs.current.rescue()), effect=moves.effect, halts=True)
+            self._eyes.blink()
+        finally:
+            watch.end()
+        for onlooker in self._onlookers:
+            onlooker.acted(action, outcome)
+        return outcome
+
+    def describe(self, elements: list[Element]) -> list[Target]:
+        """The elements with their rows and sections."""
+        targets = {element.index: Target.of(element) for element in elements}
+        numbers: dict[World, list[int]] = defaultdict(list)
+        for element in elements:
+            numbers[element.place.world].append(element.index)
+        for world, indices in numbers.items():
+            with suppress(Gone, Interrupted, Unanswered):
+                ask = partial(world.run, "(api, ids) => api.describe(ids)", indices)
+                for index, found in zip(indices, self._tabs.current.pump.call(ask, self._seconds), strict=True):
+                    targets[index] = replace(targets[index], **found or {})
+        return list(targets.values())
+
+    def _attempt(self, action: Action, moves: Moves, watch: Watch) -> Outcome:
+        try:
+            before = self._prepare(action, moves, watch)
+        except (Gone, Interrupted):
+            raise ActionError("the page changed before the action, so nothing was done: look again") from None
+        except Error as failure:
+            raise ActionError(first_line(failure)) from None
+        fault = ""
+        try:
+            with suppress(Interrupted):  # the input opened a dialog, or closed the tab
+                moves.make(action)
+        except ActionError as failure:
+            fault = str(failure)
+        except Gone:
+            fault = "the page was replaced in the middle of the action"
+        except Error as failure:
+            fault = "" if moves.tab.gone else first_line(failure)
+        watch.settle()
+        try:
+            with suppress(Interrupted):
+                moves.verify()
+        except ActionError as failure:
+            fault = fault or str(failure)
+        return self._report(action, moves, watch, before, fault)
+
+    def _prepare(self, action: Action, moves: Moves, watch: Watch) -> Snapshot:
+        """Everything up to the input. Gives the page as it then is."""
+        pointer, effect = moves.pointer, moves.effect
+        try:
+            before = self._eyes.recent(1 if isinstance(action, ESCAPES) else watch.left)
+        except Unanswered:
+            if not isinstance(action, ESCAPES):
+                raise
+            moves.tab.rescue()
+            before = Snapshot(moves.tab.page.url)
+        if (index := getattr(action, "to_index", None)) is not None:
+            moves.onto = self._eyes.element(index)
+            effect.to, _ = self._checked(moves.onto, pointer, before)
+        if (index := getattr(action, "index", None)) is not None:
+            moves.element = element = self._eyes.element(index)
+            effect.target, found = self._checked(element, pointer, before)
+            moves.origin = found["origin"]
+            if found["disabled"] and not isinstance(action, actions.Hover | actions.Scroll):
+                raise ActionError(f"{element.name} is disabled")
+
+        began = time.monotonic()
+        moves.clear(action)
+        watch.deadline += time.monotonic() - began  # a person may have been asked
+
+        if moves.element and effect.target and not isinstance(action, actions.Scroll):
+            at = (getattr(action, "x", None), getattr(action, "y", None)) if isinstance(action, PRESSES) else CENTRE
+            aim = pointer.prepare(moves.element, at, anyway=not isinstance(action, PRESSES))
+            effect.target.box = aim.box
+            if aim.scrolled:
+                before = self._eyes.read(watch.left)
+        for onlooker in self._onlookers:
+            began = time.monotonic()
+            onlooker.aiming(action, effect.target)
+            watch.deadline += time.monotonic() - began
+            pointer.forget()
+        acted_in = [moves.element.place] if moves.element else []
+        watch.begin(place.world for place in (*acted_in, *before.places))
+        self._eyes.blink()
+        return before
+
+    def _checked(self, element: Element, pointer: Pointer, page: Snapshot) -> tuple[Target, dict[str, str]]:
+        """Make sure that the element is still what the model was shown."""
+        try:
+            found = pointer.ask(element, "check")
+        except Gone:
+            found = None
+        if not found:
+            raise ActionError(f"{element.name} is no longer on the page, so nothing was done")
+        if found["mark"] != element.mark:
+            element.mark = found["mark"]
+            now = quoted(" ".join(dict.fromkeys(filter(None, found["mark"]))))
+            raise ActionError(f"{element.name} now stands for {now}, so nothing was done: repeat this if it is meant")
+        alike = [e for e in page.elements.values() if (e.role, e.label) == (element.role, element.label)]
+        others = [each for each in alike if each.index != element.index]
+        target = replace(Target.of(element), row=found["row"], section=found["section"])
+        target.twins = self.describe(others[:MOST_TWINS])
+        target.ordinal = next((n for n, each in enumerate(alike) if each.index == element.index), len(alike))
+        target.partial = page.partial or len(others) > MOST_TWINS
+        return target, found
+
+    def _after(self, watch: Watch, before: Snapshot) -> Snapshot:
+        known = {place.world for place in before.places}
+        for _ in range(3):  # frames within frames
+            after = self._eyes.read(max(watch.left, 1))
+            if not (new := [place.world for place in after.places[1:] if place.world not in known]) or watch.left < 2:
+                break
+            known.update(new)
+            watch.frames(new)
+            watch.settle()
+        return after
+
+    def _report(self, action: Action, moves: Moves, watch: Watch, before: Snapshot, fault: str) -> Outcome:
+        after, effect = self._after(watch, before), moves.effect
+        tab, news = self._tabs.current, self._tabs.take_news()
+        if tab is not moves.tab:
+            effect.tab = "closed" if moves.tab.gone else "switched" if action.tool == "switch_tab" else "opened"
+        said = {"closed": ["the tab closed"], "opened": ["a new tab opened"]}.get(effect.tab, []) + moves.remarks
+        if tab.dialog:
+            effect.url_before, effect.url = before.url, after.url
+            news.dialogs.append(dialog_words(tab))
+        else:
+            changes = compare(effect, before if before.places else self._eyes.covered or before, after, watch.glimpses)
+            said += changes
+            if moves.element and not effect.navigated and (now := after.elements.get(moves.element.index)):
+                moves.element.mark = now.mark  # what an action does to its own target is no surprise
+        status = tab.traffic.status or 0
+        effect.status = status if status >= 400 else None
+        effect.dialogs, effect.downloads, effect.complaints = news.dialogs, news.downloads, watch.complaints
+        effect.failures = [*tab.traffic.failures[:3], *news.failures]
+        said += [f"HTTP {status}"] if effect.status else []
+        said += [*effect.failures, *effect.dialogs, *(f"downloaded {path}" for path in effect.downloads)]
+        said += [f"the form was not sent: {complaint}" for complaint in effect.complaints]
+        if news.chooser and not isinstance(action, actions.UploadFile):
+            said.append("it asks for a file: " + ("use upload_file" if self._gate.files else "none was given (--file)"))
+        effect.changed = bool(said or watch.looks) or moves.changed
+        if watch.unfinished:
+            said.append("the page is still loading")
+        if not said and not moves.changed and not fault:
+            said.append(_stillness(before, after, watch, tab))
+        if news.crashed:
+            fault, said = "the tab crashed, and was closed", []
+        elif news.refusals:
+            fault = f"the page was not opened: {news.refusals[0]}"
+        elif after.url.startswith("chrome-error:") and effect.navigated and not effect.status:
+            fault, said = fault or next(iter(effect.failures), "the page did not load"), []
+        text = "; ".join([f"error: {fault}" if fault else moves.did, *said])
+        self._eyes.keep(after)
+        halts = effect.navigated or bool(effect.tab)
+        state = digest(after, watch.looks, after.focus if action.tool == "press_key" else None)
+        return Outcome(text, state, halts, effect=effect, ok=not fault)
+
+
+def dialog_words(tab: Tab) -> str:
+    return f"a {tab.dialog.type} dialog asks {quoted(tab.dialog.message[:500])}" if tab.dialog else ""
+
+
+def _stillness(before: Snapshot, after: Snapshot, watch: Watch, tab: Tab) -> str:
+    focused = after.elements.get(after.focus) if after.focus is not None and after.focus != before.focus else None
+    if before.above != after.above:
+        return "the page scrolled"
+    but = [
+        *(["some styling"] if watch.looks else []),
+        *([f"the focus, now on {focused.name}"] if focused and focused.role not in ("button", "link") else []),
+    ]
+    sent = ", though the page sent a request" if tab.traffic.sent else ""
+    return f"nothing changed{' but ' if but else ''}{' and '.join(but)}{sent}"

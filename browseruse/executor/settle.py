@@ -1,0 +1,121 @@
+"""Waiting for what an action set going, and no longer."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+from playwright.sync_api import Error
+
+from browseruse.browser.pump import Interrupted, Unanswered
+from browseruse.browser.tabs import Tab, Tabs
+from browseruse.browser.worlds import Gone, World
+from browseruse.models.base import Json
+
+PAGE_SECONDS = 5.0  # for a page's requests and timers; a navigation or a download may take the whole action's time
+FRAME_SECONDS = 1.5
+MOST_WATCHED = 5
+
+
+class Watch:
+    """One action, from before its input until the page has come to rest."""
+
+    def __init__(self, tabs: Tabs, seconds: float) -> None:
+        self._tabs, self._tab = tabs, tabs.current
+        self.deadline = time.monotonic() + seconds
+        self._worlds: list[World] = []
+        self.glimpses: list[str] = []
+        self.complaints: list[str] = []
+        self.looks = ""  # the attributes that changed
+        self.unfinished = False
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    def begin(self, worlds: Iterable[World]) -> None:
+        """Watch these documents; the first is the one acted in."""
+        self._tab.traffic.clear()
+        self._worlds = list(dict.fromkeys(worlds))[:MOST_WATCHED]
+        self._all(self._tab, self._worlds, "(api) => api.begin()")
+
+    def end(self) -> None:
+        for world in [] if self._tab.gone else self._worlds:
+            self._tab.pump.start(partial(world.run, "(api) => api.end()"))
+
+    def settle(self) -> None:
+        """Raises Unanswered if the page hangs, or if a navigation outlasts the action's time."""
+        patience = time.monotonic() + PAGE_SECONDS
+        while not (tab := self._tabs.current).dialog:
+            loads = tab.traffic.loads
+            try:
+                if not tab.pump.wait(partial(self._has_arrived, tab), self.left):
+                    raise Unanswered
+                if tab.traffic.loads != loads:
+                    patience = time.monotonic() + PAGE_SECONDS
+                self._rest(tab, min(patience - time.monotonic(), self.left - 0.5))
+            except Interrupted:
+                continue
+            except Gone:
+                if not self.left:
+                    raise Unanswered from None
+                tab.pump.sleep(0.002)
+                continue
+            if tab is self._tabs.current and not self._tabs.busy:
+                return
+            self._await_traffic(tab, patience)
+            if (time.monotonic() > patience or self.left < 0.5) and not tab.traffic.navigating:
+                self.unfinished |= self._tabs.busy
+                return
+
+    def frames(self, worlds: list[World]) -> None:
+        """Let frames that have just appeared finish loading."""
+        self._all(self._tabs.current, worlds, "(api, ms) => api.settle(ms)", 1000)
+
+    def _has_arrived(self, tab: Tab) -> bool:
+        return not tab.traffic.navigating or tab.pump.interrupted() or tab is not self._tabs.current
+
+    def _await_traffic(self, tab: Tab, patience: float) -> None:
+        def calm() -> bool:
+            impatient = time.monotonic() > patience and not self._tabs.saving
+            return impatient or not self._tabs.busy or tab.traffic.navigating or tab.pump.interrupted()
+
+        tab.pump.wait(lambda: calm() or tab is not self._tabs.current, self.left - 0.4)
+
+    def _rest(self, tab: Tab, seconds: float) -> None:
+        script, ms = "(api, ms) => api.settle(ms)", max(0, int(seconds * 1000))
+        top = tab.pump.call(lambda: tab.link.worlds.top(), self.left)
+        frames = [world for world in self._worlds if world is not top] if top in self._worlds else []
+        if frames and frames[0] is self._worlds[0]:
+            with suppress(Gone):
+                self._note(tab.pump.call(partial(frames.pop(0).run, script, ms), self.left))
+        report = tab.pump.call(partial(top.run, script, ms), self.left)
+        self.unfinished = False
+        self._note(report)
+        tab.traffic.calls_count = report["late"]
+        for report in self._all(tab, frames, script, min(ms, 1000)):
+            self._note(report)
+        if not tab.link.worlds.knows_intents:
+            tab.pump.sleep(0.05)
+        if tab.traffic.turned_to_download and not self._tabs.news.arrivals:
+            self._tabs.expect("download")
+        tab.traffic.turned_to_download = False
+
+    def _note(self, report: Json) -> None:
+        self.glimpses = list(dict.fromkeys([*self.glimpses, *report["glimpses"]]))
+        self.complaints += [f"{label}: {message}" if label else message for label, message in report["complaints"]]
+        self.looks += report["looks"]
+        self.unfinished |= report["unfinished"]
+        if report["downloads"] > self._tabs.news.arrivals and not self._tabs.news.refusals:
+            self._tabs.expect("download")
+
+    def _all(self, tab: Tab, worlds: list[World], script: str, *arguments: object) -> list[Json]:
+        """Run in several documents at once. One that is gone, or does not answer, holds nothing up."""
+        calls = [tab.pump.start(partial(world.run, script, *arguments)) for world in worlds]
+        until, answers = time.monotonic() + min(self.left, FRAME_SECONDS), []
+        for call in calls:
+            with suppress(Gone, Error, Interrupted, Unanswered):
+                answers.append(tab.pump.finish(call, until - time.monotonic()))
+        return answers

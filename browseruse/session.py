@@ -1,0 +1,241 @@
+"""One browser under all the guards: what the loop looks at, and what its tools act on."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from playwright.sync_api import Error, Page
+
+from browseruse.browser.launch import first_line, open_page
+from browseruse.browser.logins import save_login
+from browseruse.browser.pump import Interrupted, Unanswered
+from browseruse.browser.tabs import Tabs
+from browseruse.browser.worlds import Gone
+from browseruse.errors import ActionError, SetupError
+from browseruse.executor.effect import Target, digest
+from browseruse.executor.executor import Executor, dialog_words
+from browseruse.executor.eyes import Eyes
+from browseruse.executor.onlooker import Onlooker
+from browseruse.guards.fence import Fence
+from browseruse.guards.gate import Approve, Gate, given_files
+from browseruse.guards.hosts import HostPolicy, SeenUrls, complete_url, origin_of
+from browseruse.guards.person import someone_is_there
+from browseruse.guards.secrets import Secrets, SecretsLike
+from browseruse.models.base import ToolCall
+from browseruse.result import Result
+from browseruse.settings import Settings
+from browseruse.snapshots.extract import find, page_text
+from browseruse.snapshots.lines import Element, defused, quoted
+from browseruse.snapshots.page import Snapshot
+from browseruse.tools import actions
+from browseruse.tools.base import Outcome, Tool
+from browseruse.tools.toolbox import Toolbox
+
+T = TypeVar("T")
+SMALLEST_SNAPSHOT = 300
+DOWNLOAD_SECONDS = 300  # for downloads still under way at the end
+
+
+@dataclass
+class _Running:
+    tabs: Tabs
+    eyes: Eyes
+    executor: Executor
+
+
+class Session:
+    """The browser starts on first use, and the Session stays on that thread. A Page that you give is left open."""
+
+    def __init__(
+        self,
+        page: Page | None = None,
+        *,
+        settings: Settings | None = None,
+        secrets: SecretsLike = (),
+        files: Iterable[Path | str] = (),
+        approve: Approve | None = None,
+        seen_urls_only: bool = False,
+    ) -> None:
+        self.settings = settings or Settings.load()
+        self.hosts, self.seen = HostPolicy(self.settings.allow), SeenUrls()
+        self.secrets, self.files = Secrets(secrets, self.settings), given_files(files)
+        self.gate = Gate(self.hosts, self.secrets, self.seen if seen_urls_only else None, self.files, approve)
+        self.onlookers: list[Onlooker] = []
+        self.images = False  # whether pictures get numbers too, for tools that look at them
+        self._given, self._stack = page, ExitStack()
+        self._running: _Running | None = None
+        self._fence: Fence | None = None
+        self._toolbox: Toolbox | None = None
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.close(patient=kind is None)
+
+    def close(self, patient: bool = True) -> None:
+        with self._stack, suppress(Error):
+            if self._running:
+                self._running.tabs.release(DOWNLOAD_SECONDS if patient else 0)
+
+    @property
+    def started(self) -> bool:
+        return self._running is not None or self._given is not None
+
+    @property
+    def page(self) -> Page:
+        """The current tab."""
+        self._live.eyes.blink()
+        return self._live.tabs.current.page
+
+    @property
+    def downloads(self) -> list[Path]:
+        return self._running.tabs.downloads if self._running else []
+
+    def start_at(self, url: str) -> None:
+        """Take `url` as the user's own choice: it may be opened, and its origin is where secrets belong."""
+        self.hosts.start_at(url)
+        self.seen.add(url)
+        self.secrets.home = self.secrets.home or origin_of(url)
+        if self._fence and not self.hosts.restricts:
+            self._fence.lift()
+            self._fence = None
+
+    def open(self, url: str) -> Outcome:
+        """Go to the start URL."""
+        if not origin_of(url := complete_url(url)):
+            raise SetupError(f"cannot start at {url}: only http and https addresses can be opened")
+        self.secrets.home = None
+        self.start_at(url)
+        outcome = self.perform("goto", url=url)
+        if not outcome.ok:
+            raise SetupError(self.secrets.redact(f"cannot open {url}: {outcome.text.removeprefix('error: ')}"))
+        return outcome
+
+    # ---- Seeing
+
+    def read(self, whole: bool = False) -> Snapshot:
+        """The page around the viewport, or all of it. Raises ActionError if it does not answer."""
+        page = self._read(whole)
+        self._live.eyes.show(page, page.lines)
+        return page
+
+    def look(self) -> str:
+        """The snapshot for a model, not yet redacted."""
+        if not self.started:
+            return "(No page is open.)"
+        tabs = self._live.tabs
+        try:
+            page = self._read(whole=False)
+        except ActionError as failure:
+            page = Snapshot(tabs.current.page.url, remarks=[f"({failure})"])
+        if len(tabs.open) > 1:
+            listed = (f"{n}{' (this one)' * (t is tabs.current)}: {t.page.url[:80]}" for n, t in enumerate(tabs.open))
+            page.remarks = [f"Tabs: {defused(', '.join(listed))}"]
+        if tabs.current.dialog:
+            page.remarks = [f"(The page waits: {dialog_words(tabs.current)}. Use answer_dialog.)"]
+        self._live.eyes.show(page, page.lines)
+        for onlooker in self.onlookers:
+            onlooker.looked(page)
+        return str(page)
+
+    def text(self) -> str:
+        """All the visible text of the page and its frames."""
+        return page_text(self._read(whole=True))
+
+    def describe(self, elements: Iterable[Element]) -> list[Target]:
+        return self._live.executor.describe(list(elements))
+
+    def evaluate(self, function: str, *arguments: Any) -> Any:
+        """Call `(api, ...arguments) => ...` among our own scripts in the top document. None if it cannot answer."""
+        tab = self._live.tabs.current
+        with suppress(Gone, Interrupted, Unanswered):
+            return tab.pump.call(lambda: tab.link.worlds.top().run(function, *arguments), self.settings.action_timeout)
+
+    # ---- Acting
+
+    def tools(self, reasons: bool = False) -> list[Tool]:
+        """The browser tools. With `reasons`, the model is asked to say why it makes each call."""
+        when: dict[str, Callable[[], bool]] = {
+            "switch_tab": lambda: bool(self._running and len(self._running.tabs.open) > 1),
+            "answer_dialog": lambda: bool(self._running and self._running.tabs.current.dialog),
+            "upload_file": lambda: bool(self.files),
+            "hand_over": lambda: self.settings.headed and someone_is_there(),
+        }
+        return [
+            Tool(a.tool, a.__doc__ or "", a, self._act, when.get(a.tool, lambda: True), False, a.parameters(reasons))
+            for a in actions.ACTIONS
+        ]
+
+    def perform(self, tool: str, **arguments: Any) -> Outcome:
+        """Make one call, as a model would. A failure is an Outcome, and all of it is redacted."""
+        self._toolbox = self._toolbox or Toolbox(self.tools(), self.secrets.redact, self.settings.result_tokens)
+        return self._toolbox.call(ToolCall(tool, arguments)).outcome
+
+    def sleep(self, seconds: float) -> None:
+        """Wait while the page goes on. Under a host policy, its requests wait whenever nothing of ours runs."""
+        self._live.eyes.blink()
+        self._live.tabs.current.pump.wait(lambda: False, seconds)
+
+    def save_login(self, path: Path | str) -> None:
+        save_login(self.page.context, Path(path))
+
+    # ---- The rest of what the loop asks of a Scene
+
+    def shrink(self) -> bool:
+        eyes = self._live.eyes
+        eyes.blink()
+        was, eyes.tokens = eyes.tokens, max(SMALLEST_SNAPSHOT, eyes.tokens // 2)
+        return eyes.tokens < was
+
+    def meanwhile(self, ask: Callable[[], T]) -> T:
+        return self._running.tabs.current.pump.aside(ask) if self._running else ask()
+
+    def sign(self, result: Result) -> None:
+        if self._running:
+            self._running.tabs.finish_downloads(DOWNLOAD_SECONDS if result.status == "done" else 0)
+            result.url, result.downloads = self._running.tabs.url, list(self.downloads)
+
+    @property
+    def _live(self) -> _Running:
+        if self._running is None:
+            settings, page = self.settings, self._given or self._stack.enter_context(open_page(self.settings))
+            if page.is_closed():
+                raise SetupError("the Page that was given is closed")
+            if not self.secrets.home and origin_of(page.url):
+                self.start_at(page.url)
+            tabs = Tabs(page, settings.downloads, self.secrets.redact)
+            eyes = Eyes(tabs, settings.snapshot_tokens, self.gate.seen)
+            executor = Executor(tabs, eyes, self.gate, self.onlookers, settings.action_timeout)
+            self._running = _Running(tabs, eyes, executor)
+            if self.hosts.restricts:
+                self._fence = Fence(page, self.hosts, tabs.refused, ours=not (self._given or settings.cdp))
+                self._stack.callback(self._fence.lift)
+            tabs.current.pump.wait(tabs.current.ready.done, settings.action_timeout, tabs.current.ready)
+        self._running.eyes.images = self.images
+        return self._running
+
+    def _read(self, whole: bool) -> Snapshot:
+        eyes, seconds = self._live.eyes, self.settings.action_timeout
+        try:
+            return eyes.read(seconds, whole=True) if whole else eyes.recent(seconds)
+        except Unanswered:
+            raise ActionError(self._live.tabs.current.rescue()) from None
+        except Error as failure:
+            raise ActionError(f"the page cannot be read: {first_line(failure)}") from None
+
+    def _act(self, action: actions.Action) -> Outcome:
+        if not isinstance(action, actions.ExtractText):
+            return self._live.executor.perform(action)
+        page = self._read(whole=True)
+        if not action.query.strip():
+            return Outcome(page_text(page) or "The page has no text.", digest(page))
+        passages, total = find(page, action.query)
+        self._live.eyes.show(page, (line for passage in passages for line in passage))
+        count = f"{total} match{'es' * (total != 1)} for {quoted(action.query)}"
+        head = f"{count}; the first {len(passages)}:" if total > len(passages) else f"{count}{':' if total else '.'}"
+        return Outcome("\n\n".join([head, *("\n".join(line.line for line in each) for each in passages)]), digest(page))

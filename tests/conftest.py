@@ -1,0 +1,72 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from browseruse_practice import PracticeSite
+
+from browseruse.browser.launch import launch_options
+from browseruse.session import Session
+from browseruse.settings import Settings
+from tests.support.web import Web
+
+OUTSIDE = ("OPENAI_", "BROWSERUSE_", "SEARXNG_", "TAVILY_", "BRAVE_", "SERPER_", "SERPAPI_", "JINA_")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_real_services():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(OUTSIDE) and name not in ("BROWSERUSE_BROWSER", "BROWSERUSE_SANDBOX"):
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    """No test reads the developer's .env, or leaves records and downloads in the checkout."""
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def browser_type_launch_args(browser_type_launch_args, playwright):
+    settings = Settings(browser=os.getenv("BROWSERUSE_BROWSER"), sandbox=False)
+    return launch_options(playwright.chromium, settings) | browser_type_launch_args
+
+
+@pytest.fixture
+def site():
+    with PracticeSite() as site:
+        yield site
+
+
+@pytest.fixture
+def web():
+    with Web() as web:
+        yield web
+
+
+@pytest.fixture
+def visit(page, web):
+    """visit(html, **options) gives a Session that has opened that page. Settings are options too."""
+    sessions = []
+
+    def visit(html, **options):
+        settings = Settings(**{key: options.pop(key) for key in list(options) if key in Settings.model_fields})
+        sessions.append(Session(page, settings=settings, **options))
+        sessions[-1].open(web.add("/", html))
+        return sessions[-1]
+
+    yield visit
+    for session in sessions:
+        session.close()
+
+
+@pytest.fixture
+def cli():
+    def cli(*words, env=None, stdin="", timeout=150):
+        command = [sys.executable, "-m", "browseruse", *map(str, words)]
+        env = os.environ | (env or {})
+        return subprocess.run(command, env=env, input=stdin, capture_output=True, encoding="utf-8", timeout=timeout)
+
+    return cli
