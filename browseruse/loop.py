@@ -86,6 +86,9 @@ class Loop:
         self.limits.spend(reply.usage)
         for act in self.toolbox.run(reply.calls):
             step.acts.append(act)
+            if spent := act.outcome.usage:
+                step.usage += spent
+                self.limits.spend(spent)
             self._tell(lambda watcher: watcher.acted(step.number, step.acts[-1]))
         self.history.add_turn(self._echo(reply), step.acts)
         step.seconds = time.monotonic() - began

@@ -131,6 +131,7 @@ def runs_of(entries: Iterable[Json]) -> list[Run]:
                 screenshot = ""
             case "stepped":
                 turn(entry).seconds = TypeAdapter(float).validate_python(entry["seconds"])
+                turn(entry).usage = _usage(entry["usage"])
             case "ended":
                 runs[-1].end = TypeAdapter(End).validate_python(entry | {"screenshot": screenshot})
                 screenshot = ""

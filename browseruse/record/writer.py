@@ -55,7 +55,8 @@ class Recorder(Watcher):
         self.add({"event": "acted", "step": step, **_plain(act.to_json()), "effect": effect})
 
     def stepped(self, step: Step) -> None:
-        self.add({"event": "stepped", "step": step.number, "seconds": round(step.seconds, 3)})
+        usage = _plain(step.usage)  # the reply's, and what its tools spent
+        self.add({"event": "stepped", "step": step.number, "seconds": round(step.seconds, 3), "usage": usage})
 
     def ended(self, result: Result) -> None:
         ending = result.to_json()

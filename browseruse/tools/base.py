@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from browseruse.models.base import Json
+from browseruse.models.base import Json, Usage
 
 Status = Literal["done", "failed", "stopped", "error"]
 
@@ -40,6 +40,7 @@ class Outcome:
     ending: Ending | None = None
     effect: Any = None  # the executor's Effect, for a browser action
     ok: bool = True
+    usage: Usage | None = None  # what the tool itself spent on a model
 
     @classmethod
     def error(cls, why: str) -> Outcome:
