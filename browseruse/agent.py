@@ -18,10 +18,10 @@ from browseruse.guards.limits import Limits
 from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
 from browseruse.models.choose import choose_model
-from browseruse.record.writer import RecordWriter
 from browseruse.result import Result, Step, Watcher
 from browseruse.session import Session
 from browseruse.settings import Settings, settings_with
+from browseruse.show.stage import staged
 from browseruse.task import Check, run_task
 from browseruse.tools.base import Tool
 
@@ -67,25 +67,31 @@ class Agent:
         expect: str | Iterable[str] | None = None,
         variables: Mapping[str, str] | None = None,
         save_login: Path | str | None = None,
+        report: Path | str | None = None,
+        video: Path | str | None = None,
+        slow: float | None = None,
+        step: bool = False,
     ) -> Result:
         """Carry out `task`, starting at `url`.
 
         `output` is a pydantic model for `result.output`. The run is `done` only if the page shows the text `expect`,
-        and `check(page)` is true. `variables` are the values of each {{name}} in the task.
+        and `check(page)` is true. `variables` are the values of each {{name}} in the task. `report` and `video` name
+        files to write; `slow` is the seconds to pause before each action, and with `step` each waits for Enter.
         """
 
         def work() -> Result:
-            with Session(self.page, settings=self.settings, secrets=self._secrets, **self._guards) as session:
+            with (
+                Session(self.page, settings=self.settings, secrets=self._secrets, **self._guards) as session,
+                staged(session, record=self._record, report=report, video=video, slow=slow, step=step) as stage,
+            ):
                 text = fill_task(task, variables or {}, session.secrets.names)
                 model, limits = self.model or choose_model(self.settings), Limits.of(self.settings)
                 if url:
                     session.open(url)
-                watchers = list(self._watchers)
-                if self._record:
-                    watchers.insert(0, RecordWriter(self.settings.records, session.secrets.redact))
+                watchers = [*stage.watchers, *self._watchers]
                 result = run_task(
                     session, model, text, output=output, check=check, expect=expect,
-                    tools=self._tools, watchers=watchers, limits=limits,
+                    tools=self._tools, watchers=watchers, limits=limits, reasons=stage.reasons,
                 )  # fmt: skip
                 if save_login and result.status == "done":
                     session.save_login(save_login)

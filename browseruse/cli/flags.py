@@ -18,6 +18,14 @@ def add_output_flags(parser: ArgumentParser) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="show each prompt, reply and result in full")
 
 
+def add_show_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("showing the run").add_argument
+    add("--report", type=Path, metavar="FILE", help="write an HTML report, with a screenshot of each step")
+    add("--video", type=Path, metavar="FILE", help="record a .gif, or with ffmpeg an .mp4 or .webm")
+    add("--slow", type=float, nargs="?", const=2.0, metavar="SECONDS", help="pause before each action (2 if not said)")
+    add("--step", action="store_true", help="wait for Enter before each action")
+
+
 def add_model_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("model and limits").add_argument
     add("--model", help="a model's name, manual, local or local:FILE_OR_REPO")
@@ -74,6 +82,11 @@ def guards_of(args: Namespace) -> dict[str, Any]:
     from browseruse.guards.person import confirm
 
     return {"files": args.file, "approve": confirm if args.confirm else None, "seen_urls_only": args.seen_urls_only}
+
+
+def shows_of(args: Namespace) -> dict[str, Any]:
+    """The arguments that `add_show_flags` stands for, as `Agent.run` and `staged` take them."""
+    return {"report": args.report, "video": args.video, "slow": args.slow, "step": args.step}
 
 
 def variables_of(args: Namespace) -> dict[str, str]:

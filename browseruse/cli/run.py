@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
     flags.add_variable_flags(parser)
     flags.add_output_flags(parser)
+    flags.add_show_flags(parser)
     flags.add_model_flags(parser)
     flags.add_browser_flags(parser)
     flags.add_secret_flags(parser)
@@ -34,5 +35,7 @@ def main(args: Namespace) -> int:
         **flags.guards_of(args),
     )
     variables = flags.variables_of(args)
-    result = agent.run(args.task, args.url, expect=args.expect, variables=variables, save_login=args.save_login)
+    result = agent.run(
+        args.task, args.url, expect=args.expect, variables=variables, save_login=args.save_login, **flags.shows_of(args)
+    )
     return print_result(result, args.json)

@@ -29,6 +29,7 @@ from browseruse.tools.actions import Action
 from browseruse.tools.base import Outcome
 
 MOST_TWINS = 200
+LONG_PAUSE = 0.1  # seconds
 PRESSES = (actions.Click, actions.Hover, actions.Drag, actions.UploadFile)  # these need the element uncovered
 ESCAPES = (actions.Goto, actions.GoBack, actions.SwitchTab)  # these work on a page that does not
 
@@ -122,11 +123,15 @@ class Executor:
             effect.target.box = aim.box
             if aim.scrolled:
                 before = self._eyes.read(watch.left)
+        began = time.monotonic()
         for onlooker in self._onlookers:
-            began = time.monotonic()
             onlooker.aiming(action, effect.target)
-            watch.deadline += time.monotonic() - began
             pointer.forget()
+        watch.deadline += (paused := time.monotonic() - began)
+        if paused > LONG_PAUSE and before.places:  # what the page did meanwhile is not the action's doing
+            before = self._eyes.read(watch.left)
+            for element in filter(None, (moves.element, moves.onto)):
+                self._checked(element, pointer, before)
         acted_in = [moves.element.place] if moves.element else []
         watch.begin(place.world for place in (*acted_in, *before.places))
         self._eyes.blink()

@@ -13,14 +13,13 @@ from pydantic import Field
 
 from browseruse.errors import ActionError, require
 from browseruse.prompt import texts
+from browseruse.show.images import on_ground, open_image
 from browseruse.tools.base import Arguments, Tool
 from browseruse.tools.folder import inside
 
 if TYPE_CHECKING:
     from browseruse.session import Session
 
-FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
-MOST_PIXELS = 64_000_000
 WORKING_PIXELS = 4_000_000  # a larger image is scaled down to this
 THINNEST = 10  # a thinner strip is padded to this ratio
 
@@ -80,30 +79,12 @@ def _shown(name: str, source: Path | BytesIO) -> str:
 
 def _picture(name: str, source: Path | BytesIO) -> Any:
     """Upright, opaque, and of a size and shape that the engine takes."""
-    from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
-
-    too_large = ActionError(f"{name} is larger than the limit of {MOST_PIXELS // 1_000_000} megapixels")
-    try:
-        with Image.open(source, formats=FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
-                raise too_large
-            upright = ImageOps.exif_transpose(opened)
-            image = (upright.point(lambda level: level / 256) if upright.mode == "I;16" else upright).convert("RGBA")
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except UnidentifiedImageError:
-        raise ActionError(f"{name} is not an image of a kind that can be read: {', '.join(FORMATS)}") from None
-    except (OSError, ValueError, SyntaxError) as failure:
-        raise ActionError(f"{name} cannot be read: {failure}") from None
+    image = open_image(name, source)
     width, height = (max(side, max(image.size) // THINNEST, 64) for side in image.size)
     if (scale := math.sqrt(WORKING_PIXELS / (width * height))) < 1:
         width, height = int(width * scale), int(height * scale)
         image.thumbnail((max(1, int(image.width * scale)), max(1, int(image.height * scale))))
-    alpha = image.getchannel("A")
-    light_on_clear = alpha.getextrema()[0] == 0 and ImageStat.Stat(image.convert("L"), alpha).median[0] > 128
-    ground = Image.new("RGB", (width, height), "black" if light_on_clear else "white")
-    ground.paste(image, ((width - image.width) // 2, (height - image.height) // 2), alpha)
-    return ground
+    return on_ground(image, (width, height))
 
 
 @functools.cache

@@ -98,3 +98,6 @@ api.settle = async (ms) => {
 };
 
 api.end = () => void (unpin(), (watching = false));
+
+// For the scripts of screenshots and the overlay, which are sent when they are needed.
+api.parts = { childrenOf, frameOrigin, isMasked, meet, nextFrame, numbers, parentOf, solid, viewport };

@@ -1,0 +1,67 @@
+"""A screenshot of each call, for the record and the report."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from browseruse.errors import BrowserUseError
+from browseruse.executor.effect import Target
+from browseruse.executor.onlooker import Onlooker
+from browseruse.record.writer import Recorder
+from browseruse.result import Act, Result, Watcher
+from browseruse.show.drawing import mark_target
+from browseruse.show.screenshot import capture, encode
+from browseruse.tools.actions import Action
+
+if TYPE_CHECKING:
+    from browseruse.session import Session
+
+SECONDS = 5
+
+
+class Camera(Watcher):
+    """A call with a target is pictured just before its input, and any other afterwards. Put it before the recorders."""
+
+    def __init__(self, session: Session, recorders: Sequence[Recorder]) -> None:
+        self._session, self._recorders = session, recorders
+        self._aimed = ""
+        self.onlooker = _Trigger(self)
+
+    def aim(self, target: Target | None) -> None:
+        self._aimed = self._picture(target) if target else ""
+
+    def started(self, task: str, model: str) -> None:
+        self._aimed = ""
+
+    def acted(self, step: int, act: Act) -> None:
+        if not (act.outcome.ending or act.outcome.text.startswith("skipped:")):
+            self._keep(self._aimed or self._picture())
+        self._aimed = ""
+
+    def ended(self, result: Result) -> None:
+        if result.reason != "interrupted":
+            self._keep(self._picture())
+
+    def _keep(self, jpeg: str) -> None:
+        for recorder in self._recorders if jpeg else ():
+            recorder.add({"event": "screenshot", "jpeg": jpeg})
+
+    def _picture(self, target: Target | None = None) -> str:
+        if self._session.started:
+            with suppress(BrowserUseError):  # a dialog is open, or the browser has gone: the run matters more
+                picture = capture(self._session, seconds=SECONDS)
+                if target:
+                    mark_target(picture, target.index, target.box)
+                return base64.b64encode(encode(picture, "JPEG")).decode()
+        return ""
+
+
+class _Trigger(Onlooker):
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+
+    def aiming(self, action: Action, target: Target | None) -> None:
+        self._camera.aim(target)
