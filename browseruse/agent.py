@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,13 @@ from browseruse.session import Session
 from browseruse.settings import Settings, settings_with
 from browseruse.show.stage import staged
 from browseruse.task import Check, run_task
-from browseruse.tools.base import Tool
+from browseruse.toolsets.sets import Choice, ToolLike, open_tools
 
 
 class Agent:
     """Drives the Playwright `page` that you give, or opens a browser of its own for each run.
 
+    `tools` adds functions and named sets, `without` takes sets or tools away, and `folder` is for the file tools.
     Further keywords are settings, such as `max_steps`, `allow` and `headed`. A broken set-up raises SetupError.
     Whatever goes wrong once a run has begun is in its result.
     """
@@ -43,7 +45,9 @@ class Agent:
         files: Iterable[Path | str] = (),
         approve: Approve | None = None,
         seen_urls_only: bool = False,
-        tools: Iterable[Tool] = (),
+        tools: Iterable[ToolLike] = (),
+        without: Iterable[str] = (),
+        folder: Path | str | None = None,
         on_step: Callable[[Step], object] | None = None,
         watchers: Sequence[Watcher] = (),
         record: bool = False,
@@ -54,7 +58,7 @@ class Agent:
         self.page, self.model = page, None if isinstance(model, str) else model
         self.settings = settings_with(settings, overrides | ({"model": model} if isinstance(model, str) else {}))
         self._guards: dict[str, Any] = {"files": files, "approve": approve, "seen_urls_only": seen_urls_only}
-        self._secrets, self._tools, self._record = secrets, list(tools), record
+        self._secrets, self._tools, self._record = secrets, Choice.of(tools, without, folder), record
         self._watchers = [*watchers, *([_EachStep(on_step)] if on_step else [])]
 
     def run(
@@ -83,15 +87,17 @@ class Agent:
             with (
                 Session(self.page, settings=self.settings, secrets=self._secrets, **self._guards) as session,
                 staged(session, record=self._record, report=report, video=video, slow=slow, step=step) as stage,
+                ExitStack() as stack,
             ):
                 text = fill_task(task, variables or {}, session.secrets.names)
                 model, limits = self.model or choose_model(self.settings), Limits.of(self.settings)
+                tools = stack.enter_context(open_tools(self._tools, session, model, reasons=stage.reasons))
                 if url:
                     session.open(url)
                 watchers = [*stage.watchers, *self._watchers]
                 result = run_task(
                     session, model, text, output=output, check=check, expect=expect,
-                    tools=self._tools, watchers=watchers, limits=limits, reasons=stage.reasons,
+                    tools=tools, browser_tools=False, watchers=watchers, limits=limits,
                 )  # fmt: skip
                 if save_login and result.status == "done":
                     session.save_login(save_login)

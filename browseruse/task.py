@@ -19,6 +19,7 @@ from browseruse.prompt.history import History
 from browseruse.result import Act, Result, Watcher
 from browseruse.session import Session
 from browseruse.snapshots.extract import fold, page_text
+from browseruse.tools.actions import Action
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
 from browseruse.tools.toolbox import Toolbox
 
@@ -56,7 +57,8 @@ def run_task(
     verdict = Verdict(session, output, check, [expect] if isinstance(expect, str) else list(expect or ()))
     offered = [*(session.tools(reasons) if browser_tools else ()), *(tools or ()), verdict.tool()]
     toolbox = Toolbox(offered, session.secrets.redact, settings.result_tokens)
-    history = History(texts.BROWSING, settings.history_tokens)
+    browsing = any(issubclass(tool.arguments, Action) for tool in offered)
+    history = History(texts.BROWSING if browsing else texts.WORKING, settings.history_tokens)
     loop = Loop(model, toolbox, history, limits or Limits.of(settings), session, [verdict, *watchers])
     return loop.run(task, texts.task_message(task, session.secrets.names, session.gate.file_names))
 

@@ -61,6 +61,15 @@ def add_guard_flags(parser: ArgumentParser) -> None:
     add("--seen-urls-only", action="store_true", help="refuse a URL that neither you nor a page gave")
 
 
+def add_tool_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("tools").add_argument
+    each: dict[str, Any] = {"action": "append", "default": []}
+    add("--tools", metavar="SET", help="add browser, files, ocr, research, sight, or the tools of a FILE.py", **each)
+    add("--without", metavar="NAME", help="take away a set, an MCP server or one tool", **each)
+    add("--folder", type=Path, metavar="PATH", help="the only folder whose files the model may list, read and write")
+    add("--vision", action="store_true", help="let a model that takes images ask for screenshots: --tools sight")
+
+
 def add_variable_flags(parser: ArgumentParser) -> None:
     parser.add_argument("--var", action="append", default=[], metavar="NAME=VALUE", help="the value of {{NAME}}")
 
@@ -87,6 +96,11 @@ def guards_of(args: Namespace) -> dict[str, Any]:
 def shows_of(args: Namespace) -> dict[str, Any]:
     """The arguments that `add_show_flags` stands for, as `Agent.run` and `staged` take them."""
     return {"report": args.report, "video": args.video, "slow": args.slow, "step": args.step}
+
+
+def tools_of(args: Namespace) -> dict[str, Any]:
+    """The arguments that `add_tool_flags` stands for, as Agent and Chat take them."""
+    return {"tools": args.tools + ["sight"] * args.vision, "without": args.without, "folder": args.folder}
 
 
 def variables_of(args: Namespace) -> dict[str, str]:

@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_output_flags(parser)
     flags.add_show_flags(parser)
     flags.add_model_flags(parser)
+    flags.add_tool_flags(parser)
     flags.add_browser_flags(parser)
     flags.add_secret_flags(parser)
     flags.add_guard_flags(parser)
@@ -33,6 +34,7 @@ def main(args: Namespace) -> int:
         watchers=[Console(args.verbose)],
         record=True,
         **flags.guards_of(args),
+        **flags.tools_of(args),
     )
     variables = flags.variables_of(args)
     result = agent.run(

@@ -5,28 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
 from browseruse.errors import ActionError, SetupError
-from browseruse.guards.hosts import SeenUrls, complete_url
+from browseruse.guards.gate import Approve
+from browseruse.guards.hosts import SeenUrls, urls_in
 from browseruse.guards.limits import Limits
-from browseruse.guards.secrets import Secrets, SecretsLike
+from browseruse.guards.secrets import SecretsLike
 from browseruse.loop import Loop
 from browseruse.models.base import Model
 from browseruse.prompt import texts
 from browseruse.prompt.history import History
+from browseruse.research.browsing import Browsing
 from browseruse.research.citations import Answer, Citation, faults_of
 from browseruse.research.setup import settings_and_model
 from browseruse.research.web import Web
 from browseruse.result import Watcher
+from browseruse.session import Session
 from browseruse.settings import Settings
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
 from browseruse.tools.toolbox import Toolbox
-
-if TYPE_CHECKING:
-    from browseruse.research.browsing import Browsing
+from browseruse.toolsets.sets import Choice, ToolLike, open_tools
 
 STEPS = 8
 SECOND_CHANCES = 2
@@ -53,8 +55,8 @@ def ask(question: str, **options: Any) -> Answer:
 class Chat:
     """Questions in a row. Each can build on the earlier turns, and cite the pages that they read.
 
-    With `browser`, or with any of `url`, `secrets` and `login`, the model has the browser's tools too.
-    Further keywords are settings, such as `allow` and `max_cost`. The limits apply to each question.
+    `tools`, `without` and `folder` are as for an Agent. The set "browser" comes with a `url`, `secrets` or a `login`
+    too. Further keywords are settings, such as `allow` and `max_cost`. The limits apply to each question.
     """
 
     def __init__(
@@ -62,32 +64,29 @@ class Chat:
         *,
         model: Model | str | None = None,
         settings: Settings | None = None,
-        browser: bool = False,
         url: str | None = None,
         secrets: SecretsLike = (),
-        tools: Iterable[Tool] = (),
+        approve: Approve | None = None,
+        tools: Iterable[ToolLike] = (),
+        without: Iterable[str] = (),
+        folder: Path | str | None = None,
         watchers: Sequence[Watcher] = (),
         **overrides: Any,
     ) -> None:
         self.settings, self.model = settings_and_model(settings, model, overrides)
         self.watchers = watchers
-        self._browsing: Browsing | None = None
+        choice = Choice.of(tools, without, folder)
+        if url or secrets or overrides.get("login"):
+            choice.tools.insert(0, "browser")
         with ExitStack() as stack:
-            if browser or url or secrets or overrides.get("login"):
-                from browseruse.research.browsing import Browsing
-                from browseruse.session import Session
-
-                session = stack.enter_context(Session(settings=self.settings, secrets=secrets, seen_urls_only=True))
-                self._seen, self._secrets = session.seen, session.secrets
-                self._web = stack.enter_context(Web(self.settings, seen=self._seen))
-                self._browsing = Browsing(session, self._web.sources)
-                if url:
-                    session.open(complete_url(url))
-            else:
-                self._seen, self._secrets = SeenUrls(), Secrets((), self.settings)
-                self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+            session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
+            self._session, self._seen, self._secrets = stack.enter_context(session), session.seen, session.secrets
+            self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+            self._tools = stack.enter_context(open_tools(choice, session, self.model, base=["research"], web=self._web))
+            self._browsing = Browsing(session, self._web.sources) if choice.adds("browser") else None
+            if url:
+                session.open(url)
             self._stack = stack.pop_all()
-        self._tools = [*self._web.tools(), *(self._browsing.tools() if self._browsing else ()), *tools]
         chosen = "history_tokens" in self.settings.model_fields_set
         system = texts.research(date.today().isoformat(), browser=bool(self._browsing))
         self._history = History(system, self.settings.history_tokens if chosen else HISTORY_TOKENS)
@@ -107,6 +106,8 @@ class Chat:
         web, redact, limits = self._web, self._secrets.redact, Limits.of(self.settings, steps=STEPS)
         web.question, web.search_failure = question, ""
         self._seen.add_from(question)
+        if self._browsing and not self._session.started and (urls := urls_in(question)):
+            self._session.start_at(urls[0])
         judge = _Judge(web, self._seen, limits)
         toolbox = Toolbox([*self._tools, judge.tool()], redact, self.settings.result_tokens)
         loop = Loop(self.model, toolbox, self._history, limits, self._browsing, self.watchers)

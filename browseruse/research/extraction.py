@@ -56,7 +56,10 @@ def extract(
     try:
         reading = _Reading(reader.fetch(url), wanted)
     except ActionError as failure:
-        return Result("failed", reason=str(failure), url=url)
+        result = Result("failed", reason=str(failure), url=url)
+        for watcher in watchers:
+            watcher.ended(result)
+        return result
     finally:
         if web is None:
             reader.close()

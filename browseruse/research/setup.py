@@ -6,7 +6,7 @@ from typing import Any
 
 from browseruse.errors import SetupError
 from browseruse.models.base import Model
-from browseruse.settings import Settings
+from browseruse.settings import Settings, settings_with
 
 
 def settings_and_model(
@@ -14,19 +14,15 @@ def settings_and_model(
 ) -> tuple[Settings, Model]:
     if isinstance(model, str):
         given, model = given | {"model": model}, None
-    if settings is None:
-        settings = Settings.load(**given)
-    elif given:
-        checked = Settings.load(**given)
-        settings = settings.model_copy(update={k: getattr(checked, k) for k, v in given.items() if v is not None})
+    settings = settings_with(settings, given)
     return settings, model or capable_model(settings)
 
 
 def capable_model(settings: Settings) -> Model:
     """The model that the settings name, unless it is the built-in one, which only picks a browser's actions."""
-    from browseruse.models.choose import choose_model
+    from browseruse.models.choose import choose_model, uses_starter
 
-    if settings.model == "local" or not (settings.model or settings.api_key or settings.base_url):
+    if uses_starter(settings):
         raise SetupError(
             "the built-in model cannot do research or extraction: set OPENAI_API_KEY, "
             "or OPENAI_BASE_URL and BROWSERUSE_MODEL (see docs/models.md)"

@@ -1,0 +1,25 @@
+"""`browseruse extract URL --schema FILE`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from browseruse.cli import flags
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("url", help="a web page or a PDF")
+    parser.add_argument("--schema", type=Path, required=True, metavar="FILE", help="a JSON Schema of the data")
+    parser.add_argument("--allow", action="append", metavar="HOST", help="reach only these hosts, private ones too")
+    parser.add_argument("--proxy", metavar="URL")
+    flags.add_output_flags(parser)
+    flags.add_model_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    from browseruse.cli.console import Console, print_result
+    from browseruse.research.extraction import extract
+
+    result = extract(args.url, args.schema, settings=flags.settings_of(args), watchers=[Console(args.verbose)])
+    return print_result(result, args.json)
