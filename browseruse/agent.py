@@ -103,7 +103,7 @@ class Agent:
                     session.save_login(save_login)
                 return result
 
-        if self.page or not _in_event_loop():
+        if self.page or not in_event_loop():
             return work()
         with ThreadPoolExecutor(1) as thread:  # as in a notebook, where sync Playwright refuses to start
             return thread.submit(work).result()
@@ -123,7 +123,7 @@ class _EachStep(Watcher):
         self._callback(step)
 
 
-def _in_event_loop() -> bool:
+def in_event_loop() -> bool:
     try:
         return bool(asyncio.get_running_loop())
     except RuntimeError:
