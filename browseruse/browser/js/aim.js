@@ -96,7 +96,7 @@ function pin(anchor, tag, element) {
   repair();
   for (const root of roots) keeper.observe(root, { subtree: true, childList: true, attributeFilter: [TAG] });
   const guard = (event) => {
-    if (!event.isTrusted) return;
+    if (!event.isTrusted || event.pointerId === -1) return; // a click that a key made, such as Enter in a form
     if (!judged) missed = /^i?frame$/.test(element.localName) || !reaches(hitAt(event.clientX, event.clientY), element);
     judged = true;
     if (missed) event.preventDefault(), event.stopImmediatePropagation();
