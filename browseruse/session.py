@@ -66,6 +66,7 @@ class Session:
         self.gate = Gate(self.hosts, self.secrets, self.seen if seen_urls_only else None, self.files, approve)
         self.onlookers: list[Onlooker] = []
         self.images = False  # whether pictures get numbers too, for tools that look at them
+        self.owns_browser = not (page or self.settings.cdp)  # if so, the host policy holds for all its tabs
         self._given, self._stack = page, ExitStack()
         self._running: _Running | None = None
         self._fence: Fence | None = None
@@ -213,7 +214,7 @@ class Session:
             executor = Executor(tabs, eyes, self.gate, self.onlookers, settings.action_timeout)
             self._running = _Running(tabs, eyes, executor)
             if self.hosts.restricts:
-                self._fence = Fence(page, self.hosts, tabs.refused, ours=not (self._given or settings.cdp))
+                self._fence = Fence(page, self.hosts, tabs.refused, ours=self.owns_browser)
                 self._stack.callback(self._fence.lift)
             tabs.current.pump.wait(tabs.current.ready.done, settings.action_timeout, tabs.current.ready)
         self._running.eyes.images = self.images

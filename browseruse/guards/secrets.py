@@ -37,15 +37,18 @@ class Secret:
 SecretsLike = Iterable[str | Secret] | Mapping[str, str]
 
 
+def wanted_secrets(given: SecretsLike) -> list[Secret]:
+    if isinstance(given, Mapping):
+        return [Secret(name, value) for name, value in given.items()]
+    return [Secret.parse(s) if isinstance(s, str) else s for s in ([given] if isinstance(given, str) else given)]
+
+
 class Secrets:
     def __init__(self, given: SecretsLike = (), settings: Settings | None = None) -> None:
         settings = settings or Settings()
         self.redact = Redactor()
         self.home: str | None = None  # the origin of the start URL
-        if isinstance(given, Mapping):
-            given = [Secret(name, value) for name, value in given.items()]
-        wanted = [Secret.parse(s) if isinstance(s, str) else s for s in ([given] if isinstance(given, str) else given)]
-        self._secrets = {secret.name: self._load(secret, settings.env) for secret in wanted}
+        self._secrets = {secret.name: self._load(secret, settings.env) for secret in wanted_secrets(given)}
         for name, key in (("API_KEY", settings.api_key), ("FALLBACK_API_KEY", settings.fallback_api_key)):
             if key and len(key) >= 20:  # local servers take any word as a key
                 self.redact.hide(key, name)
