@@ -1,0 +1,289 @@
+"""Chapter 5: guards in code, for the days when the model is wrong."""
+
+import json
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import urldefrag, urljoin
+
+from openai import OpenAI
+from playwright.sync_api import Error as PlaywrightError
+from playwright.sync_api import Locator, Page, Request
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from stage import open_stage
+
+Json = dict[str, Any]
+
+# --- The browser: as in chapter 4 ---
+
+CONTROLS = "a[href], button, input, select, textarea, [role=button]"
+
+READ_PAGE = """(controls) => {
+  const ids = (window.breadIds ??= {of: new WeakMap(), next: 0});
+  for (const old of document.querySelectorAll("[data-bread-id]")) old.removeAttribute("data-bread-id");
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+  const items = [];
+  while (walker.nextNode()) {
+    const node = walker.currentNode, isText = node.nodeType === Node.TEXT_NODE;
+    const el = isText ? node.parentElement : node;
+    if (!el.checkVisibility({visibilityProperty: true})) continue;
+    const box = el.getBoundingClientRect();
+    const where = box.bottom < 0 ? "above" : box.top > innerHeight ? "below" : "here";
+    if (isText) {
+      if (node.data.trim() && !el.closest(controls + ", label")) items.push({where, text: node.data});
+    } else if (el.matches(controls)) {
+      if (!ids.of.has(el)) ids.of.set(el, ids.next++);  // an element keeps its number, and no other ever gets it
+      const index = ids.of.get(el), isField = el.matches("input, select, textarea");
+      el.setAttribute("data-bread-id", index);
+      items.push({
+        where, index, tag: el.localName, type: el.getAttribute("type"), href: el.getAttribute("href"),
+        text: el.ariaLabel || el.labels?.[0]?.innerText || el.innerText || el.placeholder || el.title,
+        value: !isField ? "" : el.type === "password" ? "*".repeat(el.value.length) : el.value,
+      });
+    }
+  }
+  return items;
+}"""
+
+
+def line(item: Json) -> str:
+    """One line of the snapshot: plain text, or `[N] <tag> label`."""
+    text = " ".join(item["text"].split())
+    if "index" not in item:
+        return text
+    kind = f' type="{item["type"]}"' if item["type"] else ""
+    value = f" = {json.dumps(item['value'], ensure_ascii=False)}" if item["value"] else ""
+    href = f" → {item['href']}" if item["href"] else ""
+    return f"[{item['index']}] <{item['tag']}{kind}> {text}{value}{href}"
+
+
+def tool(name: str, description: str, **arguments: str) -> Json:
+    """Describe a tool to the model. `arguments` gives each argument's JSON type."""
+    properties = {argument: {"type": kind} for argument, kind in arguments.items()}
+    parameters = {"type": "object", "properties": properties, "required": list(arguments)}
+    return {"type": "function", "function": {"name": name, "description": description, "parameters": parameters}}
+
+
+TOOLS: list[Any] = [
+    tool("click", "Click the element with this number.", index="integer"),
+    tool("type_text", "Replace what a field holds with this text.", index="integer", text="string"),
+    tool("press_key", "Press a key, such as Enter, in the focused element.", key="string"),
+    tool("goto", "Open a URL, or a path of the current site.", url="string"),
+    tool("scroll", "Move one screen `up` or `down`.", direction="string"),
+    tool("extract_text", "Read the whole page's lines that contain `query`. An empty query reads all.", query="string"),
+    tool("done", "Finish, and tell the user the outcome.", answer="string"),
+]
+
+
+class Browser:
+    """A page, and what the model was last shown of it. Each tool is the method of the same name."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.shown: dict[int, str] = {}  # each element's label, by number
+        self.shown_at = 0.0  # which document that was
+        self.loading: set[Request] = set()
+        self.requests = 0
+        page.on("request", self.request_began)
+        page.on("requestfinished", lambda request: self.loading.discard(request))
+        page.on("requestfailed", lambda request: self.loading.discard(request))
+        page.reload()  # we can wait only for the requests that we saw begin
+        self.settle()
+
+    def request_began(self, request: Request) -> None:
+        self.loading.add(request)
+        self.requests += 1
+
+    def settle(self) -> None:
+        """Wait for a tenth of a second with no traffic. Some pages never rest, so give up after five seconds."""
+        for _ in range(50):
+            before = self.requests, len(self.loading)
+            self.page.wait_for_function("new Promise(wake => setTimeout(wake, 100, true))")
+            if before == (self.requests, 0):
+                return
+        self.loading.clear()
+
+    def read(self) -> list[Json]:
+        return list(self.page.evaluate(READ_PAGE, CONTROLS))
+
+    def document(self) -> float:
+        """When this document began. The next one numbers its elements from 0 again."""
+        return float(self.page.evaluate("performance.timeOrigin"))
+
+    def look(self) -> str:
+        """The snapshot: what is on the screen, and how much is not."""
+        items = self.read()
+        self.shown = {item["index"]: item["text"] for item in items if "index" in item}
+        self.shown_at = self.document()
+        lines = [f"URL: {self.page.url}", f"Title: {self.page.title()}"]
+        lines += [line(item) for item in items if item["where"] == "here"]
+        beyond = Counter(item["where"] for item in items if item["where"] != "here")
+        return "\n".join(lines + [f"({count} more lines {where})" for where, count in beyond.items()])
+
+    def unchanged(self, index: int) -> bool:
+        """Re-snapshot: is this still the element that the model was shown?"""
+        now = {item["index"]: item["text"] for item in self.read() if "index" in item}
+        return self.document() == self.shown_at and index in now and now[index] == self.shown.get(index)
+
+    def execute(self, name: str, arguments: Json) -> str:
+        """Check the target, act, and wait for what the action set going."""
+        if "index" in arguments and not self.unchanged(arguments["index"]):
+            return f"error: [{arguments['index']}] is gone or has changed. Choose again from the new page."
+        result: str = getattr(self, name)(**arguments)
+        self.settle()
+        return result
+
+    def element(self, index: int) -> Locator:
+        return self.page.locator(f'[data-bread-id="{int(index)}"]')
+
+    def click(self, index: int) -> str:
+        self.element(index).click()
+        return f"clicked [{index}] {self.shown[index]}"
+
+    def type_text(self, index: int, text: str) -> str:
+        self.element(index).fill(text)
+        return f"typed into [{index}] {self.shown[index]}"
+
+    def press_key(self, key: str) -> str:
+        self.page.locator("html").press(key)
+        return f"pressed {key}"
+
+    def goto(self, url: str) -> str:
+        url = urljoin(self.page.url, url)
+        if not url.startswith(("http://", "https://")):  # file:// would show the model your disk
+            return "error: only http and https addresses can be opened"
+        self.page.goto(url)
+        return f"opened {self.page.title()}"
+
+    def scroll(self, direction: str) -> str:
+        screens = -0.9 if direction == "up" else 0.9  # the overlap keeps a line from falling between two screens
+        self.page.evaluate("screens => scrollBy({top: screens * innerHeight, behavior: 'instant'})", screens)
+        return f"scrolled {direction}"
+
+    def extract_text(self, query: str) -> str:
+        lines = self.page.inner_text("body").splitlines()
+        return "\n".join(each for each in lines if each.strip() and query.lower() in each.lower()) or "no match"
+
+
+# --- The guards: new ---
+
+
+@dataclass
+class Guards:
+    """The limits of one run, and what it has spent of them."""
+
+    max_steps: int = 20
+    max_tokens: int = 50_000  # of the whole run
+    result_tokens: int = 500  # of one tool result
+
+    steps: int = 0
+    tokens: int = 0
+    known_urls: set[str] = field(default_factory=set)
+    repeats: Counter[str] = field(default_factory=Counter)
+
+    def why_stop(self) -> str | None:
+        if max(self.repeats.values(), default=0) > 3:
+            return "the model kept repeating itself"
+        if self.steps >= self.max_steps:
+            return f"reached the limit of {self.max_steps} steps"
+        if self.tokens >= self.max_tokens:
+            return f"reached the limit of {self.max_tokens} tokens"
+        return None
+
+    def learn_urls(self, page: Page, task: str) -> None:
+        """The model may open what the user wrote and what a page links to."""
+        written = [url.rstrip(".,;?!)") for url in re.findall(r"https?://\S+|(?<!\S)/\S*", task)]
+        linked = page.evaluate("[...document.links].map(link => link.href)")
+        self.known_urls |= {address(page, url) for url in [page.url, *written, *linked]}
+
+    def attempt(self, browser: Browser, name: str, arguments: str) -> str:
+        """Make one call. Whatever is wrong with it comes back as text, for the model to read."""
+        names = [each["function"]["name"] for each in TOOLS]
+        if name not in names:
+            return f"error: there is no tool {name}. Choose from: {', '.join(names)}"
+        try:
+            given = json.loads(arguments)
+            if name == "goto" and address(browser.page, given["url"]) not in self.known_urls:
+                return "error: neither the user nor a page gave you that URL. Follow a link instead."
+            return str(given["answer"]) if name == "done" else self.trim(browser.execute(name, given))
+        except (ValueError, KeyError, TypeError, AttributeError) as mistake:
+            return f"error: bad arguments for {name}: {mistake}"
+        except PlaywrightError as failure:
+            return f"error: {failure.message.splitlines()[0]}"
+
+    def trim(self, result: str) -> str:
+        room = self.result_tokens * 4  # a token is about four characters of English
+        if len(result) <= room:
+            return result
+        return f"{result[:room]}\n(cut: {len(result) - room} more characters. Ask for less, with a query.)"
+
+    def watch(self, view: str, name: str, arguments: str) -> str:
+        """The same call on the same page is a repeat. The third earns a warning, and the fourth ends the run."""
+        key = f"{view} {name} {arguments}"
+        self.repeats[key] += 1
+        return "\nwarning: you are repeating yourself. Do something else." if self.repeats[key] == 3 else ""
+
+
+def address(page: Page, url: str) -> str:
+    """One spelling for the URLs that name the same page."""
+    return urldefrag(urljoin(page.url, url)).url.rstrip("/")
+
+
+# --- The loop: every way out has a name ---
+
+SYSTEM = """You operate a web browser to do the user's task. The last message shows the current page, where each \
+element that you can operate has a number in brackets. Call done when the page shows that the task is complete."""
+
+
+def run(client: OpenAI, model: str, browser: Browser, task: str, guards: Guards) -> tuple[str, str]:
+    """Return ("done", the answer) or ("stopped", the reason)."""
+    history: list[Any] = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": f"Task: {task}"}]
+    browser.page.set_default_timeout(10_000)
+    while not (reason := guards.why_stop()):
+        guards.steps += 1
+        guards.learn_urls(browser.page, task)
+        view = browser.look()
+        hurry = "\nThis is your last step. Finish with what you have." if guards.steps == guards.max_steps else ""
+        messages = [*history, {"role": "user", "content": f"<page>\n{view}\n</page>{hurry}"}]
+        reply = client.chat.completions.create(model=model, messages=messages, tools=TOOLS, tool_choice="required")
+        guards.tokens += reply.usage.total_tokens if reply.usage else len(json.dumps(messages)) // 4
+        message = reply.choices[0].message.model_dump(exclude_none=True)
+        history.append(message)
+        for call in message.get("tool_calls", []):
+            name, arguments = call["function"]["name"], call["function"]["arguments"]
+            result = guards.attempt(browser, name, arguments)
+            if name == "done" and not result.startswith("error:"):
+                return "done", result
+            result += guards.watch(view, name, arguments)
+            history.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+            lines = result.splitlines()
+            print(f"{guards.steps}. {name} {arguments}", *(lines if len(lines) < 3 else ["…", lines[-1]]), sep="\n   ")
+    return "stopped", reason
+
+
+TASK = "How much does the printing press weigh?"
+SCRIPT: list[Any] = [  # played when no model is set: a model having a bad day
+    {"tool": "goto", "url": "/about/press"},
+    {"tool": "search", "query": "press"},
+    {"tool": "type_text", "on": "Articles", "text": "press"},
+    {"tool": "click", "on": "Articles"},
+    {"tool": "goto", "url": "/articles/printing"},
+    {"tool": "extract_text", "query": ""},
+    {"tool": "done", "answer": "480 kilograms."},
+]
+UP = {"tool": "scroll", "direction": "up"}
+DRILLS = {"a loop": Guards(), "too many steps": Guards(max_steps=2), "too many tokens": Guards(max_tokens=100)}
+
+if __name__ == "__main__":
+    with open_stage(TASK, SCRIPT) as stage:
+        client, browser = stage.client, Browser(stage.page)
+        print(f"Task: {stage.task}")
+        guards = Guards() if stage.own else Guards(result_tokens=200)  # the practice site's pages are short
+        print(*run(client, stage.model.name, browser, stage.task, guards), sep=": ")
+        for trouble, guards in {} if stage.own else DRILLS.items():
+            print(f"\nDrill, with a scripted model that only scrolls up: {trouble}")
+            print(*run(stage.scripted_client([UP] * 9), "scripted", browser, TASK, guards), sep=": ")
