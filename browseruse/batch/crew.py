@@ -53,9 +53,11 @@ def _start(work: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            future.set_result(work())
+            work()
         except BaseException as failure:  # noqa: BLE001 - raised again on the overseer's thread
             future.set_exception(failure)
+        else:
+            future.set_result(None)
 
     threading.Thread(target=run, name="batch-worker", daemon=True).start()
     return future

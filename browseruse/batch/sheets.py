@@ -122,8 +122,8 @@ def _sheet_rows(sheet: Any, data: bytes) -> Iterator[Row]:
     if blank := {place for place, cell in cells.items() if cell.value is None and cell.data_type == "n"}:
         texts |= dict(_uncalculated(sheet.title, data, blank))
     for merged in sheet.merged_cells.ranges:
-        if text := texts.get((merged.min_row, merged.min_col)):
-            texts |= dict.fromkeys(merged.left, text)
+        if first := texts.get((merged.min_row, merged.min_col)):
+            texts |= dict.fromkeys(merged.left, first)
     columns = sorted({column for _, column in texts})
     for number in sorted({number for number, _ in texts}):
         hidden = number in sheet.row_dimensions and sheet.row_dimensions[number].hidden

@@ -1,0 +1,97 @@
+"""A worker: one browser, and a clean context for each row that the desk gives it."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from typing import Protocol
+
+from playwright.sync_api import Browser
+from playwright.sync_api import Error as PlaywrightError
+
+from browseruse.batch.desk import Claim
+from browseruse.batch.job import Job
+from browseruse.batch.journal import Entry
+from browseruse.browser.launch import first_line, new_context, start_browser
+from browseruse.errors import SetupError
+from browseruse.flows.replay import Replayed, replay
+from browseruse.flows.variables import names_in
+from browseruse.session import Session
+from browseruse.settings import Settings
+
+PAUSES = (1.0, 3.0)  # seconds before trying again when a row could not be started
+
+
+class Dispatcher(Protocol):
+    """A Desk, or a line to one."""
+
+    def take(self) -> Claim | float | None: ...
+
+    def report(self, number: int, entry: Entry) -> None: ...
+
+    def give_back(self, number: int) -> None: ...
+
+
+class NotStarted(SetupError):
+    """Nothing of a row reached the site, and the row is not to blame."""
+
+
+def work(job: Job, settings: Settings, desk: Dispatcher) -> None:
+    """Run rows until there are none. Raises SetupError if this worker cannot, and then holds no row."""
+    job.check(settings)
+    pauses = iter(PAUSES)
+    while True:
+        with start_browser(settings) as browser:
+            while browser.is_connected():
+                claim = desk.take()
+                if claim is None:
+                    return
+                if not isinstance(claim, Claim):
+                    time.sleep(claim)
+                    continue
+                try:
+                    entry = _run_row(browser, job, settings, claim)
+                except NotStarted:
+                    desk.give_back(claim.number)
+                    if (pause := next(pauses, None)) is None:
+                        raise
+                    time.sleep(pause)
+                else:
+                    desk.report(claim.number, entry)
+                    pauses = iter(PAUSES)
+
+
+def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> Entry:
+    try:
+        page = new_context(browser, settings).new_page()
+    except (PlaywrightError, SetupError) as failure:
+        raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
+    session = Session(page, settings=settings, secrets=job.secrets)
+    session.owns_browser = not settings.cdp
+    try:
+        with session:
+            session.files.extend(job.uploads(claim.values))
+            values = job.variables | claim.values
+            result = replay(job.flow, session=session, variables=values, url=job.url, tools=job.tools)
+        return _verdict(result, not browser.is_connected(), bool(claim.values.keys() & names_in(job.flow.url or "")))
+    except NotStarted:
+        raise
+    except (PlaywrightError, SetupError) as failure:
+        refused = isinstance(failure, SetupError) and browser.is_connected() and page.url == "about:blank"
+        return Entry("failed" if refused else "uncertain", session.secrets.redact(first_line(failure)))
+    finally:
+        with suppress(PlaywrightError):
+            page.context.close()
+
+
+def _verdict(result: Replayed, lost: bool, url_varies: bool) -> Entry:
+    """Opening a start address that holds the row's values may be the very thing that the row does."""
+    output = dict(result.output or {})
+    if result.downloads:
+        output.setdefault("downloads", "\n".join(map(str, result.downloads)))
+    if result.status == "done":
+        return Entry("done", output=output)
+    broke_down = lost or result.status == "error"
+    if broke_down and not (result.performed or url_varies):
+        raise NotStarted(result.reason)
+    return Entry("uncertain" if lost or (broke_down and result.performed) else "failed", result.reason, output)

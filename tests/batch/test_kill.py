@@ -1,0 +1,63 @@
+"""The command, stopped in the worst places, against a server that counts submissions."""
+
+import json
+import os
+import signal
+
+import pytest
+
+from browseruse import Batch
+from browseruse.errors import SetupError
+from tests.batch.kit import alive, offspring, statuses, until
+
+
+def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_path):
+    flow, rows, out = counter.files(tmp_path, "abcdef")
+    command = ("browseruse", "batch", flow, rows, "--out", out, "--workers", 2, "--json")
+    counter.hold = {"b", "d"}
+    first = spawn(*command)
+    until(lambda: counter.names == list("abcd"))
+    with pytest.raises(SetupError, match="already running"):
+        Batch(flow, rows, out).run()
+    browsers = offspring(first)
+    first.kill()
+    assert browsers
+    until(lambda: not any(map(alive, browsers)))
+    counter.release.set()
+
+    second = spawn(*command)
+    said, shown = second.communicate()
+    assert counter.names == list("abcdef")
+    assert list(statuses(out).values()) == ["done", "uncertain", "done", "uncertain", "done", "done"]
+    assert (second.returncode, json.loads(said)["uncertain_rows"]) == (1, [3, 5])
+    assert "--retry" in shown
+
+    assert Batch(flow, rows, out).plan() == {}
+    assert Batch(flow, rows, out, retry=["uncertain"]).plan() == {3: {"name": "b"}, 5: {"name": "d"}}
+    assert Batch(flow, rows, out, retry=[2, 5]).run().uncertain == [3]
+    assert counter.names == list("abcddef")
+
+
+def test_ctrl_c_finishes_the_row_under_way(counter, spawn, tmp_path):
+    flow, rows, out = counter.files(tmp_path, "abc")
+    counter.hold = {"b"}
+    batch = spawn("browseruse", "batch", flow, rows, "--out", out)
+    until(lambda: "b" in counter.names)
+    os.killpg(batch.pid, signal.SIGINT)  # as a terminal does
+    assert any("Finishing the rows under way" in line for line in batch.stderr)
+    counter.release.set()
+    said, _ = batch.communicate()
+    assert statuses(out) == {"a": "done", "b": "done", "c": "pending"}
+    assert "2 done, 1 pending" in said
+    assert batch.returncode == 130
+
+
+def test_a_browser_that_dies_costs_one_row(counter, spawn, tmp_path):
+    flow, rows, out = counter.files(tmp_path, "abc")
+    counter.hold = {"b"}
+    batch = spawn("browseruse", "batch", flow, rows, "--out", out)
+    until(lambda: "b" in counter.names)
+    next(child for child in offspring(batch) if "--remote-debugging-pipe" in child.cmdline()).kill()
+    batch.communicate()
+    assert statuses(out) == {"a": "done", "b": "uncertain", "c": "done"}
+    assert counter.names == list("abc")
