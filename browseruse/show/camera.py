@@ -27,23 +27,23 @@ class Camera(Watcher):
 
     def __init__(self, session: Session, recorders: Sequence[Recorder]) -> None:
         self._session, self._recorders = session, recorders
-        self._aimed = ""
+        self._aimed = self._final = ""
         self.onlooker = _Trigger(self)
 
     def aim(self, target: Target | None) -> None:
         self._aimed = self._picture(target) if target else ""
 
     def started(self, task: str, model: str) -> None:
-        self._aimed = ""
+        self._aimed = self._final = ""
 
     def acted(self, step: int, act: Act) -> None:
-        if not (act.outcome.ending or act.outcome.text.startswith("skipped:")):
-            self._keep(self._aimed or self._picture())
-        self._aimed = ""
+        jpeg = self._aimed or ("" if act.outcome.text.startswith("skipped:") else self._picture())
+        self._aimed, self._final = "", jpeg if act.outcome.ending else self._final
+        self._keep(jpeg)
 
     def ended(self, result: Result) -> None:
         if result.reason != "interrupted":
-            self._keep(self._picture())
+            self._keep(self._final or self._picture())
 
     def _keep(self, jpeg: str) -> None:
         for recorder in self._recorders if jpeg else ():

@@ -52,10 +52,13 @@ def within(picture: Image.Image, box: Box) -> tuple[int, int, int, int] | None:
 
 
 def _label(picture: Image.Image, text: str, edges: Edges, ink: str, size: int, taken: list[Edges]) -> Edges:
-    """Put a number at the first corner of a box where it is in the picture and covers no other."""
+    """Put a number at the first corner of a box where it is in the picture and covers no other.
+
+    The upper left comes last, since that is where a field's label or a button's words begin.
+    """
     font, (left, top, right, bottom) = ImageFont.load_default(size), edges
     width, height = font.getlength(text) + size / 2, size + 1
-    corners = [(left, top - height), (left - width, top), (right, top), (left, bottom), (left, top)]
+    corners = [(right - width, top - height), (right, top), (left - width, top), (right - width, bottom), (left, top)]
     places = [(x, y, x + width, y + height) for x, y in corners]
 
     def is_free(place: Edges) -> bool:

@@ -42,46 +42,50 @@ class Overlay(Onlooker):
         self._caption: Json | None = None
         self._boxes: list[Json] = []
         self._looks = 0
-        self._drawn = False
+        self._begun = self._drawn = False
 
     def looked(self, snapshot: Snapshot) -> None:
         shown = [line for line in snapshot.shown if isinstance(line, Element)]
         # The script follows an element of the top document by itself, and needs the box of one in a frame.
-        self._boxes = [
-            {"index": each.index, "box": each.box if each.place.parent else None}
-            for each in shown
-            if not (each.place.parent and each.distance)
-        ]
+        were, self._boxes = (
+            self._boxes,
+            [
+                {"index": each.index, "box": each.box if each.place.parent else None}
+                for each in shown
+                if not (each.place.parent and each.distance)
+            ],
+        )
         self._looks += 1
-        if self._looks == 1:
-            self._show(1.5)
-        else:
+        if self._looks == 1 or self._boxes != were:
+            self._show(1.5 if self._looks == 1 else 0.7)
+        elif self._drawn:
             self._draw()
 
     def aiming(self, action: Action, target: Target | None) -> None:
         arguments = action.model_dump(exclude_defaults=True, exclude={"index"})
         name = f"[{target.index}] {self._session.secrets.redact(target.label)[:60]}" if target else ""
         what = "  ·  ".join(filter(None, [name, call_text(arguments)]))
-        self.caption(action.tool, what, action.reason or action.note)
+        self._say(action.tool, what, action.reason or action.note)
         self._show(1, target, _point_in(target.box, arguments.get("x"), arguments.get("y")) if target else None)
-        if self._step:
+        if self._step and self._begun:
             self._await_enter(self._session.secrets.redact(f"{action.tool} {what}"))
 
     def acted(self, action: Action, outcome: Outcome) -> None:
         if outcome.halts:
             self._boxes = []
-        self.caption(action.tool, outcome.text, action.reason or action.note, "good" if outcome.ok else "bad")
+        self._say(action.tool, outcome.text, action.reason or action.note, "good" if outcome.ok else "bad")
         onto = outcome.effect.to if outcome.effect and outcome.ok else None
-        self._show(0.6, point=onto and _point_in(onto.box))
+        self._show(0.5, point=onto and _point_in(onto.box))
 
-    def caption(self, verb: str, rest: str, aside: str = "", tone: str = "") -> None:
-        rest, aside = (self._session.secrets.redact(text)[:CAPTION_LENGTH] for text in (rest, aside))
-        self._caption = {"verb": verb, "rest": rest, "aside": aside, "tone": tone}
+    def begin(self, task: str) -> None:
+        """What comes before, such as opening the start page, is not shown."""
+        self._begun, self._looks = True, 0
+        self._say("task", task)
 
     def finish(self, result: Result) -> None:
         self._boxes = []
         tone = "good" if result.status == "done" else "bad"
-        self.caption(result.status, result.answer or result.reason, result.reason if result.answer else "", tone)
+        self._say(result.status, result.answer or result.reason, result.reason if result.answer else "", tone)
         if result.status != "error" and result.reason != "interrupted":
             with suppress(BrowserUseError):  # the window was closed, which does not undo the result
                 self._show(2)
@@ -91,9 +95,13 @@ class Overlay(Onlooker):
             with suppress(BrowserUseError):  # the browser has gone
                 self._session.evaluate(asset("overlay.js"), None)
 
+    def _say(self, verb: str, rest: str, aside: str = "", tone: str = "") -> None:
+        rest, aside = (self._session.secrets.redact(text)[:CAPTION_LENGTH] for text in (rest, aside))
+        self._caption = {"verb": verb, "rest": rest, "aside": aside, "tone": tone}
+
     def _show(self, beats: float, target: Target | None = None, point: Point | None = None) -> None:
         """Draw, and leave it standing for so many times the pace."""
-        if not self._session.started:
+        if not (self._begun and self._session.started):
             return
         start, self._pointer = self._pointer, point or self._pointer
         self._draw(target, start)
@@ -129,7 +137,7 @@ class Narrator(Watcher):
         self._overlay = overlay
 
     def started(self, task: str, model: str) -> None:
-        self._overlay.caption("task", task)
+        self._overlay.begin(task)
 
     def ended(self, result: Result) -> None:
         self._overlay.finish(result)

@@ -70,10 +70,13 @@ class Video:
 
         def frames() -> Iterator[Image.Image]:
             for picture, still in self._scenes(size):
-                # One palette for a still, so that its frames differ only around the pointer.
-                palette = _with_pointer(picture, still.end).quantize(255, Image.Quantize.MAXCOVERAGE)
+                # One palette for a still, so that its frames differ only in the pointer.
+                ground = picture.quantize(253, Image.Quantize.FASTOCTREE)
                 for point, _ in _glide(still, most):
-                    yield _with_pointer(picture, point).quantize(palette=palette, dither=Image.Dither.NONE)
+                    frame = ground.copy()
+                    outline = [(point[0] + x, point[1] + y) for x, y in POINTER]
+                    ImageDraw.Draw(frame).polygon(outline, fill=(21, 24, 39), outline=(255, 255, 255))
+                    yield frame
 
         rest = frames()
         next(rest).save(file, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

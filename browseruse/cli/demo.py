@@ -1,0 +1,72 @@
+"""`browseruse demo [SCENARIO]`: a run on the practice site, which counts only if the site's own state bears it out."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from browseruse.cli import flags
+
+if TYPE_CHECKING:
+    from browseruse.models.base import Model
+    from browseruse.settings import Settings
+    from browseruse.show.scenarios import Scenario
+
+ABOUT = {
+    "login": "log in (the default)",
+    "form": "fill in a form of three pages",
+    "find": "search, and extract what is found",
+    "replay": "record a login, then repeat it for another user with no model",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    about = "; ".join(f"{name}: {what}" for name, what in ABOUT.items())
+    parser.add_argument("scenario", nargs="?", choices=ABOUT, default="login", help=about)
+    parser.add_argument("--headed", action="store_true", default=None, help="show the browser")
+    parser.add_argument("--scripted", action="store_true", help="let a fixed script stand in for the model")
+    flags.add_output_flags(parser)
+    flags.add_show_flags(parser)
+    flags.add_model_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    from browseruse_practice import PracticeSite
+
+    from browseruse.agent import Agent
+    from browseruse.cli.console import Console, print_result, say
+    from browseruse.show.scenarios import SCENARIOS
+
+    settings, scenario, shows = flags.settings_of(args), SCENARIOS[args.scenario], flags.shows_of(args)
+    proof = ""
+
+    def check(_: object, answer: object) -> bool:
+        nonlocal proof
+        return bool(proof := scenario.proof(site, answer))
+
+    agent = Agent(
+        settings=settings, model=_stand_in(args, settings, scenario), watchers=[Console(args.verbose)], record=True
+    )
+    with PracticeSite() as site:
+        say(f"On the practice site, {site.url}: {scenario.task}")
+        result = agent.run(
+            scenario.task, site.url, output=scenario.output, check=check, variables=scenario.variables, **shows
+        )
+    if result.status == "done":
+        say(f"Confirmed by the site: {proof}.", "done")
+    return print_result(result, args.json)
+
+
+def _stand_in(args: Namespace, settings: Settings, scenario: Scenario) -> Model | None:
+    """The scripted model, if it is asked for or if no better one than the built-in is set."""
+    from browseruse.cli.console import say
+    from browseruse.models.choose import uses_starter
+    from browseruse.models.scripted import ScriptedModel
+
+    if args.scripted:
+        say("Using a scripted model: its calls are fixed, and the browser and the checks are real.")
+    elif uses_starter(settings) and not (scenario.easy or args.model):
+        say("Using a scripted model, since this is too hard for the built-in one. Set OPENAI_API_KEY for a real one.")
+    else:
+        return None
+    return ScriptedModel(scenario.script)
