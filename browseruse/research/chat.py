@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import Field
 
+from browseruse.agent import in_event_loop
 from browseruse.errors import ActionError, SetupError
 from browseruse.guards.gate import Approve
 from browseruse.guards.hosts import SeenUrls, urls_in
@@ -30,6 +33,7 @@ from browseruse.tools.base import Arguments, Ending, Outcome, Tool
 from browseruse.tools.toolbox import Toolbox
 from browseruse.toolsets.sets import Choice, ToolLike, open_tools
 
+T = TypeVar("T")
 STEPS = 8
 SECOND_CHANCES = 2
 HISTORY_TOKENS = 24_000  # a page must still be in the history when it is time to quote it
@@ -78,15 +82,12 @@ class Chat:
         choice = Choice.of(tools, without, folder)
         if url or secrets or overrides.get("login"):
             choice.tools.insert(0, "browser")
-        with ExitStack() as stack:
-            session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
-            self._session, self._seen, self._secrets = stack.enter_context(session), session.seen, session.secrets
-            self._web = stack.enter_context(Web(self.settings, seen=self._seen))
-            self._tools = stack.enter_context(open_tools(choice, session, self.model, base=["research"], web=self._web))
-            self._browsing = Browsing(session, self._web.sources) if choice.adds("browser") else None
-            if url:
-                session.open(url)
-            self._stack = stack.pop_all()
+        self._session = session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
+        self._seen, self._secrets = session.seen, session.secrets
+        # In a notebook, sync Playwright refuses to start, so the browser lives on a thread of its own.
+        self._thread = ThreadPoolExecutor(1) if choice.adds("browser") and in_event_loop() else None
+        self._at_home(partial(self._open, choice, url))
+        self._browsing = Browsing(session, self._web.sources) if choice.adds("browser") else None
         chosen = "history_tokens" in self.settings.model_fields_set
         system = texts.research(date.today().isoformat(), browser=bool(self._browsing))
         self._history = History(system, self.settings.history_tokens if chosen else HISTORY_TOKENS)
@@ -98,9 +99,24 @@ class Chat:
         self.close()
 
     def close(self) -> None:
-        self._stack.close()
+        self._at_home(self._stack.close)
 
     def ask(self, question: str) -> Answer:
+        return self._at_home(partial(self._ask, question))
+
+    def _at_home(self, work: Callable[[], T]) -> T:
+        return self._thread.submit(work).result() if self._thread else work()
+
+    def _open(self, choice: Choice, url: str | None) -> None:
+        with ExitStack() as stack:
+            session = stack.enter_context(self._session)
+            self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+            self._tools = stack.enter_context(open_tools(choice, session, self.model, base=["research"], web=self._web))
+            if url:
+                session.open(url)
+            self._stack = stack.pop_all()
+
+    def _ask(self, question: str) -> Answer:
         if not question.strip():
             raise SetupError("the question is empty")
         web, redact, limits = self._web, self._secrets.redact, Limits.of(self.settings, steps=STEPS)

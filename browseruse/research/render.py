@@ -7,15 +7,16 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from browseruse.errors import ActionError, SetupError
+from playwright.sync_api import Error
+
+from browseruse.browser.link import link_to
+from browseruse.browser.pump import Interrupted, Unanswered
+from browseruse.errors import ActionError, BrowserUseError
 from browseruse.research.documents import Document, from_html
 from browseruse.research.download import MOST_BYTES
+from browseruse.session import Session
 from browseruse.settings import Settings
-
-if TYPE_CHECKING:
-    from browseruse.session import Session
 
 PATIENCE = 3.0  # seconds for scripts to fill the page once it has loaded
 
@@ -39,26 +40,32 @@ class Renderer:
         self._thread.shutdown()
 
     def _render(self, url: str, seconds: float) -> Document:
-        from playwright.sync_api import Error, TimeoutError
-
-        from browseruse.session import Session
-
         try:
             if self._session is None:
                 self._settings.downloads = Path(self._stack.enter_context(tempfile.TemporaryDirectory()))
+                self._settings.action_timeout = min(self._settings.action_timeout, seconds)
                 self._session = self._stack.enter_context(Session(settings=self._settings))
-            page = self._session.page
-            page.goto(url, timeout=seconds * 1000)
-            deadline = time.monotonic() + PATIENCE
-            with suppress(TimeoutError):
-                page.wait_for_load_state("networkidle", timeout=PATIENCE * 1000)
-            while True:
-                document = from_html(page.url, page.content()[:MOST_BYTES])
-                if not document.unrendered or time.monotonic() > deadline:
-                    page.goto("about:blank")
-                    return document
-                page.wait_for_timeout(250)
-        except (Error, SetupError) as failure:
-            raise ActionError(
-                f"scripts build this page, and the browser failed: {str(failure).splitlines()[0]}"
-            ) from None
+            try:
+                return _settled(self._session, url)
+            finally:
+                self._session.page.close()  # the Session opens a new tab for the next page
+        except (Error, BrowserUseError, Unanswered) as failure:
+            cause = str(failure).partition("\n")[0] or "the page hung"
+            raise ActionError(f"scripts build this page, and the browser failed: {cause}") from None
+
+
+def _settled(session: Session, url: str) -> Document:
+    if not (outcome := session.perform("goto", url=url)).ok:
+        raise ActionError(outcome.text.removeprefix("error: "))
+    deadline, document = time.monotonic() + PATIENCE, Document(url, "", "", unrendered=True)
+    while True:
+        page = session.page
+        try:
+            with suppress(Error):  # it is on its way to another page
+                source = link_to(page).pump.call(page.content, session.settings.action_timeout)
+                document = from_html(page.url, source[:MOST_BYTES])
+        except Interrupted:
+            session.perform("answer_dialog", accept=False)
+        if not document.unrendered or time.monotonic() > deadline:
+            return document
+        session.sleep(0.25)

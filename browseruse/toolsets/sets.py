@@ -12,7 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from browseruse.errors import SetupError
+from browseruse.executor.onlooker import Onlooker
+from browseruse.guards.hosts import SeenUrls
 from browseruse.models.base import Model
+from browseruse.snapshots.page import Snapshot
 from browseruse.tools.base import Tool
 from browseruse.toolsets.files import file_tools
 from browseruse.toolsets.functions import MARK, tool_of
@@ -82,6 +85,8 @@ def open_tools(
                 from browseruse.research.web import Web
 
                 tools += (web or stack.enter_context(Web(session.settings, seen=session.seen))).tools()
+                session.onlookers.append(links := _Links(session.seen))
+                stack.callback(session.onlookers.remove, links)
             elif each in SETS:
                 tools += _about_files_and_images(each, session, model, folder)
             else:
@@ -93,6 +98,16 @@ def open_tools(
             kept = {tool.name for tool in tools}.difference(choice.without) | {"done", "answer", "read_more"}
             tools += stack.enter_context(Connection(name, servers[name])).tools(taken=kept)
         yield _less(tools, choice.without, [*SETS, *servers])
+
+
+class _Links(Onlooker):
+    """What the browser shows may be fetched too."""
+
+    def __init__(self, seen: SeenUrls) -> None:
+        self._seen = seen
+
+    def looked(self, snapshot: Snapshot) -> None:
+        self._seen.add(snapshot.url, *(element.href for element in snapshot.elements.values()))
 
 
 def _about_files_and_images(name: str, session: Session, model: Model, folder: Path | None) -> list[Tool]:
