@@ -2,14 +2,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock
+DOCTOR = $(BIN)/browseruse doctor --model manual
+APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
+FOR_TESTS = fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
-.PHONY: demo test lint lock browser
+.PHONY: demo test lint lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
 
-test: .venv/all browser
+test: .venv/all browser debian
 	$(BIN)/pytest -n 2 --dist worksteal
+
+# Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
+browser: .venv/local
+	@$(DOCTOR) >/dev/null || { $(APT) chromium; $(DOCTOR); }
+
+debian:
+	@dpkg -s $(FOR_TESTS) >/dev/null 2>&1 || { $(APT) $(FOR_TESTS); } || echo "Some tests are skipped without: $(FOR_TESTS)"
 
 lint: .venv/all
 	$(BIN)/ruff check .
