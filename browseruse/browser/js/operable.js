@@ -5,6 +5,8 @@ const CONTROL_ROLES = new Set(["button", "link", "checkbox", "radio", "switch", 
 const PRESS = /\b(click|dblclick|contextmenu|(mouse|pointer)(down|up))\b/;
 const HOVER = /\b(mouse|pointer)(enter|over)\b/;
 const DRAG_CURSOR = /^(grab|grabbing|move|all-scroll|.*-resize)$/;
+// These listen on behalf of what they hold, or for a click that dismisses them.
+const HOLDERS = /^(dialog|alertdialog|form|main|nav|navigation|region|tabpanel|tablist|toolbar|menubar)$/;
 const LISTS = new Set(["ul", "ol", "menu", "table", "tbody"]);
 
 function isControl(element) {
@@ -27,6 +29,7 @@ function hintOf(element, style, context, hoverable) {
   const cursor = style.cursor, ownCursor = cursor !== context.cursor, listeners = listenersOn(element);
   if (element.getAttribute("draggable") === "true" || (ownCursor && DRAG_CURSOR.test(cursor))) return "drag";
   if (/\b(drop|dragover)\b/.test(listeners)) return PRESS.test(listeners) ? "drop listener" : "drop";
+  if (HOLDERS.test(element.getAttribute("role") ?? element.localName) && element.querySelector("a, button, input, [role]")) return "";
   if (cursor === "pointer" && (ownCursor || element.hasAttribute("title") || element.hasAttribute("aria-label"))) return "pointer";
   if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
   if (context.delegated) return context.delegated;

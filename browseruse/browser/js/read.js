@@ -55,7 +55,7 @@ function name(line, before, after) {
     const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
     label = !wordless ? words : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, line.box, before, after)[0];
-    label ||= iconHint(element);
+    label ||= line.covered ? "" : iconHint(element);
   }
   line.name = label;
 }

@@ -140,11 +140,11 @@ function walk(margin, images) {
     if (!control && (scroller || (hint.startsWith("drop") && nested))) return;
     // The text at its start becomes its label; the rest follows as lines of its own.
     line.words = "";
-    for (let next; (next = lines[start + 1]) && "text" in next && (line.words + next.text).length <= LABEL_LENGTH; lines.splice(start + 1, 1)) {
+    for (let next; (next = lines[start + 1]) && "text" in next && (control || !next.label) && (line.words + next.text).length <= LABEL_LENGTH; lines.splice(start + 1, 1)) {
       line.words += " " + next.text;
       line.restless ||= next.restless;
     }
-    if (!line.words) line.words = shorten(tidy(inside.find((each) => each.text)?.text), 60);
+    if (!line.words) line.words = shorten(tidy(inside.find((each) => each.text && (control || !each.label))?.text), 60);
   }
 
   // The context for an element's content, or null if none of it can be seen. `clip` is what is not cut off for
@@ -204,7 +204,7 @@ function isWorthOffering(hint, box, texts, nested) {
   if (hint.startsWith("drop")) return !large || !nested;
   if (hint === "pointer") return !nested || texts > 0;
   if (!texts && !nested) return hint !== "hover" || !large;
-  return texts > 0 && texts <= 8 && nested <= (hint === "listener" ? 4 : hint === "hover" ? 1 : 0) && !(large && texts > 1);
+  return texts > 0 && texts <= 8 && nested <= (hint === "listener" ? 4 : hint === "hover" ? 1 : 0) && !(large && texts + nested > 1);
 }
 
 // Only the browser's protocol can tell whether an element has a closed shadow root, so each is asked about once.
