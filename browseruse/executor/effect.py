@@ -12,6 +12,7 @@ from browseruse.snapshots.page import Snapshot
 
 MOST_KEPT = 20
 MOST_TOLD = 3
+MOVES = {"at": "moved to", "size": "now measures"}
 INCIDENTAL_STATES = re.compile(r" more-\w+")
 
 
@@ -149,6 +150,8 @@ def _alteration(old: Element, new: Element, typed_into: bool) -> str:
     parts = [f"is {', '.join(states)}"] if states else []
     if old.value != new.value and not typed_into:
         parts.append(f"holds {quoted(new.value[:80])}")
+    moves = [(how, old.attributes.get(key), new.attributes.get(key)) for key, how in MOVES.items()]
+    parts += [f"{how} {now}" for how, was, now in moves if now and now != was]
     if old.options != new.options:
         parts.append("has other options")
     if old.label != new.label:

@@ -55,7 +55,10 @@ function name(line, before, after) {
     const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
     label = !wordless ? words : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, line.box, before, after)[0];
-    label ||= line.covered ? "" : iconHint(element);
+    if (!label && !line.covered) {
+      line.swatch = colourOf(element);
+      label = line.swatch ? `(${tidy(`${line.swatch} ${iconHint(element).replace(/[()]/g, "").replace(line.swatch, "")}`)})` : iconHint(element);
+    }
   }
   line.name = label;
 }
@@ -75,7 +78,7 @@ function describeLine(line, valueLength) {
   if (line.hint?.startsWith("drop")) states.push("droppable");
   if (isEditable(control)) states.push("editable");
   if (line.scroller) states.push("scrollable", ...scrollRoom(element));
-  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: attributesOf(control, label), states, mark: markOf(element) });
+  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line) }, states, mark: markOf(element) });
   if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
   if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;
   if (control.localName === "select") {
