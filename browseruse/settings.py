@@ -66,6 +66,7 @@ class Settings(BaseModel):
     connect: str | None = Field(default=None, repr=False, description="Attach to a Playwright server at this address")
     downloads: Path = Field(default=Path("downloads"), description="Where downloads go")
     records: Path = Field(default=Path(".browseruse"), description="Where run records go")
+    screenshots: bool = Field(default=False, description="Keep screenshots in every record, for a report made later")
     allow: list[str] = Field(
         default=[], description="The only hosts to reach, with wildcards; comma-separated in a variable"
     )

@@ -39,7 +39,7 @@ def draw_numbers(picture: Image.Image, boxes: Mapping[int, Box]) -> None:
 def mark_target(picture: Image.Image, index: int, box: Box) -> None:
     """A frame and a number that are still plain when the picture is shown small."""
     x, y, width, height = box
-    if edges := within(picture, (x - 8, y - 8, width + 16, height + 16)):
+    if edges := within(picture, (x - 5, y - 5, width + 10, height + 10)):
         ImageDraw.Draw(picture).rounded_rectangle(edges, 8, outline=TARGET_INK, width=5)
         _label(picture, str(index), edges, TARGET_INK, 24, [])
 

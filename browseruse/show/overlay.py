@@ -73,7 +73,8 @@ class Overlay(Onlooker):
     def acted(self, action: Action, outcome: Outcome) -> None:
         if outcome.halts:
             self._boxes = []
-        self._say(action.tool, outcome.text, action.reason or action.note, "good" if outcome.ok else "bad")
+        mark, tone = ("✓", "good") if outcome.ok else ("✗", "bad")
+        self._say(mark, outcome.text, action.reason or action.note, tone)
         onto = outcome.effect.to if outcome.effect and outcome.ok else None
         self._show(0.5, point=onto and _point_in(onto.box))
 

@@ -52,11 +52,12 @@ def staged(
             stack.callback(session.onlookers.remove, onlooker)
 
         if report:
-            from browseruse.show.camera import Camera
-
             check_writable(Path(report))
             recorders.append(Recorder(redact))
             stack.callback(_write_report, recorders[-1], Path(report))
+        if report or (record and session.settings.screenshots):
+            from browseruse.show.camera import Camera
+
             stage.watchers.append(camera := Camera(session, recorders))
             look_on(camera.onlooker)
         stage.watchers += recorders

@@ -71,7 +71,7 @@ class Video:
         def frames() -> Iterator[Image.Image]:
             for picture, still in self._scenes(size):
                 # One palette for a still, so that its frames differ only in the pointer.
-                ground = picture.quantize(253, Image.Quantize.FASTOCTREE)
+                ground = picture.quantize(253, Image.Quantize.MEDIANCUT)
                 for point, _ in _glide(still, most):
                     frame = ground.copy()
                     outline = [(point[0] + x, point[1] + y) for x, y in POINTER]
