@@ -138,11 +138,31 @@ class Moves:
 
     @make.register
     def _drag(self, action: actions.Drag) -> None:
-        if not (self.onto or action.dx or action.dy):
+        try:
+            via = [(float(x), float(y)) for x, y in (point.split(",") for point in action.via.split())]
+        except ValueError:
+            raise ActionError("write via as offsets from the start with spaces between, such as 9,0 9,9") from None
+        if not (self.onto or action.dx or action.dy or via):
             raise ActionError("say where to: give to_index, or dx and dy")
         by = f" by {action.dx:g}, {action.dy:g}" if action.dx or action.dy else ""
         self.did = f"dragged {self.target.name}{f' onto {self.onto.name}' if self.onto else ''}{by}"
-        self.pointer.drag(self.target, (action.x, action.y), self.onto, action.dx, action.dy)
+        self.pointer.drag(self.target, (action.x, action.y), self.onto, action.dx, action.dy, via)
+
+    @make.register
+    def _select_text(self, action: actions.SelectText) -> None:
+        if not action.text.strip():
+            raise ActionError("say which text to select")
+        page = self.eyes.read(self.pointer.watch.left)
+        focused = [page.elements[page.focus].place] if page.focus in page.elements else []
+        for place in dict.fromkeys([*focused, *page.places]):
+            found = self.pointer.call(partial(place.world.run, "(api, text) => api.selectText(text)", action.text))
+            if text := found.get("text"):
+                self.did = f"selected {quoted(text if len(text) <= 160 else f'{text[:80]} … {text[-80:]}')}"
+                self.changed = True
+                return
+            if found["places"]:
+                raise ActionError(f"{found['places']} places read so: give more words, or click into the field first")
+        raise ActionError(f"the page has no text {quoted(action.text[:160])}")
 
     @make.register
     def _goto(self, action: actions.Goto) -> None:

@@ -19,6 +19,7 @@ from browseruse.snapshots.lines import Box, Element, Place
 
 T = TypeVar("T")
 Point = tuple[float | None, float | None]
+Offsets = list[tuple[float, float]]
 CENTRE: Point = (None, None)
 DRAG_STEPS = 8
 
@@ -97,7 +98,7 @@ class Pointer:
         if not self._pointed(aim, aim.locator.hover, {}):
             raise ActionError(f"{element.name} went away before the pointer reached it")
 
-    def drag(self, element: Element, at: Point, onto: Element | None, dx: float, dy: float) -> None:
+    def drag(self, element: Element, at: Point, onto: Element | None, dx: float, dy: float, via: Offsets) -> None:
         mouse, start = self.tab.page.mouse, self.aim(element, at)
         end = self.aim(onto, anyway=True) if onto else start
         if end.scrolled and onto:
@@ -107,6 +108,8 @@ class Pointer:
         self.call(partial(mouse.move, start.x, start.y))
         self.call(mouse.down)
         try:
+            for x, y in via:
+                self.call(partial(mouse.move, start.x + x, start.y + y, steps=3))
             if onto:
                 # Libraries take up the element only once it has moved a little, and may then shift the rest.
                 self._glide(start.x + (6 if end.x >= start.x else -6), start.y + (6 if end.y >= start.y else -6), 2)

@@ -78,7 +78,7 @@ class Hover(Aimed):
 
 
 class Drag(Aimed):
-    """Drag (from x, y within it) onto to_index, and/or by dx, dy pixels."""
+    """Drag (from x, y within it) onto to_index, and/or by dx, dy pixels. via: offsets on the way, as `9,0 9,9`."""
 
     tool = "drag"
     to_index: int | None = None
@@ -86,6 +86,14 @@ class Drag(Aimed):
     y: float | None = None
     dx: float = 0
     dy: float = 0
+    via: str = Field(default="", max_length=2000)
+
+
+class SelectText(Action):
+    """Highlight text, to copy or format it. For a long passage: `first words … last words`."""
+
+    tool = "select_text"
+    text: str = Field(max_length=2000)
 
 
 class Goto(Action):
@@ -154,6 +162,6 @@ class HandOver(Action):
 
 
 ACTIONS: tuple[type[Action], ...] = (
-    *(Click, TypeText, SelectOption, PressKey, Hover, Drag, Goto, GoBack, SwitchTab, Scroll, ExtractText, Wait),
-    *(UploadFile, AnswerDialog, HandOver),
+    *(Click, TypeText, SelectOption, PressKey, Hover, Drag, SelectText, Goto, GoBack, SwitchTab, Scroll),
+    *(ExtractText, Wait, UploadFile, AnswerDialog, HandOver),
 )

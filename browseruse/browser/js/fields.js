@@ -99,3 +99,33 @@ api.choose = (id, labels) => {
   announce(select);
   return { chosen: chosen.map((option) => tidy(option.label)), stuck: chosen.every((option) => option.selected) };
 };
+
+// Select the passage that reads `wanted`, whatever its spacing; "first words … last words" stands for a long one.
+// The focused field or editor is searched first. Gives what was selected, or how many places fit if not one.
+api.selectText = (wanted) => {
+  const literal = (text) => [...text.replace(/\s/g, "")].map((each) => each.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&")).join("\\s*");
+  const ends = wanted.split(/ (?:…|\.\.\.) /), pattern = new RegExp(ends.map(literal).join("[^]*?"), "gu"), active = focused();
+  const inField = active && typeof active.selectionStart === "number" && !isMasked(active) ? [...active.value.matchAll(pattern)] : [];
+  if (inField.length > 1) return { places: inField.length };
+  if (inField.length) return active.setSelectionRange(inField[0].index, inField[0].index + inField[0][0].length), { text: inField[0][0] };
+
+  for (const scope of active?.isContentEditable ? [active, document.body] : [document.body]) {
+    const pieces = [];
+    let all = "";
+    (function collect(node) {
+      if (node.nodeType === 3) return pieces.push([all.length, node]), (all += node.data);
+      if (node.nodeType === 1 && !UNSEEN.has(node.localName) && !api.own.has(node) && getComputedStyle(node).display !== "none") childrenOf(node).forEach(collect);
+    })(scope ?? document.documentElement);
+    const found = [...all.matchAll(pattern)];
+    if (found.length > 1) return { places: found.length };
+    if (!found.length) continue;
+    const from = found[0].index, to = from + found[0][0].length;
+    const [firstAt, first] = pieces.findLast(([at]) => at <= from), [lastAt, last] = pieces.findLast(([at]) => at < to);
+    closest(first, isEditable)?.focus({ preventScroll: true });
+    parentOf(first).scrollIntoView({ block: "nearest" });
+    getSelection().setBaseAndExtent(first, from - firstAt, last, to - lastAt);
+    parentOf(last).dispatchEvent(new MouseEvent("mouseup", { bubbles: true, composed: true })); // toolbars for a selection open on this
+    return { text: tidy(found[0][0]) };
+  }
+  return { places: 0 };
+};
