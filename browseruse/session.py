@@ -83,6 +83,17 @@ class Session:
             if self._running:
                 self._running.tabs.release(DOWNLOAD_SECONDS if patient else 0)
 
+    def drop_lost_browser(self) -> bool:
+        """True if our browser was closed or has died. The next use then starts another."""
+        try:
+            if self._running and not self._given:
+                _ = self._running.tabs.current
+            return False
+        except (Error, SetupError):
+            self._running = self._fence = None
+            self._stack.close()
+            return True
+
     @property
     def started(self) -> bool:
         return self._running is not None or self._given is not None
@@ -177,10 +188,10 @@ class Session:
         self._toolbox = self._toolbox or Toolbox(self.tools(), self.secrets.redact, self.settings.result_tokens)
         return self._toolbox.call(ToolCall(tool, arguments)).outcome
 
-    def sleep(self, seconds: float) -> None:
+    def sleep(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Wait while the page goes on. Under a host policy, its requests wait whenever nothing of ours runs."""
         self._live.eyes.blink()
-        self._live.tabs.current.pump.wait(lambda: False, seconds)
+        self._live.tabs.current.pump.wait(until, seconds)
 
     def save_login(self, path: Path | str) -> None:
         save_login(self.page.context, Path(path))

@@ -46,14 +46,16 @@ def run_task(
     reasons: bool = False,
     limits: Limits | None = None,
     browser_tools: bool = True,
+    from_user: bool = True,
 ) -> Result:
-    """`tools` come on top of the browser's, unless `browser_tools` is off."""
+    """`tools` come on top of the browser's, unless `browser_tools` is off. Only a task `from_user` vouches for URLs."""
     if not task.strip():
         raise SetupError("the task is empty")
     settings = session.settings
-    if not session.started and (urls := urls_in(task)):
-        session.start_at(urls[0])
-    session.seen.add_from(task)
+    if from_user:
+        if not session.started and (urls := urls_in(task)):
+            session.start_at(urls[0])
+        session.seen.add_from(task)
     verdict = Verdict(session, output, check, [expect] if isinstance(expect, str) else list(expect or ()))
     offered = [*(session.tools(reasons) if browser_tools else ()), *(tools or ()), verdict.tool()]
     toolbox = Toolbox(offered, session.secrets.redact, settings.result_tokens)

@@ -70,13 +70,17 @@ NOTES = "Your notes:"
 
 
 def task_message(task: str, secrets: list[str], files: list[str]) -> str:
-    lines = [f"Task: {task}"]
+    return "\n".join([f"Task: {task}", *given(secrets, files)])
+
+
+def given(secrets: list[str], files: list[str]) -> list[str]:
+    lines = []
     if secrets:
         names = ", ".join(f"{{{{{name}}}}}" for name in secrets)
         lines.append(f"Secrets: {names}. Type one exactly so, with its braces, and its value is filled in.")
     if files:
         lines.append(f"Files you may upload: {', '.join(files)}")
-    return "\n".join(lines)
+    return lines
 
 
 def research(today: str, browser: bool) -> str:

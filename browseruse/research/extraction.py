@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict
 
 from browseruse.errors import ActionError, SetupError
 from browseruse.guards.limits import Limits
-from browseruse.guards.secrets import Secrets
+from browseruse.guards.secrets import Secrets, SecretsLike
 from browseruse.loop import Loop
 from browseruse.models.base import Model, Reply
 from browseruse.prompt import texts
@@ -42,13 +42,15 @@ def extract(
     model: Model | str | None = None,
     settings: Settings | None = None,
     web: Web | None = None,
+    secrets: SecretsLike = (),
     watchers: Sequence[Watcher] = (),
     **overrides: Any,
 ) -> Result:
     """Read the page at `url` into `schema`: a pydantic model, a JSON Schema, or the path of a file that holds one.
 
     The result's `output` is the model's instance or the JSON value, and its `answer` is the data as JSON text.
-    Further keywords are settings, such as `allow`. A `web` that is given is used, and left open.
+    Further keywords are settings, such as `allow`. A `web` that is given is used, and left open. The values of
+    `secrets` are kept from the model.
     """
     wanted = Schema(schema)
     settings, model = settings_and_model(settings or (web.settings if web else None), model, overrides)
@@ -65,7 +67,7 @@ def extract(
             reader.close()
     tool = Tool("record", "Record the data in this part of the page.", Data, reading.record)
     tool.parameters = wanted.parameters()
-    toolbox = Toolbox([tool], Secrets((), settings).redact, settings.result_tokens)
+    toolbox = Toolbox([tool], Secrets(secrets, settings).redact, settings.result_tokens)
     limits = Limits.of(settings, steps=(len(reading.parts) + 2) * TRIES)
     loop = Loop(model, toolbox, History(texts.EXTRACTION, budget=500), limits, reading, watchers)
     return loop.run(f"Extract the data from {url}", texts.extraction_message(wanted.description))

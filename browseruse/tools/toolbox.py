@@ -33,6 +33,9 @@ class Toolbox:
             if self._tools.setdefault(tool.name, tool) is not tool:
                 raise SetupError(f"two tools are named {tool.name}: rename or remove one")
 
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
     def offered(self) -> list[Tool]:
         return [tool for tool in self._tools.values() if tool.offered()]
 

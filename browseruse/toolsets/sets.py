@@ -62,6 +62,7 @@ def open_tools(
     base: Iterable[str] = ("browser",),
     reasons: bool = False,
     web: Web | None = None,
+    warn: bool = True,
 ) -> Iterator[list[Tool]]:
     """The tools of the `base` sets, those chosen, `files` if there is a folder, and those of every MCP server."""
     servers, folder = session.settings.mcp_servers, choice.folder
@@ -97,7 +98,10 @@ def open_tools(
 
             kept = {tool.name for tool in tools}.difference(choice.without) | {"done", "answer", "read_more"}
             tools += stack.enter_context(Connection(name, servers[name])).tools(taken=kept)
-        yield _less(tools, choice.without, [*SETS, *servers])
+        tools = _less(tools, choice.without, [*SETS, *servers])
+        if warn and (count := sum(tool.offered() for tool in tools)) > MANY:
+            log.warning("%d tools are offered, and models choose best among about a dozen: try --without", count)
+        yield tools
 
 
 class _Links(Onlooker):
@@ -127,10 +131,7 @@ def _less(tools: list[Tool], without: list[str], sets: list[str]) -> list[Tool]:
     known = [*sets, *(tool.name for tool in tools)]
     if unknown := [name for name in without if name not in known]:
         raise SetupError(f"there is no set or tool {unknown[0]!r} to go without: choose from {', '.join(known)}")
-    tools = [tool for tool in tools if tool.name not in without]
-    if (count := sum(tool.offered() for tool in tools)) > MANY:
-        log.warning("%d tools are offered, and models choose best among about a dozen: drop some with --without", count)
-    return tools
+    return [tool for tool in tools if tool.name not in without]
 
 
 def _listed(given: Any) -> list[Any]:
