@@ -1,0 +1,89 @@
+"""The MiniWoB++ pages, served on loopback from the installed package, and their own verdict on an episode."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page
+
+from browseruse.browser.launch import start_browser
+from browseruse.errors import SetupError
+from browseruse.settings import Settings
+
+EPISODE = b"<script>" + Path(__file__).with_name("episode.js").read_bytes() + b"</script>"
+VIEWPORT = {"width": 400, "height": 320}  # a task is 160 by 210 pixels
+
+
+def pages() -> Path:
+    """The package is never imported, so none of its own dependencies is needed."""
+    if not (spec := find_spec("miniwob")) or not spec.origin:
+        raise SetupError("MiniWoB++ is not installed: run `pip install --no-deps miniwob==1.1.0`")
+    return Path(spec.origin).parent / "html"
+
+
+def task_names() -> list[str]:
+    return sorted(path.stem for path in (pages() / "miniwob").glob("*.html"))
+
+
+@dataclass
+class Episode:
+    page: Page
+
+    @property
+    def instruction(self) -> str:
+        said = self.page.evaluate("core.getUtterance()")
+        return str(said["utterance"] if isinstance(said, dict) else said)
+
+    @property
+    def reward(self) -> float | None:
+        """The raw reward, from -1 to 1 and with no discount for time. None while the episode goes on."""
+        reward = self.page.evaluate("window.WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : null")
+        return None if reward is None else float(reward)
+
+
+@dataclass
+class Arena:
+    browser: Browser
+    url: str
+
+    @contextmanager
+    def episode(self, task: str, seed: int) -> Iterator[Episode]:
+        with self.browser.new_context(viewport=VIEWPORT) as context:  # type: ignore[arg-type]
+            page = context.new_page()
+            page.goto(f"{self.url}/miniwob/{task}.html?seed={seed}")
+            page.wait_for_function("WOB_TASK_READY")
+            yield Episode(page)
+
+
+@contextmanager
+def open_arena(settings: Settings) -> Iterator[Arena]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=pages())) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            with start_browser(settings) as browser:
+                yield Arena(browser, f"http://127.0.0.1:{server.server_port}")
+        finally:
+            server.shutdown()
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def do_GET(self) -> None:
+        path = Path(self.translate_path(self.path))
+        if path.suffix != ".html" or not path.is_file():
+            return super().do_GET()
+        body = path.read_bytes() + EPISODE
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
