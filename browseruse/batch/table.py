@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from browseruse.batch.sheets import Row, Sheet, read_sheets
-from browseruse.batch.values import Unclear, speller
+from browseruse.batch.values import Unclear, speller, strays
 from browseruse.errors import SetupError
 
 MAX_ROWS = 50_000
@@ -185,6 +185,11 @@ def _spell(path: Path, table: Table, variables: Mapping[str, str | None], date_f
         if sample := next((row for row in rows if table.values[row.number][name] != row.cells[at]), None):
             typed = table.values[sample.number][name]
             table.notes.append(f'In the column "{table.header[at]}", {sample.cells[at]} is typed as {typed}.')
+        if odd := strays({number: values[name] for number, values in table.values.items()}, variables[name]):
+            table.notes.append(
+                f'The column "{table.header[at]}" is not a number like the flow\'s {variables[name]} in {listed(odd)}. '
+                f'"{_short(table.values[odd[0]][name], 60)}" is typed as it stands.'
+            )
         if empty := [row.number for row in rows if not row.cells[at]]:
             table.notes.append(f'The column "{table.header[at]}" is empty in {listed(empty)}.')
     first: dict[tuple[str, ...], int] = {}

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
@@ -23,6 +23,7 @@ DATE_FORMATS = {  # by shape, so that few are tried on each cell
 }
 PART_OF_A_DATE = re.compile(r"\d{4,5}|\d\d?[./-](\d\d?|[A-Za-z]{3})[./-]\d\d")  # a serial number, or no century
 SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+PLAIN_NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 EXPONENT = re.compile(r"-?\d(?:[.,](\d+))?E([+-]\d\d)")
 
 
@@ -47,6 +48,13 @@ def speller(column: Sequence[str], recorded: str | None, date_format: str | None
         return _date(cell, recorded, wanted, proven) if wanted else _number(cell, recorded)
 
     return spell
+
+
+def strays(typed: Mapping[int, str], recorded: str | None) -> list[int]:
+    """The rows that would type more than a number, such as `12 kg`, where the flow was recorded with a plain one."""
+    if not PLAIN_NUMBER.fullmatch(recorded or ""):
+        return []
+    return [number for number, text in typed.items() if text and not PLAIN_NUMBER.fullmatch(text)]
 
 
 def _dates(text: str) -> dict[str, date]:

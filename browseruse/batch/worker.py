@@ -12,9 +12,11 @@ from playwright.sync_api import Error as PlaywrightError
 from browseruse.batch.desk import Claim
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
+from browseruse.batch.outbox import Outbox
 from browseruse.browser.launch import first_line, new_context, start_browser
 from browseruse.errors import SetupError
 from browseruse.flows.replay import Replayed, replay
+from browseruse.flows.steps import ExtractText, Read
 from browseruse.flows.variables import names_in
 from browseruse.session import Session
 from browseruse.settings import Settings
@@ -68,12 +70,16 @@ def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> En
         raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
     session = Session(page, settings=settings, secrets=job.secrets)
     session.owns_browser = not settings.cdp
+    session.onlookers.append(outbox := Outbox(page))
     try:
         with session:
             session.files.extend(job.uploads(claim.values))
             values = job.variables | claim.values
             result = replay(job.flow, session=session, variables=values, url=job.url, tools=job.tools)
-        return _verdict(result, not browser.is_connected(), bool(claim.values.keys() & names_in(job.flow.url or "")))
+        entry = _verdict(result, not browser.is_connected(), bool(claim.values.keys() & names_in(job.flow.url or "")))
+        if entry.status == "failed" and (doubt := _doubt(job, result, outbox)):
+            return Entry("uncertain", f"{session.secrets.redact(doubt)}; {entry.error}", entry.output)
+        return entry
     except NotStarted:
         raise
     except (PlaywrightError, SetupError) as failure:
@@ -92,6 +98,16 @@ def _verdict(result: Replayed, lost: bool, url_varies: bool) -> Entry:
     if result.status == "done":
         return Entry("done", output=output)
     broke_down = lost or result.status == "error"
-    if broke_down and not (result.performed or url_varies):
+    if broke_down and not (result.steps or url_varies):
         raise NotStarted(result.reason)
-    return Entry("uncertain" if lost or (broke_down and result.performed) else "failed", result.reason, output)
+    return Entry("uncertain" if lost or (broke_down and result.steps) else "failed", result.reason, output)
+
+
+def _doubt(job: Job, result: Replayed, outbox: Outbox) -> str:
+    """Why a row whose step failed may have arrived all the same, so that `--retry failed` must leave it alone."""
+    if outbox.unanswered:
+        return f"the site did not answer {outbox.unanswered}"
+    left = job.flow.steps[result.failed_step - 1 :] if result.failed_step else []
+    if outbox.accepted and left and all(isinstance(step, Read | ExtractText) for step in left):
+        return "the row was sent, and only reading failed"
+    return ""

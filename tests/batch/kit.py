@@ -30,11 +30,14 @@ FORM = """<title>Sign up</title><form method=post>
 
 
 class Counter:
-    """A name in `hold` gets no answer until `release` is set; one in `refuse` gets an error page."""
+    """A name in `hold` gets no answer until `release` is set; one in `refuse` gets an error page.
+
+    One in `answers` gets that status and page, or with None a closed connection.
+    """
 
     def __enter__(self):
         self.posts, self.hold, self.refuse, self.release = [], set(), set(), threading.Event()
-        counter = self
+        self.answers, counter = {}, self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
@@ -51,6 +54,8 @@ class Counter:
                 name = post["name"]
                 if name in counter.hold:
                     counter.release.wait()
+                if name in counter.answers:
+                    return counter.answers[name] and self.answer(*counter.answers[name])
                 if name in counter.refuse:
                     return self.answer(500, "<h1>Broken</h1>")
                 self.answer(200, f"<h1>Saved</h1><p>Ticket T-{html.escape(name)} is yours</p>", "sent=yes")
@@ -99,7 +104,7 @@ def statuses(path):
     return {row["Name"]: row["status"] for row in results(path)}
 
 
-def until(condition, seconds=120):
+def until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"

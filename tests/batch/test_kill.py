@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import signal
+import time
 
 import pytest
 
@@ -36,6 +38,25 @@ def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_pat
     assert Batch(flow, rows, out, retry=["uncertain"]).plan() == {3: {"name": "b"}, 5: {"name": "d"}}
     assert Batch(flow, rows, out, retry=[2, 5]).run().uncertain == [3]
     assert counter.names == list("abcddef")
+
+
+def test_killed_again_and_again_at_any_moment(counter, spawn, tmp_path):
+    names = [f"n{number:02}" for number in range(12)]
+    flow, rows, out = counter.files(tmp_path, names)
+    command, chance, kills = ("browseruse", "batch", flow, rows, "--out", out, "--workers", 2), random.Random(5), 3
+    for _ in range(kills):
+        sent, batch = len(counter.posts), spawn(*command)
+        until(lambda: len(counter.posts) > sent or batch.poll() is not None)  # noqa: B023
+        time.sleep(chance.uniform(0, 0.4))
+        batch.kill()
+        batch.wait()
+    spawn(*command).communicate()
+
+    ended = statuses(out)
+    uncertain = {name for name, status in ended.items() if status == "uncertain"}
+    assert list(ended) == names and set(ended.values()) == {"done", "uncertain"}
+    assert len(uncertain) <= 2 * kills
+    assert counter.names == sorted({*counter.names} | ({*names} - uncertain))  # none twice, and every done row once
 
 
 def test_ctrl_c_finishes_the_row_under_way(counter, spawn, tmp_path):

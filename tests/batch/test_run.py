@@ -74,6 +74,27 @@ def test_the_command_stops_on_failures_and_goes_on_with_a_corrected_file(counter
     assert counter.names == ["a", "b", "c", "typo"]
 
 
+def test_a_row_that_may_have_arrived_is_not_among_the_failed(counter, tmp_path):
+    flow, rows, out = counter.files(tmp_path, ["dropped", "gateway", "unread", "taken", "slow"])
+    flow.write_text(flow.read_text().replace("timeout: 60", "timeout: 0.2") + "  timeout: 0.2\n")
+    counter.hold = {"slow"}
+    counter.answers = {
+        "dropped": None,
+        "gateway": (504, "<h1>Timed out</h1>"),
+        "unread": (200, "<h1>Saved</h1>"),
+        "taken": (200, "<p>That name is taken</p>"),
+    }
+    Batch(flow, rows, out, settings=Settings(action_timeout=3)).run()
+    assert [(row["status"], row["error"].partition(";")[0][:41]) for row in results(out) if row["Name"] != "taken"] == [
+        ("uncertain", "the site did not answer POST /"),
+        ("uncertain", "the site did not answer POST /"),
+        ("uncertain", "the row was sent, and only reading failed"),
+        ("uncertain", "the site did not answer POST /"),
+    ]
+    assert Batch(flow, rows, out, retry=["failed"]).plan() == {5: {"name": "taken"}}
+    assert counter.names == ["dropped", "gateway", "slow", "taken", "unread"]
+
+
 def test_a_site_that_is_down_costs_no_row(counter, tmp_path, monkeypatch):
     monkeypatch.setattr(worker, "PAUSES", (0,))
     flow, rows, out = counter.files(tmp_path, "ab")

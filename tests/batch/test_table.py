@@ -227,3 +227,11 @@ def test_the_limits(read, monkeypatch, tmp_path):
         archive.writestr("xl/worksheets/sheet1.xml", " " * 2 * 10**6)
     with pytest.raises(SetupError, match="limit of 1 MB when unpacked"):
         read_table(tmp_path / "packed.xlsx", VARIABLES)
+
+
+def test_more_than_a_number_where_the_flow_has_one_is_typed_with_a_note(read):
+    found = read("weight\n3\n12 kg\n$4\n", {"weight": "9.5"})
+    assert [each["weight"] for each in values(found)] == ["3", "12 kg", "$4"]
+    assert found.notes == [
+        'The column "weight" is not a number like the flow\'s 9.5 in rows 3, 4. "12 kg" is typed as it stands.'
+    ]
