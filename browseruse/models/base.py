@@ -45,6 +45,7 @@ class Reply:
     message: Json  # goes into the history as it is; its tool_calls have the ids of `calls`
     usage: Usage = field(default_factory=Usage)
     raw: Any = None  # what the provider sent, as JSON values, for the record
+    blind: bool = False  # the model takes no images, so any in the prompt were left out
 
 
 class Model(Protocol):

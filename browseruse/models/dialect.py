@@ -37,6 +37,10 @@ class Dialect:
         self._habits: set[str] = set()
         self._tried: set[str] = set(options)  # fields that were set once, and are not to be set again
 
+    @property
+    def blind(self) -> bool:
+        return "no images" in self._habits
+
     def request(self, model: str, messages: list[Json], tools: list[Json]) -> tuple[str, Json]:
         """The path and the body."""
         body = {**self.options, "model": model, "messages": list(map(self._message, messages))}
@@ -95,7 +99,7 @@ class Dialect:
         return True
 
     def _message(self, message: Json) -> Json:
-        if "no images" in self._habits and images_of(message):
+        if self.blind and images_of(message):
             return message | {"content": text_of(message) + "\n(An image is left out: this model takes only text.)"}
         if message["role"] != "assistant":
             return message

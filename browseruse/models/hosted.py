@@ -57,6 +57,7 @@ class HostedModel:
         usage = reported_usage(completion.get("usage") or {})
         usage = usage or replace(estimate_usage(messages, tools, reply.message), cost=None)
         reply.usage, reply.raw = replace(usage, cost=self._prices.cost(usage)), raw
+        reply.blind = self._dialect.blind
         self._notice_silent_faults(messages, tools, reply)
         return reply
 

@@ -89,6 +89,8 @@ def _ask(model: Model, image: bytes, question: str, seconds: float | None) -> Ou
         reply = model.complete(messages, [form.schema()], seconds=seconds)
     except ModelError as refusal:
         raise ActionError(f"the model could not look at the image: {refusal}") from None
+    if reply.blind:  # whatever it said, it made up
+        return Outcome("error: the model could not look at the image: it takes only text", ok=False, usage=reply.usage)
     try:
         seen = Description.model_validate(reply.calls[0].arguments if reply.calls else {})
     except ValidationError:

@@ -106,7 +106,7 @@ def _answer(move: Move, rules: Rules) -> str:
     where = f'"{rules.page.title}"' if rules.page.title else "this page"
     if move is GIVE_UP:
         return f"The built-in model could not finish the task, and stopped on {where}."
-    quote = rules.evidence()
+    quote = rules.evidence().strip(" ·|")  # what parted it from the links beside it
     return f"The page says: {quote}" if quote else f"Ended on {where}."
 
 
