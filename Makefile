@@ -6,7 +6,7 @@ DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
-.PHONY: demo test lint lock browser debian
+.PHONY: demo test lint lessons lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -25,6 +25,9 @@ lint: .venv/all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lessons: .venv/all browser
+	$(BIN)/python -m tests.chapters.lessons
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

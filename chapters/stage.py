@@ -115,7 +115,7 @@ class Narrator(Watcher):
     def acted(self, step: int, act: Act) -> None:
         if not act.outcome.ending:
             print(f"{step}. {act.call.name} {act.call.arguments}")
-            print(f"   {shorten(act.outcome.text, 160, placeholder=' …')}")
+            print(f"   {shorten(act.outcome.text, 160 if act.outcome.ok else 240, placeholder=' …')}")
 
     def ended(self, result: Result) -> None:
         if result.status == "error":

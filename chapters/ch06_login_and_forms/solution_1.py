@@ -15,6 +15,6 @@ def signed_in(page: Page) -> bool:
 SCRIPT: list[Any] = [LOG_IN, *[{"tool": "done", "answer": "Signed in."}] * 3]
 
 with open_stage(TASK, SCRIPT, path="/login") as stage:
-    agent = Agent(model=stage.model, settings=stage.settings, secrets={"PASSWORD": "wrong"}, watchers=[Narrator()])
+    agent = Agent(model=stage.model, settings=stage.settings, secrets={"PASSWORD": "9999"}, watchers=[Narrator()])
     result = agent.run(stage.task, url=stage.url, check=signed_in)
     print(f"The model says {result.answer!r}, and the status says {result.status!r}.")

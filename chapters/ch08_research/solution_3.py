@@ -23,11 +23,12 @@ class Shop(BaseModel):
 
 def copy_the_table(view: str) -> Any:
     rows = re.findall(r"\| (.+?) \| .+? \| \$([\d.]+) \| (\d+) \|", view)
-    return {"tool": "record", "items": [{"name": name, "price": price, "in_stock": n} for name, price, n in rows]}
+    items = [{"name": name, "price": float(price), "in_stock": int(count)} for name, price, count in rows]
+    return {"tool": "record", "items": items}
 
 
 with open_stage(script=[copy_the_table], path="/shop", keyless="script only") as stage:
-    result = extract(stage.url, Shop, model=stage.model, watchers=[__import__("main").Narrator()], settings=stage.settings, allow=[urlsplit(stage.url).hostname])
+    result = extract(stage.url, Shop, model=stage.model, settings=stage.settings, allow=[urlsplit(stage.url).hostname])
     if result.status != "done":
         raise SystemExit(f"{result.status}: {result.reason}")
     shop = result.output

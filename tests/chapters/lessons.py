@@ -55,6 +55,8 @@ def definitions(file, names):
 def _member(parent, name):
     for node in parent.body:
         targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
+        if name == "__main__" and isinstance(node, ast.If) and "__main__" in ast.unparse(node.test):
+            return node
         if name in (getattr(node, "name", None), *(getattr(target, "id", None) for target in targets)):
             return node
     raise LookupError(f"a lesson quotes {name}, which is no longer defined")

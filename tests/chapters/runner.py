@@ -17,7 +17,9 @@ from browseruse_practice import PracticeSite
 
 ROOT = Path(__file__).parents[2]
 CHAPTERS = ROOT / "chapters"
-PROGRAMS = sorted(file.relative_to(CHAPTERS).as_posix() for file in CHAPTERS.glob("ch*/*.py"))
+PROGRAMS = sorted(
+    file.relative_to(CHAPTERS).as_posix() for name in ("main", "solution_*") for file in CHAPTERS.glob(f"ch*/{name}.py")
+)
 KEPT = ("BROWSERUSE_BROWSER", "BROWSERUSE_SANDBOX")  # they describe the machine
 SLOW_IMPORTS = [
     __name__,
@@ -26,8 +28,8 @@ SLOW_IMPORTS = [
     "browseruse.models.choose",
     "browseruse.agent",
 ]
-# What differs from run to run, and the value that the lessons show for it.
-VARYING = {r"127\.0\.0\.1:\d+": "127.0.0.1:8000", r"SAY-\d{6}": "SAY-123456"}
+# What differs from run to run, and what the lessons show for the first such value. Others count up from there.
+VARYING = {r"(?<=127\.0\.0\.1:)\d+": 8000, r"(?<=SAY-)\d{6}": 123456}
 
 
 @dataclass
@@ -56,9 +58,14 @@ def run(program, *arguments, env=None, files=None):
         finally:
             child.kill()
         output, errors = ((folder / stream).read_text(encoding="utf-8") for stream in ("stdout", "stderr"))
-        for pattern, shown in VARYING.items():
-            output = re.sub(pattern, shown, output)
+        for pattern, first in VARYING.items():
+            output = _renumbered(output, pattern, first)
         return Ran(child.exitcode, output, errors, {} if states.empty() else states.get())
+
+
+def _renumbered(text, pattern, first):
+    values = list(dict.fromkeys(re.findall(pattern, text)))
+    return re.sub(pattern, lambda found: str(first + values.index(found[0])), text)
 
 
 def _play(folder, program, arguments, env, states):
