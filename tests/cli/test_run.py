@@ -1,0 +1,84 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from browseruse import ScriptedModel
+from browseruse.cli import COMMANDS
+from tests.support.django_admin import DjangoAdmin
+from tests.support.provider import Provider
+
+LOGIN = [
+    {"tool": "click", "on": "Login"},
+    [
+        {"tool": "type_text", "on": "Username", "text": "alice"},
+        {"tool": "type_text", "on": "Password", "text": "1234", "submit": True},
+    ],
+    {"tool": "done", "answer": "Logged in."},
+]
+
+
+def test_progress_goes_to_stderr_and_the_answer_to_stdout(cli, site):
+    with Provider(ScriptedModel(LOGIN)) as provider:
+        run = cli("run", "Log in", "--url", site.url, "--expect", "Signed in as alice", env=provider.env)
+    assert (run.returncode, run.stdout, site.logged_in) == (0, "Logged in.\n", {"alice"})
+    assert "clicked [1] <a> Login; now at" in run.stderr
+    assert "3 steps" in run.stderr.splitlines()[-1] and "tokens" in run.stderr.splitlines()[-1]
+    assert {request["tool_choice"] for request in provider.requests} == {"required"}
+
+
+def test_a_person_can_be_the_model(cli, site):
+    run = cli("run", "Open the login", "--url", site.url, "--model", "manual", "--json", stdin="click 1\ndone There\n")
+    result = json.loads(run.stdout)
+    assert (result["status"], result["answer"], result["url"]) == ("done", "There", f"{site.url.rstrip('/')}/login")
+    assert "[1] <a> Login → /login" in run.stderr
+
+
+def test_it_adds_a_user_in_a_real_django_admin(cli):
+    with DjangoAdmin() as admin:
+        script = [
+            {"tool": "type_text", "on": "Username", "text": admin.username},
+            {"tool": "type_text", "on": "Password", "text": "{{ADMIN_PASSWORD}}", "submit": True},
+            {"tool": "click", "on": "Add", "after": "Users"},
+            {"tool": "type_text", "on": "Username", "text": "ada"},
+            {"tool": "type_text", "on": 'type="password"', "text": "analytical-engine"},
+            {"tool": "type_text", "on": "Password confirmation", "text": "analytical-engine"},
+            {"tool": "click", "on": "> Save$"},
+            {"tool": "done", "answer": "Added."},
+        ]
+        with Provider(ScriptedModel(script)) as provider:
+            env = provider.env | {"ADMIN_PASSWORD": admin.password}
+            flags = ["--url", admin.url, "--secret", "ADMIN_PASSWORD", "--expect", "added successfully"]
+            run = cli("run", "Add the user ada", *flags, env=env)
+        assert run.returncode == 0, run.stderr
+        assert admin.query("select username from auth_user where not is_superuser") == [("ada",)]
+        assert admin.password not in json.dumps(provider.requests) + run.stderr
+
+
+def test_snapshot_prints_the_page(cli, site):
+    lines = cli("snapshot", site.url).stdout.splitlines()
+    assert [line for line in lines if line.startswith("[")][:2] == ["[0] <a> Sayings → /", "[1] <a> Login → /login"]
+
+
+def test_doctor_tries_the_browser_and_the_model(cli):
+    with Provider(ScriptedModel([{"tool": "done"}])) as provider:
+        run = cli("doctor", "--json", env=provider.env | {"BROWSERUSE_BROWSER": "no-such-browser"})
+    checks = json.loads(run.stdout)["checks"]
+    assert (run.returncode, checks["browser"]["ok"], checks["model"]["ok"]) == (2, False, True)
+    assert "BROWSERUSE_BROWSER" in checks["browser"]["detail"]
+
+
+def test_a_set_up_error_is_one_line(cli):
+    run = cli("run", "Look", "--model", "manual", "--var", "name", "--json")
+    assert (run.returncode, json.loads(run.stdout)["status"]) == (2, "error")
+    assert run.stderr == "error: --var name has no value: write --var NAME=VALUE\n"
+
+
+@pytest.mark.parametrize("words", [[], *([name] for name in COMMANDS)], ids=str)
+def test_help_loads_nothing_heavy(words):
+    command = [sys.executable, "-X", "importtime", "-m", "browseruse", *words, "--help"]
+    run = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    assert "usage: browseruse" in run.stdout
+    assert not loaded & {"playwright", "openai", "pydantic", "rich"}

@@ -1,0 +1,103 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pydantic import BaseModel
+
+from browseruse import Agent, BrowserUseError, ScriptedModel, snapshot
+
+FORM = """<h1>Order 1042</h1><p>Total 12.50</p><label>Name <input></label>
+<button onclick="out.textContent = 'Saved ' + document.querySelector('input').value">Save</button><p id=out></p>"""
+SAVE = [{"tool": "type_text", "on": "Name", "text": "Ada"}, {"tool": "click", "on": "Save"}]
+DONE = {"tool": "done", "answer": "All set"}
+
+
+class Order(BaseModel):
+    number: int
+    total: float
+
+
+@pytest.fixture
+def form(page, web):
+    page.goto(web.add("/", FORM))
+    return page
+
+
+def test_it_drives_the_callers_page_and_leaves_it_open(form):
+    steps = []
+    result = Agent(form, model=ScriptedModel([*SAVE, DONE]), on_step=steps.append).run("Save Ada")
+    assert (result.status, result.answer, result.url) == ("done", "All set", form.url)
+    assert form.inner_text("#out") == "Saved Ada"
+    assert steps == result.steps and [step.number for step in steps] == [1, 2, 3]
+    assert steps[1].acts[0].outcome.text == 'clicked [1] <button> Save; new text: "Saved Ada"'
+    assert result.usage.tokens == sum(step.usage.tokens for step in steps) > 0
+
+
+def test_a_snapshot_tags_the_elements(form):
+    assert snapshot(form).splitlines()[-2:] == ['[0] <input type="text"> Name', "[1] <button> Save"]
+    assert form.inner_text('[data-bread-id="1"]') == "Save"
+
+
+def test_a_failed_action_is_a_message_to_the_model(form):
+    model = ScriptedModel([{"tool": "click", "index": 99}, *SAVE, DONE])
+    assert Agent(form, model=model).run("Save Ada").status == "done"
+    assert model.views[1].startswith("error: there is no element [99]")
+
+
+def test_output_is_validated(form):
+    wrong, right = ({"tool": "done", "output": {"number": n, "total": "12.50"}} for n in ("soon", 1042))
+    model = ScriptedModel([DONE, wrong, right])
+    assert Agent(form, model=model).run("Read the order", output=Order).output == Order(number=1042, total=12.5)
+    assert "give the result in `output`" in model.views[1]
+    assert model.views[2].startswith("error:") and "number" in model.views[2].splitlines()[0]
+
+
+def test_done_counts_only_once_the_page_shows_what_is_expected(form):
+    model = ScriptedModel([SAVE[0], DONE, SAVE[1], DONE])
+    assert Agent(form, model=model).run("Save Ada", expect="ada").status == "done"
+    assert 'not done: the page does not show "ada"' in model.views[2]
+
+
+def test_a_check_that_never_holds_fails_the_run(form):
+    def check(page, answer):
+        assert page.inner_text("#out"), f"nothing was saved, yet you say {answer}"
+        return True
+
+    model = ScriptedModel([DONE] * 5)
+    result = Agent(form, model=model).run("Save Ada", check=check)
+    assert (result.status, len(result.steps)) == ("failed", 3)
+    assert "nothing was saved, yet you say All set" in result.reason and "nothing was saved" in model.views[1]
+
+
+def test_the_model_may_give_up(form):
+    result = Agent(form, model=ScriptedModel([{"tool": "done", "answer": "No way", "success": False}])).run("Fly")
+    assert (result.status, result.answer, result.exit_code) == ("failed", "No way", 1)
+
+
+def test_only_the_newest_snapshot_is_sent_and_the_rest_only_grows(form):
+    model = ScriptedModel([*SAVE, DONE])
+    Agent(form, model=model).run("Save Ada")
+    first, second, third = (request["messages"] for request in model.requests)
+    assert str(third).count("# Order 1042") == 1
+    assert second[: len(first) - 1] == first[:-1] and third[: len(second) - 1] == second[:-1]
+
+
+def test_arun_opens_a_browser_of_its_own(web):
+    agent = Agent(model=ScriptedModel([*SAVE, DONE]))
+    running = agent.arun("Save Ada", web.add("/", FORM), expect="Saved Ada")
+    # Playwright's fixtures have marked this thread's loop as running, so the coroutine gets another.
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, running).result().status == "done"
+
+
+@pytest.mark.parametrize(
+    ("options", "task", "url", "cause"),
+    [
+        ({}, " ", None, "the task is empty"),
+        ({}, "Look", "file:///nowhere", "only http and https"),
+        ({"max_step": 3}, "Look", None, "max_steps"),
+    ],
+)
+def test_a_broken_set_up_raises(form, options, task, url, cause):
+    with pytest.raises(BrowserUseError, match=cause):
+        Agent(form, model=ScriptedModel([]), **options).run(task, url)
