@@ -13,6 +13,7 @@ from playwright.sync_api import Page
 from pydantic import BaseModel
 
 from browseruse.errors import SetupError
+from browseruse.flows.recorder import FlowRecorder
 from browseruse.flows.variables import fill_task
 from browseruse.guards.gate import Approve
 from browseruse.guards.limits import Limits
@@ -31,6 +32,7 @@ class Agent:
     """Drives the Playwright `page` that you give, or opens a browser of its own for each run.
 
     `tools` adds functions and named sets, `without` takes sets or tools away, and `folder` is for the file tools.
+    `savable=False` spares describing each target for `result.save`, which on a very large page takes time.
     Further keywords are settings, such as `max_steps`, `allow` and `headed`. A broken set-up raises SetupError.
     Whatever goes wrong once a run has begun is in its result.
     """
@@ -51,6 +53,7 @@ class Agent:
         on_step: Callable[[Step], object] | None = None,
         watchers: Sequence[Watcher] = (),
         record: bool = False,
+        savable: bool = True,
         **overrides: Any,
     ) -> None:
         if page is not None and not isinstance(page, Page):
@@ -59,6 +62,7 @@ class Agent:
         self.settings = settings_with(settings, overrides | ({"model": model} if isinstance(model, str) else {}))
         self._guards: dict[str, Any] = {"files": files, "approve": approve, "seen_urls_only": seen_urls_only}
         self._secrets, self._tools, self._record = secrets, Choice.of(tools, without, folder), record
+        self._savable = savable
         self._watchers = [*watchers, *([_EachStep(on_step)] if on_step else [])]
 
     def run(
@@ -92,13 +96,15 @@ class Agent:
                 text = fill_task(task, variables or {}, session.secrets.names)
                 model, limits = self.model or choose_model(self.settings), Limits.of(self.settings)
                 tools = stack.enter_context(open_tools(self._tools, session, model, reasons=stage.reasons))
+                recorder = FlowRecorder(session, task, variables, expect) if self._savable else None
                 if url:
                     session.open(url)
-                watchers = [*stage.watchers, *self._watchers]
+                watchers = [*stage.watchers, *filter(None, [recorder]), *self._watchers]
                 result = run_task(
                     session, model, text, output=output, check=check, expect=expect,
                     tools=tools, browser_tools=False, watchers=watchers, limits=limits,
                 )  # fmt: skip
+                result.flow = recorder.flow() if recorder else None
                 if save_login and result.status == "done":
                     session.save_login(save_login)
                 return result

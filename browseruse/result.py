@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic_core import to_jsonable_python
 
+from browseruse.errors import SetupError
 from browseruse.models.base import Json, Reply, ToolCall, Usage
 from browseruse.tools.base import Outcome, Status
 
@@ -36,6 +37,10 @@ class Step:
     seconds: float = 0.0
 
 
+class Savable(Protocol):
+    def save(self, path: Path | str) -> None: ...
+
+
 @dataclass
 class Result:
     status: Status
@@ -47,6 +52,15 @@ class Result:
     seconds: float = 0.0
     url: str = ""  # where the browser ended
     downloads: list[Path] = field(default_factory=list)
+    flow: Savable | None = field(default=None, repr=False, compare=False)  # the actions that worked
+
+    def save(self, path: Path | str) -> None:
+        """Write the run as a flow, which `browseruse replay` repeats with no model."""
+        if self.flow is None:
+            raise SetupError("this run was not recorded as a flow")
+        if self.status != "done":
+            raise SetupError(f"the run is {self.status}, not done; result.flow.save(path) saves its steps all the same")
+        self.flow.save(path)
 
     @property
     def exit_code(self) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,9 +66,11 @@ class Session:
         self.secrets, self.files = Secrets(secrets, self.settings), given_files(files)
         self.gate = Gate(self.hosts, self.secrets, self.seen if seen_urls_only else None, self.files, approve)
         self.onlookers: list[Onlooker] = []
+        self.seconds_left: Callable[[], float | None] = lambda: None  # of the run, which no `wait` outlasts
         self.images = False  # whether pictures get numbers too, for tools that look at them
         self.owns_browser = not (page or self.settings.cdp)  # if so, the host policy holds for all its tabs
         self._given, self._stack = page, ExitStack()
+        self._opened = False
         self._running: _Running | None = None
         self._fence: Fence | None = None
         self._toolbox: Toolbox | None = None
@@ -99,6 +102,11 @@ class Session:
         return self._running is not None or self._given is not None
 
     @property
+    def blank(self) -> bool:
+        """Whether there is no web page yet to be the run's start."""
+        return self._running is None and not (self._given and origin_of(self._given.url))
+
+    @property
     def page(self) -> Page:
         """The current tab."""
         self._live.eyes.blink()
@@ -118,10 +126,10 @@ class Session:
             self._fence = None
 
     def open(self, url: str) -> Outcome:
-        """Go to the start URL."""
+        """Go to the start URL. Secrets belong to the first that is opened, not to where a given Page was before."""
         if not origin_of(url := complete_url(url)):
             raise SetupError(f"cannot start at {url}: only http and https addresses can be opened")
-        self.secrets.home = None
+        self.secrets.home, self._opened = self.secrets.home if self._opened else None, True
         self.start_at(url)
         outcome = self.perform("goto", url=url)
         if not outcome.ok:
@@ -135,6 +143,10 @@ class Session:
         page = self._read(whole)
         self._live.eyes.show(page, page.lines)
         return page
+
+    def peek(self, whole: bool = False) -> Snapshot:
+        """`read`, for an onlooker: each number still stands for what the model was shown."""
+        return self._read(whole)
 
     def look(self) -> str:
         """The snapshot for a model, not yet redacted."""
@@ -167,6 +179,16 @@ class Session:
         tab = self._live.tabs.current
         with suppress(Gone, Interrupted, Unanswered):
             return tab.pump.call(lambda: tab.link.worlds.top().run(function, *arguments), self.settings.action_timeout)
+
+    def evaluate_on(self, elements: list[Element], function: str, *arguments: Any) -> list[Any]:
+        """Call `(api, ids, ...arguments) => answers` in each element's document. None for one that cannot answer."""
+        answers: dict[int, Any] = {}
+        for world in dict.fromkeys(element.place.world for element in elements):
+            ids = [element.index for element in elements if element.place.world is world]
+            with suppress(Gone, Interrupted, Unanswered):
+                ask = partial(world.run, function, ids, *arguments)
+                answers |= zip(ids, self._live.tabs.current.pump.call(ask, self.settings.action_timeout), strict=True)
+        return [answers.get(element.index) for element in elements]
 
     # ---- Acting
 
@@ -241,6 +263,8 @@ class Session:
             raise ActionError(f"the page cannot be read: {first_line(failure)}") from None
 
     def _act(self, action: actions.Action) -> Outcome:
+        if isinstance(action, actions.Wait) and (left := self.seconds_left()) is not None and left < action.longest:
+            action.seconds = round(left + 0.05, 1)
         if not isinstance(action, actions.ExtractText):
             return self._live.executor.perform(action)
         page = self._read(whole=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -26,13 +27,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     from browseruse.agent import Agent
-    from browseruse.cli.console import Console, print_result
+    from browseruse.cli.console import Console, print_result, say
+    from browseruse.show.files import check_writable
 
+    if args.save:
+        check_writable(args.save)
     agent = Agent(
         settings=flags.settings_of(args),
         secrets=flags.secrets_of(args),
         watchers=[Console(args.verbose)],
         record=True,
+        savable=bool(args.save),
         **flags.guards_of(args),
         **flags.tools_of(args),
     )
@@ -40,4 +45,9 @@ def main(args: Namespace) -> int:
     result = agent.run(
         args.task, args.url, expect=args.expect, variables=variables, save_login=args.save_login, **flags.shows_of(args)
     )
+    if args.save and result.status == "done":
+        result.save(args.save)
+        say(f"saved {args.save}; repeat it with: browseruse replay {shlex.quote(str(args.save))}")
+    elif args.save:
+        say(f"{args.save} was not written, because the run did not get done")
     return print_result(result, args.json)

@@ -56,10 +56,11 @@ class Place(Part):
     role: str | None = None
     tag: str | None = None
     label: str | None = None
+    label_has: Words | None = None  # whole words within its label
     frame: Several[str] = []
     row: Several[Words] = []  # other cells of its row, list item or card
+    row_has: Words | None = None
     section: str | None = None
-    after: str | None = None  # a text that comes shortly before it
     name: str | None = None  # a field's name attribute
     href: str | None = None
     nth: int | None = Field(default=None, ge=1)  # among twins that nothing else tells apart
@@ -69,7 +70,7 @@ class Place(Part):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not (self.role or self.tag or self.label or self.name or self.href):
+        if not (self.role or self.tag or self.label or self.label_has or self.name or self.href):
             raise ValueError("a target needs a label, a role or a tag")
         if (self.nth is None) != (self.of is None) or (self.nth or 0) > (self.of or 0):
             raise ValueError("nth goes with of, the number of twins, as in {nth: 2, of: 3}")
@@ -78,11 +79,12 @@ class Place(Part):
     def __str__(self) -> str:
         words = [self.role or (self.tag and f"<{self.tag}>"), self.label and f'"{self.label}"']
         context = {
+            "with": self.label_has,
             "named": self.name,
             "to": self.href,
             "in the row": " | ".join(self.row),
+            "in a row with": self.row_has,
             "under": self.section,
-            "after": self.after,
             "in the frame": " > ".join(self.frame),
         }
         words += [f'{how} "{text}"' for how, text in context.items() if text]
@@ -102,7 +104,7 @@ class Then(Part):
     checked: bool | None = None
     dialog: str | None = None  # part of its message
     download: str | None = None  # the file's name, with *
-    changed: bool = False
+    changed: bool = False  # the page changes, and not by showing an error
 
     def __bool__(self) -> bool:
         return bool(self.model_dump(exclude_defaults=True))
@@ -141,8 +143,8 @@ class Click(Pointing):
     tool = "click"
     click: Place
     button: Literal["left", "right", "middle"] = "left"
-    count: int = Field(default=1, ge=1)
-    keys: Several[str] = []
+    count: int = Field(default=1, ge=1, le=3)
+    keys: str = ""
 
 
 class Hover(Pointing):
@@ -154,8 +156,14 @@ class Drag(Pointing):
     tool = "drag"
     drag: Place
     to: Place | None = None
-    to_x: float | None = None
-    to_y: float | None = None
+    dx: float = 0
+    dy: float = 0
+    via: str = ""
+
+
+class SelectText(Step):
+    tool = "select_text"
+    select_text: Words
 
 
 class TypeText(Step):
@@ -207,7 +215,7 @@ class Scroll(Step):
 
 class Wait(Step):
     tool = "wait"
-    wait: float = Field(ge=0)
+    wait: float = Field(ge=0, le=60)
 
 
 class Expect(Step):

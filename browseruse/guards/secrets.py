@@ -59,6 +59,9 @@ class Secrets:
     def names(self) -> list[str]:
         return list(self._secrets)
 
+    def add(self, secret: Secret, settings: Settings) -> None:
+        self._secrets[secret.name] = self._load(secret, settings.env)
+
     def described(self) -> list[Secret]:
         """Each secret without its value, with every origin where it may be typed."""
         return [replace(secret, value=None, origins=self._origins(secret)) for secret in self._secrets.values()]
@@ -98,7 +101,9 @@ class Secrets:
         secret = Secret(secret.name, value, tuple(filter(None, origins)), secret.totp or link)
         if secret.totp:
             _code(secret)
-        self.redact.hide(parse_qs(urlsplit(value).query)["secret"][0] if link else value, secret.name)
+            value = parse_qs(urlsplit(value).query)["secret"][0] if link else value
+            self.redact.hide(re.sub(r"[\s-]", "", value), secret.name)
+        self.redact.hide(value, secret.name)
         return secret
 
 

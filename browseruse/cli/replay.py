@@ -1,0 +1,59 @@
+"""`browseruse replay FLOW`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from browseruse.cli import flags
+from browseruse.errors import SetupError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("flow", type=Path, help="a file written by `run --save`, or by you")
+    add("--url", help="start on this origin or page, in place of the flow's")
+    add("--timeout", type=float, metavar="SECONDS", help="how long to wait for each target and outcome")
+    add("--heal", action="store_true", help="let a model mend the steps that break, and rewrite the flow")
+    add("--tools", action="append", default=[], metavar="SET", help="the set or FILE.py of a tool that the flow calls")
+    add("--folder", type=Path, metavar="PATH", help="the folder of the file tools")
+    add("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
+    flags.add_variable_flags(parser)
+    flags.add_output_flags(parser)
+    flags.add_show_flags(parser)
+    flags.add_model_flags(parser)
+    flags.add_browser_flags(parser)
+    flags.add_secret_flags(parser)
+    flags.add_guard_flags(parser)
+
+
+def main(args: Namespace) -> int:
+    from browseruse.cli.console import Console, print_result, say
+    from browseruse.flows.replay import replay
+    from browseruse.session import Session
+    from browseruse.show.stage import staged
+
+    if args.timeout is not None and not args.timeout > 0:
+        raise SetupError("--timeout must be more than 0 seconds")
+    guards = flags.guards_of(args)
+    guards["seen_urls_only"] = False  # a flow's addresses are the user's own
+    with (
+        Session(settings=flags.settings_of(args), secrets=flags.secrets_of(args), **guards) as session,
+        staged(session, record=True, **flags.shows_of(args)) as stage,
+    ):
+        result = replay(
+            args.flow,
+            session=session,
+            variables=flags.variables_of(args),
+            url=args.url,
+            tools=args.tools,
+            folder=args.folder,
+            timeout=args.timeout,
+            heal=args.heal,
+            watchers=[*stage.watchers, Console(args.verbose)],
+        )
+        if args.save_login and result.status == "done":
+            session.save_login(args.save_login)
+    if result.diff:
+        say(result.diff)
+    return print_result(result, args.json)

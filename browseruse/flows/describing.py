@@ -1,0 +1,137 @@
+"""Describing an element with as few words as will find it again, and only it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from browseruse.flows.addresses import path_of
+from browseruse.flows.matching import Finder, Surroundings
+from browseruse.flows.steps import Place
+from browseruse.flows.variables import HOLE, Templater, fill, fill_url, mentions, names_in
+from browseruse.flows.wording import fold, is_steady
+
+if TYPE_CHECKING:
+    from browseruse.session import Session
+    from browseruse.snapshots.lines import Element
+    from browseruse.snapshots.page import Snapshot
+
+Details = dict[str, Any]
+
+
+def filled(place: Place, values: dict[str, str]) -> Place:
+    return place.rewritten(lambda key, text: (fill_url if key == "href" else fill)(text, values))
+
+
+@dataclass
+class Describer:
+    session: Session
+    templater: Templater
+    task: str
+
+    def place(self, index: int, snapshot: Snapshot) -> Place | None:
+        """`snapshot` is the latest reading. If it is partial, twins may lie beyond it."""
+        element = snapshot.elements.get(index)
+        if not element or (snapshot.partial and not self._known_by_address(element, snapshot)):
+            snapshot = self.session.peek(whole=True)
+            element = snapshot.elements.get(index)
+        if not element:
+            return None
+        finder = Finder(self.session, snapshot)
+        place = self._describe(element, finder)
+        return self._with_selector(place, element, finder)
+
+    def _known_by_address(self, element: Element, snapshot: Snapshot) -> bool:
+        """Most of what is clicked on a large page is a link, and its address spares reading all the page."""
+        lasting = element.href and "#" not in element.href and is_steady(path_of(element.href, query=True))
+        alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
+        return bool(lasting and alone and not names_in(self._shown(element.label)))
+
+    def _describe(self, element: Element, finder: Finder) -> Place:
+        tag = None if element.role or element.label else element.tag
+        base = Place(role=element.role or None, tag=tag, label=self._shown(element.label), frame=list(element.frame))
+        if finder.snapshot.partial and element.href:
+            return base.model_copy(update={"href": self.templater.url(path_of(element.href, query=True))})
+        if not self._finds(finder, base, element, among=True):  # its label holds a value in a way that cannot be undone
+            base.label = Templater({}).shown(element.label)
+        twins = finder.namesakes(filled(base, self.templater.values))
+        around = finder.surroundings(twins)[[twin.index for twin in twins].index(element.index)]
+        for details in self._ways(element, base, around, finder):
+            if self._finds(finder, place := base.model_copy(update=details), element):
+                return place
+        return base.model_copy(
+            update={"nth": [twin.index for twin in twins].index(element.index) + 1, "of": len(twins)}
+        )
+
+    def _ways(self, element: Element, base: Place, around: Surroundings, finder: Finder) -> Iterator[Details]:
+        """What could be added to the role and label, the most natural first."""
+        label = base.label or ""
+        cells = [self._shown(cell) for cell in around.row if fold(cell) != fold(element.label) and len(cell) <= 120]
+        cells.sort(key=lambda cell: (not names_in(cell), not self._in_task(cell), not is_steady(cell)))
+        rows: list[Details] = [{"row": [cell]} for cell in cells[:8]]
+        for name in dict.fromkeys(name for cell in cells for name in self._variables_in(cell)):
+            if f"{{{{{name}}}}}" not in cells:  # the rest of the cell belongs to this value
+                rows.insert(0, {"row_has": f"{{{{{name}}}}}"})
+        sections = [{"section": self._shown(around.section)}] if around.section else []
+
+        if names := self._variables_in(label):
+            if not HOLE.fullmatch(label) and not self._is_formula(label, element, finder):
+                yield {"label": None, "label_has": f"{{{{{names[0]}}}}}"}
+        elif around.listed and cells and (names_in(cells[0]) or self._in_task(cells[0], but=label)):
+            yield from rows  # even if it has no twin today: "Delete" must not come to mean another's
+        elif around.section and self._variables_in(sections[0]["section"]) and HOLE.fullmatch(sections[0]["section"]):
+            yield from sections
+        if not element.label and element.attributes.get("name") and is_steady(element.attributes["name"]):
+            yield {"name": element.attributes["name"]}
+        if not element.role and element.label and len(finder.namesakes(filled(base, self.templater.values))) > 1:
+            yield {"tag": element.tag}
+        yield {}
+        yield from [*rows, *sections] if around.listed or (cells and names_in(cells[0])) else [*sections, *rows]
+        yield from ({"row": list(pair)} for pair in combinations(cells[:5], 2))
+        yield from (row | section for row in rows[:3] for section in sections)
+        if name := element.attributes.get("name"):
+            yield {"name": name}
+        if element.href and is_steady(href := self.templater.url(path_of(element.href, query=True))):
+            yield {"href": href}
+
+    def _is_formula(self, label: str, element: Element, finder: Finder) -> bool:
+        """Whether the rest of the label is the page's wording, as in "Delete Ada", or data, as in "Ada Lovelace"."""
+        pattern = ".+".join(map(re.escape, HOLE.split(label)[::2]))
+        others = (each for each in finder.snapshot.elements.values() if each.label != element.label)
+        return element.role == "button" or any(re.fullmatch(pattern, each.label) for each in others)
+
+    def _with_selector(self, place: Place, element: Element, finder: Finder) -> Place:
+        alike = (element.role, element.label, element.frame)
+        twins = [e for e in finder.snapshot.elements.values() if (e.role, e.label, e.frame) == alike]
+        script = "(api, ids, label, twins) => ids.map((id) => api.selectors(id, label, twins))"
+        (ways,) = self.session.evaluate_on([element], script, element.label, len(twins))
+        if not ways:
+            return place
+        place.shadow = "closed" if ways["closed"] else None
+        by_context = bool(place.row or place.row_has or place.section)
+        varies = bool(place.label_has or self._variables_in(place.label or ""))
+        if not (ways["named"] or varies or (ways["findable"] and by_context)):
+            place.selector = ways["kind"] if by_context else ways["one"]
+        return place
+
+    def _finds(self, finder: Finder, place: Place, element: Element, among: bool = False) -> bool:
+        wanted = filled(place, self.templater.values)
+        matches = [each.index for each in finder.matches(wanted)]
+        return element.index in matches and (among or finder.find(wanted) is not None)
+
+    def _shown(self, text: str) -> str:
+        """Words that the task has apart from its variables are meant as they are."""
+        text = self.session.secrets.redact(text)
+        fixed = mentions(HOLE.sub(" ", self.task), text) and text not in self.templater.values.values()
+        return (Templater({}, self.templater.secrets) if fixed else self.templater).shown(text)
+
+    def _variables_in(self, template: str) -> list[str]:
+        return [name for name in names_in(template) if name in self.templater.values]
+
+    def _in_task(self, cell: str, but: str = "") -> bool:
+        """Whether the task speaks of this cell. With no task to go by, it may."""
+        words = [word for word in re.findall(r"\w{3,}", cell) if not mentions(but, word) and not word.islower()]
+        return not self.task or mentions(self.task, cell) or any(mentions(self.task, word) for word in words)
