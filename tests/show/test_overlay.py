@@ -40,7 +40,7 @@ def play(session, steps, see=lambda: None, **shows):
     with staged(session, **shows) as stage:
         session.onlookers.append(spy := Spy(see))
         result = run_task(session, model, "Settle it", watchers=stage.watchers, reasons=stage.reasons)
-    assert result.status == "done", result.reason
+    assert result.status == "done" and all(act.outcome.ok for step in result.steps for act in step.acts), model.views
     return model, spy.seen
 
 
