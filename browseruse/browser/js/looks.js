@@ -24,7 +24,8 @@ function colourOf(element) {
 // Its box on the page, for things that are pointed into or moved about. An icon is neither.
 function placeOf(line) {
   const { element, box } = line, width = box.right - box.left, height = box.bottom - box.top;
-  const surface = isDrawn(element) && (element.ownerSVGElement || Math.max(width, height) > 48);
+  const blank = line.hint && !line.holds && !tidy(line.words);
+  const surface = element.ownerSVGElement || ((isDrawn(element) || blank) && Math.max(width, height) > 48);
   const loose = line.hint === "drag" && (!tidy(line.words) || getComputedStyle(element).position === "absolute");
   if (!surface && !loose && !(line.hint && line.swatch)) return {};
   const colour = element.ownerSVGElement && !line.swatch && colourOf(element);

@@ -112,7 +112,7 @@ function attributesOf(element, label) {
   keep("role");
   if (!isField(element)) return attributes;
   if (!isToggle(element) || element.type === "radio" || !label) keep("name");
-  if (!element.value && tidy(element.getAttribute("placeholder")) !== label) keep("placeholder");
+  if (!element.value && tidy(element.getAttribute("placeholder")).replace(/\s*[:：]$/, "") !== label) keep("placeholder");
   if (/^(range|number|date)$/.test(element.type)) keep("min"), keep("max");
   return attributes;
 }
