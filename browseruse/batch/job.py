@@ -25,6 +25,7 @@ class Job:
     files: list[Path]
     folders: list[Path]  # the flow's and the table's
     tools: list[str | Callable[..., Any]]
+    folder: Path | str | None  # of the file tools
 
     def check(self, settings: Settings) -> None:
         """Raises SetupError if this machine lacks a secret or the saved login."""

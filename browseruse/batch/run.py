@@ -77,6 +77,7 @@ class Batch:
     secrets: SecretsLike = ()
     files: Iterable[Path | str] = ()
     tools: Iterable[str | Callable[..., Any]] = ()
+    folder: Path | str | None = None
     url: str | None = None
     settings: Settings | None = None
     sheet: str | None = None
@@ -94,7 +95,7 @@ class Batch:
         flow = self.flow if isinstance(self.flow, Flow) else Flow.load(self.flow)
         folders = [Path(path).parent for path in (self.flow, self.rows) if not isinstance(path, Flow)]
         variables, secrets, files = as_text(self.variables), wanted_secrets(self.secrets), given_files(self.files)
-        self._job = Job(flow, variables, self.url, secrets, files, folders, list(self.tools))
+        self._job = Job(flow, variables, self.url, secrets, files, folders, list(self.tools), self.folder)
         self._settings = self.settings or Settings.load()
         self._out = Path(self.out)
         self._interval = interval_of(self.rate)

@@ -65,29 +65,36 @@ def work(job: Job, settings: Settings, desk: Dispatcher) -> None:
 
 def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> Entry:
     try:
+        files = job.uploads(claim.values)
+    except SetupError as missing:
+        return Entry("failed", str(missing))
+    try:
         page = new_context(browser, settings).new_page()
     except (PlaywrightError, SetupError) as failure:
         raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
-    session = Session(page, settings=settings, secrets=job.secrets)
+    session = Session(page, settings=settings, secrets=job.secrets, files=files)
     session.owns_browser = not settings.cdp
     session.onlookers.append(outbox := Outbox(page))
+    values, url_varies = job.variables | claim.values, bool(claim.values.keys() & names_in(job.flow.url or ""))
     try:
         with session:
-            session.files.extend(job.uploads(claim.values))
-            values = job.variables | claim.values
-            result = replay(job.flow, session=session, variables=values, url=job.url, tools=job.tools)
-        entry = _verdict(result, not browser.is_connected(), bool(claim.values.keys() & names_in(job.flow.url or "")))
-        if entry.status == "failed" and (doubt := _doubt(job, result, outbox)):
-            return Entry("uncertain", f"{session.secrets.redact(doubt)}; {entry.error}", entry.output)
-        return entry
-    except NotStarted:
-        raise
+            result = replay(
+                job.flow, session=session, variables=values, url=job.url, tools=job.tools, folder=job.folder
+            )
     except (PlaywrightError, SetupError) as failure:
-        refused = isinstance(failure, SetupError) and browser.is_connected() and page.url == "about:blank"
-        return Entry("failed" if refused else "uncertain", session.secrets.redact(first_line(failure)))
+        why = session.secrets.redact(first_line(failure))
+        if isinstance(failure, PlaywrightError) or not browser.is_connected() or page.url != "about:blank":
+            return Entry("uncertain", why)
+        if url_varies:
+            return Entry("failed", why)
+        raise NotStarted(why) from None  # every row would be refused alike
     finally:
         with suppress(PlaywrightError):
             page.context.close()
+    entry = _verdict(result, not browser.is_connected(), url_varies)
+    if entry.status == "failed" and (doubt := _doubt(job, result, outbox)):
+        return Entry("uncertain", f"{session.secrets.redact(doubt)}; {entry.error}", entry.output)
+    return entry
 
 
 def _verdict(result: Replayed, lost: bool, url_varies: bool) -> Entry:

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_variable_flags(parser)
     add("--file", action="append", default=[], type=Path, metavar="PATH", help="a file that the flow uploads")
     add("--tools", action="append", default=[], metavar="SET", help="the set or FILE.py of a tool that the flow calls")
+    add("--folder", type=Path, metavar="PATH", help="the folder of the file tools")
     add("--dry-run", action="store_true", help="check everything and show what would be typed")
     add("--json", action="store_true", help="print the summary as one JSON object")
 
@@ -59,6 +60,7 @@ def main(args: Namespace) -> int:
         secrets=flags.secrets_of(args),
         files=args.file,
         tools=args.tools,
+        folder=args.folder,
         url=args.url,
         settings=flags.settings_of(args),
         sheet=args.sheet,

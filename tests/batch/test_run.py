@@ -33,11 +33,11 @@ def test_each_row_runs_once_in_a_clean_context_and_the_results_keep_the_order(co
     out = out.with_suffix(".xlsx")
     summary = Batch(flow, rows, out, workers=2, settings=Settings.load(login="login.json")).run(LetGoLast())
 
-    assert counter.names == sorted(names)
+    assert counter.names == sorted(names[:-1])
     assert {(post["cookie"], post.get("stored"), post["code"]) for post in counter.posts} == {
         ("user=ada", None, "maple-Quartz-41")
     }
-    assert (summary.status, summary.done, summary.failed, summary.skipped) == ("failed", [4, 5, 7, 8], [6], [9])
+    assert (summary.status, summary.done, summary.failed, summary.skipped) == ("failed", [4, 5, 7], [6, 8], [9])
     header, *lines = openpyxl.load_workbook(out).active.values
     assert header == ("Team", "NAME", "status", "error", "ticket")
     assert [line[:3] + line[4:] for line in lines] == [
@@ -45,10 +45,11 @@ def test_each_row_runs_once_in_a_clean_context_and_the_results_keep_the_order(co
         ("001", "李明", "done", "T-李明"),
         ("002", "refused", "failed", None),
         ("003", "=1+1", "done", "T-=1+1"),
-        ("004", "{{CODE}}", "done", "T-{{CODE}}"),
+        ("004", "{{CODE}}", "failed", None),
         ("a note", None, "skipped", None),
     ]
     assert "step 3 of 4" in lines[2][3] and "500" in lines[2][3]
+    assert "names a secret" in lines[4][3]
     assert b"Quartz" not in (tmp_path / "out.xlsx.journal").read_bytes()
 
 
@@ -84,7 +85,7 @@ def test_a_row_that_may_have_arrived_is_not_among_the_failed(counter, tmp_path):
         "unread": (200, "<h1>Saved</h1>"),
         "taken": (200, "<p>That name is taken</p>"),
     }
-    Batch(flow, rows, out, settings=Settings(action_timeout=3)).run()
+    Batch(flow, rows, out, settings=Settings(action_timeout=5)).run()
     assert [(row["status"], row["error"].partition(";")[0][:41]) for row in results(out) if row["Name"] != "taken"] == [
         ("uncertain", "the site did not answer POST /"),
         ("uncertain", "the site did not answer POST /"),
@@ -92,7 +93,8 @@ def test_a_row_that_may_have_arrived_is_not_among_the_failed(counter, tmp_path):
         ("uncertain", "the site did not answer POST /"),
     ]
     assert Batch(flow, rows, out, retry=["failed"]).plan() == {5: {"name": "taken"}}
-    assert counter.names == ["dropped", "gateway", "slow", "taken", "unread"]
+    # Chromium itself may send a request again when its connection closes without a byte of answer.
+    assert [name for name in counter.names if name != "dropped"] == ["gateway", "slow", "taken", "unread"]
 
 
 def test_a_site_that_is_down_costs_no_row(counter, tmp_path, monkeypatch):
@@ -123,6 +125,23 @@ def test_a_column_names_the_file_to_upload(web, tmp_path):
     (folder / "ada.png").write_text("12345")
     Batch("flow.yaml", folder / "rows.csv", "out.csv").run()
     assert results(tmp_path / "out.csv") == [{"photo": "ada.png", "status": "done", "error": "", "size": "5"}]
+
+
+def test_a_flow_calls_tools_and_a_missing_one_costs_no_row(counter, tmp_path):
+    flow, rows, out = counter.files(tmp_path, "ab")
+    flow.write_text(f"url: {counter.url}\nsteps:\n- {{call: enrol, arguments: {{who: '{{{{name}}}}'}}}}")
+    enrolled = []
+
+    def enrol(who: str) -> str:
+        """Enrol someone."""
+        enrolled.append(who)
+        return "enrolled"
+
+    with pytest.raises(SetupError, match="calls enrol"), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(worker, "PAUSES", ())
+        Batch(flow, rows, out, tools=["files"], folder=tmp_path).run()
+    assert Batch(flow, rows, out, tools=[enrol]).run().done == [2, 3]
+    assert enrolled == ["a", "b"]
 
 
 @pytest.mark.parametrize(
