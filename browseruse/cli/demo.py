@@ -8,7 +8,11 @@ from typing import TYPE_CHECKING
 from browseruse.cli import flags
 
 if TYPE_CHECKING:
+    from browseruse_practice import PracticeSite
+
+    from browseruse.flows.format import Flow
     from browseruse.models.base import Model
+    from browseruse.result import Result
     from browseruse.settings import Settings
     from browseruse.show.scenarios import Scenario
 
@@ -38,23 +42,46 @@ def main(args: Namespace) -> int:
     from browseruse.show.scenarios import SCENARIOS
 
     settings, scenario, shows = flags.settings_of(args), SCENARIOS[args.scenario], flags.shows_of(args)
-    proof = ""
-
-    def check(_: object, answer: object) -> bool:
-        nonlocal proof
-        return bool(proof := scenario.proof(site, answer))
-
-    agent = Agent(
-        settings=settings, model=_stand_in(args, settings, scenario), watchers=[Console(args.verbose)], record=True
-    )
+    model = _stand_in(args, settings, scenario)
+    agent = Agent(settings=settings, model=model, watchers=[Console(args.verbose)], record=True)
     with PracticeSite() as site:
         say(f"On the practice site, {site.url}: {scenario.task}")
         result = agent.run(
-            scenario.task, site.url, output=scenario.output, check=check, variables=scenario.variables, **shows
+            scenario.task,
+            site.url,
+            output=scenario.output,
+            check=lambda _, answer: scenario.proof(site, answer),
+            variables=scenario.variables,
+            **(shows | {"report": None, "video": None} if scenario.then else shows),
         )
-    if result.status == "done":
-        say(f"Confirmed by the site: {proof}.", "done")
+        _confirm(result, scenario, site)
+        if scenario.then and result.flow and result.status == "done":
+            say(f"\nThe run as a flow:\n\n{result.flow.to_yaml()}\n{scenario.then.task}")
+            result = _replay(result.flow, scenario.then.variables, settings, args)
+            _confirm(result, scenario.then, site)
     return print_result(result, args.json)
+
+
+def _replay(flow: Flow, variables: dict[str, str], settings: Settings, args: Namespace) -> Result:
+    from browseruse.cli.console import Console
+    from browseruse.flows.replay import replay
+    from browseruse.session import Session
+    from browseruse.show.stage import staged
+
+    with Session(settings=settings) as session, staged(session, record=True, **flags.shows_of(args)) as stage:
+        return replay(flow, session=session, variables=variables, watchers=[*stage.watchers, Console(args.verbose)])
+
+
+def _confirm(result: Result, scenario: Scenario, site: PracticeSite) -> None:
+    from browseruse.cli.console import say
+
+    if result.status != "done":
+        return
+    if proof := scenario.proof(site, result.output):
+        say(f"Confirmed by the site: {proof}.", "done")
+    else:
+        result.status, result.reason = "failed", "the site's own state does not bear it out"
+        say(f"failed: {result.reason}", "failed")
 
 
 def _stand_in(args: Namespace, settings: Settings, scenario: Scenario) -> Model | None:

@@ -31,6 +31,7 @@ class Scenario:
     easy: bool = False  # within reach of the built-in model
     output: type[BaseModel] | None = None
     variables: dict[str, str] = field(default_factory=dict)
+    then: Scenario | None = None  # the replay that follows, with its own variables and proof
 
 
 class Saying(BaseModel):
@@ -59,7 +60,7 @@ def _read_saying(view: str) -> Step:
     return {"tool": "done", "output": {"text": found[1], "tags": re.findall(r"/tag/(\w+)", found[2])}}
 
 
-def signed_in(site: PracticeSite, user: str) -> str:
+def _signed_in(site: PracticeSite, user: str) -> str:
     return f"{user} is signed in" if user in site.logged_in else ""
 
 
@@ -74,9 +75,8 @@ def _submitted(site: PracticeSite, _: Any) -> str:
 def _found(site: PracticeSite, found: Saying) -> str:
     [saying] = find_sayings("umbrella")
     right = (found.text.strip(), sorted(found.tags)) == (saying.text, sorted(saying.tags))
-    return f"it was searched, and these are the words and tags of saying {saying.number}" * bool(
-        right and site.searches
-    )
+    proof = f"it was searched, and these are the words and tags of saying {saying.number}"
+    return proof if right and site.searches else ""
 
 
 _LOG_IN: list[Step] = [
@@ -108,7 +108,7 @@ _SUBMIT: list[Step] = [
 
 SCENARIOS = {
     "login": Scenario(
-        "Log in as alice with password 1234", _LOG_IN, lambda site, _: signed_in(site, "alice"), easy=True
+        "Log in as alice with password 1234", _LOG_IN, lambda site, _: _signed_in(site, "alice"), easy=True
     ),
     "form": Scenario(
         'Submit the saying "{saying}" under the tag {tag}, for {name} of {country} ({email}), who wrote it. '
@@ -128,8 +128,14 @@ SCENARIOS = {
     "replay": Scenario(
         "Log in as {{user}} with password {{password}}",
         _LOG_IN,
-        lambda site, _: signed_in(site, "alice"),
+        lambda site, _: _signed_in(site, "alice"),
         easy=True,
         variables={"user": "alice", "password": "1234"},
+        then=Scenario(
+            "Now again for bob, in a new browser and with no model.",
+            [],
+            lambda site, _: _signed_in(site, "bob"),
+            variables={"user": "bob", "password": "5678"},
+        ),
     ),
 }

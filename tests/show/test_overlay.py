@@ -40,7 +40,8 @@ def play(session, steps, see=lambda: None, **shows):
     with staged(session, **shows) as stage:
         session.onlookers.append(spy := Spy(see))
         result = run_task(session, model, "Settle it", watchers=stage.watchers, reasons=stage.reasons)
-    assert result.status == "done" and all(act.outcome.ok for step in result.steps for act in step.acts), model.views
+    assert result.status == "done", result.reason
+    assert [act.outcome.text for step in result.steps for act in step.acts if not act.outcome.ok] == []
     return model, spy.seen
 
 
@@ -105,14 +106,12 @@ def test_the_model_sees_the_same_with_it_as_without(visit, page):
 
 
 def test_it_takes_no_click_and_no_focus(visit, page):
-    session = visit(PAGE + "<input id=typing autofocus><script>onclick = (e) => hit = e.target.localName</script>")
-
-    def see():
+    session = visit("<button style='position: fixed; inset: 0; width: 100%; height: 100%' onclick='hit = true'>Pay</button>")
+    with staged(session, slow=0.01) as stage:
+        run_task(session, ScriptedModel([DONE]), "Settle it", watchers=stage.watchers)
+        assert where(picture_of(page.screenshot()).crop((630, 665, 650, 675)), CAPTION_INK)
         page.mouse.click(640, 670)  # as a person would, on the caption
-        return page.evaluate("hit"), where(picture_of(page.screenshot()).crop((600, 665, 680, 675)), CAPTION_INK)
-
-    _, [(hit, caption)] = play(session, [PAY, DONE], see, slow=0.01)
-    assert hit == "html" and caption
+    assert page.evaluate("window.hit")
     session = visit("<input id=typing autofocus>")
     play(session, [{"tool": "click", "index": 0}, {"tool": "press_key", "key": "a"}, DONE], slow=0.01)
     assert page.input_value("#typing") == "a"

@@ -52,9 +52,7 @@ def test_the_tools_are_offered_only_on_request(page):
 
 
 def test_a_place_in_an_elements_picture_is_where_a_click_lands(play, page):
-    def click_the_green(view):
-        return {"tool": "click", "on": "Chart", "x": 160, "y": 70}
-
+    click_the_green = {"tool": "click", "on": "Chart", "x": 160, "y": 70}
     model, _ = play(CHART, {"tool": "screenshot", "on": "Chart"}, click_the_green)
     [picture] = pictures(model.requests[1])
     assert (picture.size, where(picture, "#0f0")) == ((200, 100), (150, 60, 170, 80))
