@@ -40,6 +40,9 @@ function glimpse() {
   toGlimpse.clear();
 }
 
+// What a half-typed word brought up is no message.
+addEventListener("keydown", (event) => event.key?.length === 1 && glimpses.clear(), true);
+
 function watchRoot(root) {
   if (root !== document && roots.has(root)) return;
   roots.add(root);
