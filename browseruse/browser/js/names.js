@@ -5,7 +5,7 @@ const INPUT_ROLES = { checkbox: "checkbox", radio: "radio", range: "slider", num
 const TAG_ROLES = { a: "link", area: "link", button: "button", summary: "button", textarea: "textbox", tr: "row", li: "listitem", img: "img" };
 const TOOLTIPS = ["title", "data-tooltip", "data-title", "data-original-title", "data-tip"];
 const CHOSEN_CLASS = /(?:^|[\s_-])(?<!(?:un|not|in|no)[_-])(?:selected|active|checked|chosen)(?:\s|$)/i;
-const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|png|gif|jpe?g|.|.*\d.*)$/i;
+const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|hover|png|gif|jpe?g|.|.*\d.*)$/i;
 const masked = new WeakSet(); // fields that were given a secret
 const challenged = new WeakSet(); // fields that the browser has refused to submit
 
@@ -98,7 +98,7 @@ function statesOf(element) {
     readonly: element.readOnly === true || is("readonly"),
     invalid: is("invalid") || (native && broken),
     expanded: is("expanded") || (element.localName === "summary" && element.parentElement?.open),
-    collapsed: element.getAttribute("aria-expanded") === "false",
+    collapsed: (element.getAttribute("aria-expanded") ?? (element.ariaHasPopup === "true" && "false")) === "false",
     selected: is("selected") || (!native && !element.hasAttribute("aria-selected") && CHOSEN_CLASS.test(element.getAttribute("class") ?? "")),
     pressed: is("pressed"),
     multiple: element.multiple === true,

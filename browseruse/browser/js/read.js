@@ -14,7 +14,7 @@ api.read = ({ enough, next, images }) => {
   }
   const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
   lines.forEach((line, n) => line.element && name(line, lines[n - 1], lines[n + 1]));
-  const names = new Map(lines.filter((line) => line.element && !line.covered).map((line) => [controlOf(line.element), line.name]));
+  const names = new Map(lines.filter((line) => line.element).map((line) => [controlOf(line.element), line.name]));
   const kept = lines.filter((line) => !line.spent && !(line.label && names.get(line.label)?.includes(line.text)));
 
   // All is read before anything is tagged, since a write makes the browser work out styles afresh.
@@ -47,7 +47,7 @@ function name(line, before, after) {
     if (!label) {
       const [nearby, source] = nearbyName(control, line.box, before, after);
       label = nearby;
-      if (source?.text === nearby && !source.heading && !line.covered) source.spent = true;
+      if (source?.text === nearby && !source.heading) source.spent = true;
     }
   } else if (!("words" in line)) label ||= tidy(element.title) || (before?.heading ? before.text : "");
   else if (label && words && !label.toLowerCase().includes(words.toLowerCase())) line.shows = words;

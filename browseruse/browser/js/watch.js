@@ -2,7 +2,7 @@
 
 const restless = new WeakSet(); // elements whose text changes by itself, like a clock
 const MOTION = /opacity|transform|translate|scale|height|width|top|left|right|bottom|margin|visibility|clip|inset|grid/i;
-let watching = false, stirred = false, glimpses = new Set(), complaints = [], restyled = new Set(), downloads = 0;
+let watching = false, stirred = false, glimpses = new Map(), complaints = [], restyled = new Set(), downloads = 0;
 
 const watcher = new MutationObserver((records) => {
   const background = !watching || probe("background");
@@ -35,10 +35,13 @@ function glimpse() {
     if (!element.isConnected || element.textContent.length > 400 || isField(element) || element.isContentEditable || restless.has(element)) continue;
     const fadingIn = element.getAnimations().length > 0;
     if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !fadingIn }) || !solid(meet(boxOf(element), fadingIn ? EVERYWHERE : viewport()))) continue;
-    for (const text of (element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.add(text);
+    for (const text of (element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, element);
   }
   toGlimpse.clear();
 }
+
+const faded = () => [...glimpses].filter(([text, element]) =>
+  !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text]) => text);
 
 // What a half-typed word brought up is no message.
 addEventListener("keydown", (event) => event.key?.length === 1 && glimpses.clear(), true);
@@ -71,7 +74,7 @@ const animations = () => [...roots].flatMap((root) => root.getAnimations()).filt
 api.begin = () => {
   for (const root of roots) if (root !== document && !root.isConnected) roots.delete(root);
   watchRoot(document);
-  watching = true, stirred = false, glimpses = new Set(), complaints = [], restyled = new Set(), downloads = 0;
+  watching = true, stirred = false, glimpses = new Map(), complaints = [], restyled = new Set(), downloads = 0;
   probe("begin");
 };
 
@@ -95,7 +98,7 @@ api.settle = async (ms) => {
   if (unfinished) probe("give-up");
   glimpse();
   const looks = [...restyled].map((each) => [...each.attributes].map(({ name, value }) => (name === TAG ? "" : value.slice(0, 200))).join()).join();
-  const report = { unfinished, late: !!probe("late"), glimpses: [...glimpses], complaints, looks, downloads };
+  const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
   return report;
 };
