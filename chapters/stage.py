@@ -146,21 +146,25 @@ def open_stage(
             yield stage
             if record := stage.site_record():
                 print(f"\nThe site's own record: {record}")
-    except BrowserUseError as failure:
-        parser.exit(2, f"error: {failure}\n")
-    except PlaywrightError as failure:
-        parser.exit(2, f"error: Playwright raised, and nothing caught it: {failure.message.splitlines()[0]}\n")
-    except _model_errors() as failure:
-        parser.exit(2, f"error: {getattr(failure, 'body', {}).get('message', failure)}\n")
     except KeyboardInterrupt:
         parser.exit(130, "interrupted\n")
+    except Exception as failure:
+        if not (why := _explain(failure)):
+            raise
+        parser.exit(2, f"error: {why}\n")
 
 
-def _model_errors() -> type[Exception]:
-    """Looked up only when something has gone wrong, since `openai` is slow to import."""
-    from openai import BadRequestError
+def _explain(failure: BaseException) -> str:
+    """One line for a failure of the set-up, the browser or the provider. A bug keeps its traceback."""
+    from openai import BadRequestError  # slow to import, and not every chapter needs it
 
-    return BadRequestError
+    if isinstance(failure, ExceptionGroup):
+        return _explain(failure.exceptions[0])
+    if isinstance(failure, PlaywrightError):
+        return f"Playwright raised, and nothing caught it: {failure.message.splitlines()[0]}"
+    if isinstance(failure, BadRequestError) and isinstance(failure.body, dict):
+        return str(failure.body.get("message", failure))
+    return str(failure) if isinstance(failure, BrowserUseError) else ""
 
 
 def _note(line: str) -> None:

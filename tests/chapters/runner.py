@@ -27,6 +27,7 @@ SLOW_IMPORTS = [
     "playwright.sync_api",
     "browseruse.models.choose",
     "browseruse.agent",
+    "mcp",
 ]
 # What differs from run to run, and what the lessons show for the first such value. Others count up from there.
 VARYING = {r"(?<=127\.0\.0\.1:)\d+": 8000, r"(?<=SAY-)\d{6}": 123456}
