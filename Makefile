@@ -6,7 +6,7 @@ DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
-.PHONY: demo test bench lint lessons lock browser debian
+.PHONY: demo test bench lint lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -32,6 +32,11 @@ lint: .venv/all
 
 lessons: .venv/all browser
 	$(BIN)/python -m tests.chapters.lessons
+
+# The README's animation and picture, on a virtual display.
+media: .venv/all browser debian
+	@dpkg -s fonts-inter >/dev/null 2>&1 || { $(APT) fonts-inter; } || echo "The pictures look better with fonts-inter."
+	xvfb-run -a -s "-screen 0 1280x1024x24" $(BIN)/python docs/media/make.py
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

@@ -34,6 +34,7 @@ def main(args: Namespace) -> int:
         secrets=flags.secrets_of(args),
         approve=confirm if args.confirm else None,
         watchers=[Console(args.verbose)],
+        record=True,
         **flags.tools_of(args),
     ) as chat:
         for question in _typed() if args.question is None else [args.question]:

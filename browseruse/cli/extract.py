@@ -19,7 +19,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     from browseruse.cli.console import Console, print_result
+    from browseruse.guards.secrets import Secrets
+    from browseruse.record.writer import RecordWriter
     from browseruse.research.extraction import extract
 
-    result = extract(args.url, args.schema, settings=flags.settings_of(args), watchers=[Console(args.verbose)])
+    settings = flags.settings_of(args)
+    record = RecordWriter(settings.records, Secrets((), settings).redact)
+    result = extract(args.url, args.schema, settings=settings, watchers=[record, Console(args.verbose)])
     return print_result(result, args.json)

@@ -22,6 +22,7 @@ from browseruse.loop import Loop
 from browseruse.models.base import Model
 from browseruse.prompt import texts
 from browseruse.prompt.history import History
+from browseruse.record.writer import RecordWriter
 from browseruse.research.browsing import Browsing
 from browseruse.research.citations import Answer, Citation, faults_of
 from browseruse.research.setup import settings_and_model
@@ -75,15 +76,16 @@ class Chat:
         without: Iterable[str] = (),
         folder: Path | str | None = None,
         watchers: Sequence[Watcher] = (),
+        record: bool = False,
         **overrides: Any,
     ) -> None:
         self.settings, self.model = settings_and_model(settings, model, overrides)
-        self.watchers = watchers
         choice = Choice.of(tools, without, folder)
         if url or secrets or overrides.get("login"):
             choice.tools.insert(0, "browser")
         self._session = session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
         self._seen, self._secrets = session.seen, session.secrets
+        self.watchers = [RecordWriter(self.settings.records, session.secrets.redact), *watchers] if record else watchers
         # In a notebook, sync Playwright refuses to start, so the browser lives on a thread of its own.
         self._thread = ThreadPoolExecutor(1) if choice.adds("browser") and in_event_loop() else None
         self._at_home(partial(self._open, choice, url))

@@ -38,7 +38,7 @@ class Overlay(Onlooker):
         self._session, self._step, self._video = session, step, video
         self._pace = pace if pace is not None else LIVE_PACE if session.settings.headed else 0
         self._video_pace = pace or VIDEO_PACE
-        self._pointer: Point = (60, 60)
+        self._pointer: Point = (12, 140)
         self._caption: Json | None = None
         self._boxes: list[Json] = []
         self._looks = 0

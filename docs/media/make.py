@@ -1,4 +1,4 @@
-"""Makes demo.gif and report.png beside this file, from one headed run on the practice site. Run it by `make media`.
+"""Makes demo.gif and report.png beside this file, from runs on the practice site. Run it by `make media`.
 
 The model is the login demo's script, so that the pictures come out the same each time.
 """
@@ -22,12 +22,18 @@ HERE = Path(__file__).parent
 def main() -> None:
     login, settings = SCENARIOS["login"], Settings.load(headed=True)
     with TemporaryDirectory() as folder, PracticeSite() as site, open_page(settings) as page:
-        report = Path(folder, "report.html")
-        page.set_viewport_size({"width": 960, "height": 640})
-        agent = Agent(page, model=ScriptedModel(login.script), settings=settings)
-        result = agent.run(login.task, site.url, video=HERE / "demo.gif", report=report)
-        if result.status != "done" or not login.proof(site, None):
-            raise SystemExit(f"the run did not log in: {result.reason}")
+
+        def log_in(headed: bool, video: Path | None = None, report: Path | None = None) -> None:
+            page.context.clear_cookies()
+            agent = Agent(page, model=ScriptedModel(login.script), headed=headed)
+            result = agent.run(login.task, site.url, expect="Signed in as alice", video=video, report=report)
+            if result.status != "done":
+                raise SystemExit(f"the run did not log in: {result.reason}")
+
+        page.set_viewport_size({"width": 960, "height": 690})
+        log_in(headed=True, video=HERE / "demo.gif")
+        page.set_viewport_size({"width": 960, "height": 540})
+        log_in(headed=False, report=(report := Path(folder, "report.html")))  # without the overlay's pauses
 
         browser = page.context.browser
         assert browser
@@ -35,7 +41,7 @@ def main() -> None:
         reader.goto(report.as_uri())
         first = reader.locator(".steps > li").first.bounding_box()
         assert first
-        top = {"x": 0.0, "y": 0.0, "width": 1025.0, "height": first["y"] + first["height"] + 15}
+        top = {"x": 0.0, "y": 0.0, "width": 1040.0, "height": first["y"] + first["height"] + 15}
         picture = Image.open(BytesIO(reader.screenshot(full_page=True, clip=top)))
         picture.save(HERE / "report.png", optimize=True)
 

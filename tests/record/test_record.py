@@ -17,6 +17,7 @@ from browseruse.record.writer import RecordWriter
 from browseruse.result import Act, Watcher
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
 from browseruse.tools.toolbox import Toolbox
+from tests.support.provider import Provider
 
 
 class Text(Arguments):
@@ -148,3 +149,20 @@ def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(SetupError, match="BROWSERUSE_RECORDS"):
         RecordWriter(tmp_path / "taken").started("t", "m")
+
+
+@pytest.mark.parametrize(
+    ("command", "call"),
+    [
+        (["ask", "Who?"], {"tool": "answer", "text": "Not found.", "success": False}),
+        (["extract", "{url}", "--schema", "schema.json"], {"tool": "done", "output": {"name": "Ada"}}),
+    ],
+)
+def test_ask_and_extract_keep_a_record_too(cli, web, command, call):
+    Path("schema.json").write_text('{"type": "object", "properties": {"name": {"type": "string"}}}')
+    url = web.add("/", "<article><p>" + "The press was founded by Ada, who set all its type herself. " * 20)
+    with Provider(ScriptedModel([call])) as provider:
+        done = cli(*(word.format(url=url) for word in command), env=provider.env)
+    [run] = read_record(*Path(".browseruse").iterdir())
+    assert run.turns[0].messages == provider.requests[0]["messages"]
+    assert run.turns[0].calls[0].ok and run.end, done.stderr

@@ -84,7 +84,9 @@ def test_with_no_display_it_says_so(cli):
 def test_the_numbers_are_the_snapshots_and_the_caption_has_the_reason(visit):
     session = visit(PAGE)
     parts = (".box:not([hidden]) .number", ".target", ".caption > *")
-    model, [(numbers, target, caption)] = play(session, [PAY, DONE], lambda: [drawn(session, p) for p in parts], slow=0.01)
+    model, [(numbers, target, caption)] = play(
+        session, [PAY, DONE], lambda: [drawn(session, p) for p in parts], slow=0.01
+    )
     assert sorted(numbers) == re.findall(r"(?m)^\[(\d+)\]", model.views[0]) == ["0", "1", "2"]
     assert (target, caption) == (["2"], ["click[2] Pay", "The bill is due."])
     assert "reason" in model.requests[0]["tools"][0]["function"]["parameters"]["properties"]
@@ -97,7 +99,13 @@ def test_the_pointer_ends_on_the_target(visit):
 
 
 def test_the_model_sees_the_same_with_it_as_without(visit, page):
-    steps = [PAY, {"tool": "hover", "on": "Name"}, {"tool": "extract_text"}, {"tool": "scroll", "direction": "down"}, DONE]
+    steps = [
+        PAY,
+        {"tool": "hover", "on": "Name"},
+        {"tool": "extract_text"},
+        {"tool": "scroll", "direction": "down"},
+        DONE,
+    ]
     plain, _ = play(visit(PAGE), steps)
     shown, _ = play(visit(PAGE), steps, slow=0.01)
     assert shown.views == plain.views
@@ -106,7 +114,9 @@ def test_the_model_sees_the_same_with_it_as_without(visit, page):
 
 
 def test_it_takes_no_click_and_no_focus(visit, page):
-    session = visit("<button style='position: fixed; inset: 0; width: 100%; height: 100%' onclick='hit = true'>Pay</button>")
+    session = visit(
+        "<button style='position: fixed; inset: 0; width: 100%; height: 100%' onclick='hit = true'>Pay</button>"
+    )
     with staged(session, slow=0.01) as stage:
         run_task(session, ScriptedModel([DONE]), "Settle it", watchers=stage.watchers)
         assert where(picture_of(page.screenshot()).crop((630, 665, 650, 675)), CAPTION_INK)

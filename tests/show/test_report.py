@@ -62,7 +62,11 @@ def test_it_shows_the_run_and_exactly_what_the_model_was_sent(play, open_report)
 def test_hostile_and_long_text_stays_text_and_fits(play, open_report, width):
     text = HOSTILE + "W" * 300
     html = "<button>{}</button>".format(text.replace("<", "&lt;"))
-    steps = [{"tool": "click", "index": 0, "reason": text}, {"tool": text, text: text}, {"tool": "done", "answer": text}]
+    steps = [
+        {"tool": "click", "index": 0, "reason": text},
+        {"tool": text, text: text},
+        {"tool": "done", "answer": text},
+    ]
     play(*steps, html=html, task=text)
     page = open_report(REPORT, width)
     expect(page.locator("h1, .answer, .aside")).to_have_text([text] * 3)
@@ -126,7 +130,9 @@ def test_a_version_1_record_always_opens(open_report):
     """The file is as version 1 wrote it. Never make it anew."""
     assert main(["report", str(VERSION_1)]) == 0
     page = open_report(REPORT)
-    expect(page.locator("h1, .answer")).to_have_text(["Log in as alice with password {{PASSWORD}}", "Signed in as alice"])
+    expect(page.locator("h1, .answer")).to_have_text(
+        ["Log in as alice with password {{PASSWORD}}", "Signed in as alice"]
+    )
     expect(page.locator(".call b")).to_have_text(["click", "type_text", "type_text", "click", "done"])
     expect(page.locator(".steps > li").first).to_contain_text("[1] <a> Login → /login")
     assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [640] * 6
@@ -162,6 +168,11 @@ def test_verbose_shows_live_what_the_record_holds(cli, web):
     assert [each["event"] for each in entries] == ["started", *["asked", "replied", "acted", "stepped"] * 2, "ended"]
     _, asked, replied, acted, *_ = entries
     assert asked["messages"] == provider.requests[0]["messages"] and replied["raw"]["id"] == "chatcmpl-1"
-    for part in (*map(text_of, asked["messages"]), json.dumps(replied["raw"]), json.dumps(acted["arguments"]), acted["result"]):
+    for part in (
+        *map(text_of, asked["messages"]),
+        json.dumps(replied["raw"]),
+        json.dumps(acted["arguments"]),
+        acted["result"],
+    ):
         assert part in run.stderr
     assert "tiger-4471" not in run.stderr + run.stdout
