@@ -54,12 +54,13 @@ def extract(
     """
     wanted = Schema(schema)
     settings, model = settings_and_model(settings or (web.settings if web else None), model, overrides)
-    reader = web or Web(settings)
+    reader, task = web or Web(settings), f"Extract the data from {url}"
     try:
         reading = _Reading(reader.fetch(url), wanted)
     except ActionError as failure:
         result = Result("failed", reason=str(failure), url=url)
         for watcher in watchers:
+            watcher.started(task, model.name)
             watcher.ended(result)
         return result
     finally:
@@ -70,7 +71,7 @@ def extract(
     toolbox = Toolbox([tool], Secrets(secrets, settings).redact, settings.result_tokens)
     limits = Limits.of(settings, steps=(len(reading.parts) + 2) * TRIES)
     loop = Loop(model, toolbox, History(texts.EXTRACTION, budget=500), limits, reading, watchers)
-    return loop.run(f"Extract the data from {url}", texts.extraction_message(wanted.description))
+    return loop.run(task, texts.extraction_message(wanted.description))
 
 
 class _Reading:

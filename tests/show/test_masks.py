@@ -20,11 +20,11 @@ PLACES = {
     "in a list": "<select><option>tiger&amp;lily 4471</select>",
     "generated": "<style>p::after { content: 'tiger&lily 4471' }</style><p></p>",
     "in a closed shadow root": "<div><template shadowrootmode=closed>tiger&amp;lily 4471</template></div>",
-    "in another origin's frame": "<iframe src='{other}/inner' style='margin: 90px; width: 500px; border-color: gray'></iframe>",
+    "in another origin's frame": "<iframe src='{other}/inner' style='margin: 90px; border: 0'></iframe>",
     "in a scaled frame": "<iframe src='/inner' style='margin: 190px; scale: 1.5; border-color: gray'></iframe>",
     "in a drawing": "<svg width=400><text y=50 fill=red>tiger&amp;lily 4471</text></svg>",
-    "behind a modal": "tiger&amp;lily 4471<dialog id=d style='border: 0'></dialog><style>::backdrop { background: none }"
-    "</style><script>d.showModal()</script>",
+    "behind a modal": "tiger&amp;lily 4471<dialog id=d style='border: 0'></dialog>"
+    "<style>::backdrop { background: none }</style><script>d.showModal()</script>",
 }
 
 

@@ -18,7 +18,8 @@ from browseruse.show.stage import staged
 from browseruse.task import run_task
 from tests.show.pictures import BOX_INK, CAPTION_INK, picture_of, surrounds, where
 
-PAGE = """<style>button { position: absolute; left: 600px; width: 100px; height: 40px; background: #0f0; border: 0 }</style>
+PAGE = """<style>
+button { position: absolute; left: 600px; width: 100px; height: 40px; background: #0f0; border: 0 }</style>
 <a href="/next">Next</a> <input aria-label="Name"> <p id="said"></p>
 <button style="top: 200px" onclick="said.textContent = 'Paid'">Pay</button>"""
 PAY = {"tool": "click", "on": "Pay", "reason": "The bill is due."}

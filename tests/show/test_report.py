@@ -17,7 +17,8 @@ from tests.support.provider import Provider
 
 VERSION_1 = Path(__file__).parents[1] / "record" / "version-1.jsonl"
 REPORT = Path("report.html")
-PAGE = """<style>button { position: absolute; left: 600px; top: 200px; width: 100px; height: 40px; background: #0f0 }</style>
+PAGE = """<style>
+button { position: absolute; left: 600px; top: 200px; width: 100px; height: 40px; background: #0f0 }</style>
 <input aria-label=Code oninput="said.textContent = value"> <h1 id=said style="color: red"></h1>
 <button onclick="this.remove(), said.append('Paid')">Pay</button>"""
 PAY, DONE = {"tool": "click", "on": "Pay", "reason": "The bill is due."}, {"tool": "done", "answer": "Settled"}
