@@ -78,6 +78,9 @@ class Keyboard:
         self._focus(element, options)
         if field["kind"] == "slider":
             return self._slide(element, text)
+        if field["kind"] == "other" and ask("typesBlind"):
+            self._type(text)
+            return None
         slowly = field["kind"] == "line" and field["wantsKeys"] and len(text) <= KEY_BY_KEY
         self._replace(text, field["kind"], slowly)
         typed = self._typed(element)

@@ -52,10 +52,13 @@ api.focusField = (id, { box = 0, secret = false, clicked = false }) => {
   return null;
 };
 
+// A terminal takes keys through a field that cannot be seen, and whose value tells nothing.
+api.typesBlind = () => !isShown(typingInto) || boxOf(typingInto).right < 0;
+
 // What the field holds now, with the boxes or fields that the typing ran on into.
 api.typed = (id) => {
   const first = elementOf(id), boxes = first ? codeBoxes(controlOf(first)) : [], field = typingInto;
-  if (!field?.isConnected) return null;
+  if (!field?.isConnected || (field !== first && api.typesBlind())) return null;
   const active = focused(), onward = active !== controlOf(field) && active && isTextInput(active) && isTextInput(field);
   const inputs = onward ? [...field.getRootNode().querySelectorAll("input")] : [];
   const fields = boxes.length > 1 ? boxes : onward ? inputs.slice(inputs.indexOf(field), inputs.indexOf(active) + 1) : [];

@@ -83,7 +83,8 @@ function nearbyName(field, box, before, after) {
   if (follows) return [after.text.split(" | ")[0], after];
   const header = columnHeader(field);
   if (header) return [header];
-  if (usable(before) && (sameRow(box, before.box) || gap(box, before.box) < 48)) return [before.text.split(" | ").pop(), before];
+  const above = usable(before) && !isToggle(field) && gap(box, before.box) < 48 && (!before.row || !before.text.includes(" | "));
+  if (above || (usable(before) && sameRow(box, before.box))) return [before.text.split(" | ").pop(), before];
   return usable(after) && sameRow(box, after.box) ? [after.text.split(" | ")[0], after] : [""];
 }
 
