@@ -84,7 +84,7 @@ class Loop:
         step.usage = reply.usage
         self._tell(lambda watcher: watcher.replied(step.number, self.toolbox.redact(reply)))
         self.limits.spend(reply.usage)
-        for act in self.toolbox.run(reply.calls):
+        for act in self.toolbox.run(reply.calls, late=lambda: self.limits.seconds_left == 0):
             step.acts.append(act)
             if spent := act.outcome.usage:
                 step.usage += spent

@@ -24,6 +24,7 @@ from browseruse.executor.onlooker import Onlooker
 from browseruse.guards.fence import Fence
 from browseruse.guards.gate import Approve, Gate, given_files
 from browseruse.guards.hosts import HostPolicy, SeenUrls, complete_url, origin_of
+from browseruse.guards.limits import Limits
 from browseruse.guards.person import someone_is_there
 from browseruse.guards.secrets import Secrets, SecretsLike
 from browseruse.models.base import ToolCall
@@ -66,7 +67,7 @@ class Session:
         self.secrets, self.files = Secrets(secrets, self.settings), given_files(files)
         self.gate = Gate(self.hosts, self.secrets, self.seen if seen_urls_only else None, self.files, approve)
         self.onlookers: list[Onlooker] = []
-        self.seconds_left: Callable[[], float | None] = lambda: None  # of the run, which no `wait` outlasts
+        self.limits: Limits | None = None  # of the run under way, which no `wait` outlasts
         self.images = False  # whether pictures get numbers too, for tools that look at them
         self.owns_browser = not (page or self.settings.cdp)  # if so, the host policy holds for all its tabs
         self._given, self._stack = page, ExitStack()
@@ -263,7 +264,8 @@ class Session:
             raise ActionError(f"the page cannot be read: {first_line(failure)}") from None
 
     def _act(self, action: actions.Action) -> Outcome:
-        if isinstance(action, actions.Wait) and (left := self.seconds_left()) is not None and left < action.longest:
+        left = self.limits.seconds_left if self.limits else None
+        if isinstance(action, actions.Wait) and left is not None and left < action.longest:
             action.seconds = round(left + 0.05, 1)
         if not isinstance(action, actions.ExtractText):
             return self._live.executor.perform(action)

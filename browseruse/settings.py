@@ -6,18 +6,21 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from io import StringIO
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from browseruse.errors import SetupError
 
 PREFIX = "BROWSERUSE_"
 BORROWED_NAMES = {"api_key": "OPENAI_API_KEY", "base_url": "OPENAI_BASE_URL"}
+PROXY_SCHEMES = ("http", "https", "socks4", "socks5")
 
 
 class McpServer(BaseModel):
@@ -85,32 +88,55 @@ class Settings(BaseModel):
     @property
     def env(self) -> Mapping[str, str]:
         """The environment over .env: where secrets and the keys of services are looked up."""
-        return {**self._dotenv, **os.environ}
+        return _environment(self._dotenv)
 
     @field_validator("allow", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
-        return value.replace(",", " ").split() if isinstance(value, str) else value
+        texts = [value] if isinstance(value, str) else value
+        if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+            return value
+        # An empty entry stays, to be refused: dropped, it would allow every host.
+        return [host for text in texts for host in text.replace(",", " ").split() or [""]]
+
+    @field_validator("browser", "profile", "login", "downloads", "records")
+    @classmethod
+    def _place(cls, value: Path | str | None) -> Path | str | None:
+        if re.search(r"[\x00-\x1f]", str(value)):  # "C:\temp" holds a tab
+            raise ValueError("in double quotes a backslash is an escape; put Windows paths in 'single quotes'")
+        return value and type(value)(os.path.expanduser(value))
+
+    @field_validator("proxy")
+    @classmethod
+    def _proxy(cls, value: str | None) -> str | None:
+        if not value:
+            return None
+        value = value if "://" in value else f"http://{value}"
+        try:
+            url = urlsplit(value)
+            sound = url.scheme in PROXY_SCHEMES and url.hostname and url.port != 0 and "@" not in url.path
+        except ValueError:  # its message could quote the password
+            sound = False
+        if not sound:
+            raise ValueError("write http://host:port or socks5://host:port, with any user:password@ URL-encoded")
+        if url.username and url.scheme.startswith("socks"):
+            raise ValueError("Chromium cannot log in to a SOCKS proxy; use an HTTP one")
+        return value
 
     @classmethod
     def load(cls, folder: Path | str = ".", **given: Any) -> Settings:
         """Read the settings that apply in `folder`. Those `given` win, unless they are None."""
-        dotenv = {k: v for k, v in dotenv_values(stream=StringIO(_read(Path(folder, ".env")))).items() if v}
-        env = {**dotenv, **{name: value for name, value in os.environ.items() if value}}
+        dotenv = _read_dotenv(Path(folder, ".env"))
+        env = _environment(dotenv)
         values = _read_toml(Path(folder, "browseruse.toml"), env)
         _refuse_unknown(values, cls.model_fields, "browseruse.toml")
-        _refuse_unknown(given, cls.model_fields, "the arguments")
         names = {variable_of(key): key for key in cls.model_fields}
-        _refuse_unknown([name for name in dotenv if name.startswith(PREFIX)], names, ".env", only_near=True)
+        unset = [name for name in names if name not in env]
+        _refuse_unknown([name for name in dotenv if name.startswith(PREFIX)], names, ".env")
+        _refuse_unknown([name for name in dotenv if name not in names], unset, ".env", only_near=True)
         _refuse_unknown([name for name in env if name.startswith(PREFIX)], names, "the environment", only_near=True)
         values |= {key: env[name] for name, key in names.items() if name in env}
-        values |= {key: value for key, value in given.items() if value is not None}
-        try:
-            settings = cls(**values)
-        except ValidationError as invalid:
-            fault = invalid.errors()[0]
-            key = ".".join(map(str, fault["loc"]))
-            raise SetupError(f"the setting {key} ({variable_of(str(fault['loc'][0]))}): {fault['msg']}") from None
+        settings = _checked(values, given)
         settings._dotenv = dotenv
         return settings
 
@@ -119,7 +145,7 @@ def settings_with(settings: Settings | None, given: Mapping[str, Any]) -> Settin
     """The settings that a caller passed, or else those of the working folder, with keyword arguments on top."""
     if settings is None or not given:
         return settings or Settings.load(**given)
-    checked = Settings.load(**given)
+    checked = _checked({}, given)
     return settings.model_copy(update={key: getattr(checked, key) for key, value in given.items() if value is not None})
 
 
@@ -128,11 +154,37 @@ def variable_of(key: str) -> str:
     return BORROWED_NAMES.get(key, PREFIX + key.upper())
 
 
+def _checked(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    _refuse_unknown(given, Settings.model_fields, "the arguments")
+    try:
+        return Settings(**{**values, **{key: value for key, value in given.items() if value is not None}})
+    except ValidationError as invalid:
+        fault = invalid.errors()[0]
+        key, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
+        raise SetupError(f"the setting {key} ({variable_of(str(fault['loc'][0]))}): {why}") from None
+
+
+def _environment(dotenv: Mapping[str, str]) -> dict[str, str]:
+    return {**dotenv, **{name: value for name, value in os.environ.items() if value}}
+
+
 def _read(file: Path) -> str:
     try:
         return file.read_text(encoding="utf-8-sig") if file.is_file() else ""
     except UnicodeDecodeError:
         raise SetupError(f"{file} is not UTF-8 text: save it again as UTF-8") from None
+    except OSError as failure:
+        raise SetupError(f"cannot read {file}: {failure.strerror}") from None
+
+
+def _read_dotenv(file: Path) -> dict[str, str]:
+    """A line of ours that cannot be read is an error: skipped, it could leave a guard off."""
+    text = _read(file)
+    for binding in parse_stream(StringIO(text)):
+        broken = binding.error or (binding.key and binding.value is None)
+        if broken and (name := re.search(rf"(?:{PREFIX}|OPENAI_)\w+", binding.original.string)):
+            raise SetupError(f"{file} has a line that cannot be read: write {name[0]}=value, and close any quotes")
+    return {name: value for name, value in dotenv_values(stream=StringIO(text)).items() if value}
 
 
 def _read_toml(file: Path, env: Mapping[str, str]) -> dict[str, Any]:
@@ -155,12 +207,21 @@ def _read_toml(file: Path, env: Mapping[str, str]) -> dict[str, Any]:
         raise SetupError(f"{file} is not valid TOML: {broken}{hint}") from None
 
 
-def _refuse_unknown(names: Iterable[str], known: Mapping[str, object], place: str, only_near: bool = False) -> None:
-    """Name a misspelt key. Variables far from every setting may be the user's own secrets, and pass."""
+def _refuse_unknown(names: Iterable[str], known: Collection[str], place: str, only_near: bool = False) -> None:
+    """Name a misspelt key. With `only_near`, names far from every setting are someone else's, and pass."""
     for name in names:
         if name in known:
             continue
-        near = difflib.get_close_matches(name, known, n=1, cutoff=0.9 if only_near else 0.6)
+        near = _nearest(name, known, cutoff=0.85 if only_near else 0.55)
         if near or not only_near:
             advice = f"did you mean {near[0]}?" if near else "docs/settings.md lists them all"
             raise SetupError(f"unknown setting {name} in {place}: {advice}")
+
+
+def _nearest(name: str, known: Collection[str], cutoff: float) -> list[str]:
+    """The prefix that all variables share says nothing about which one is meant."""
+    ours = re.compile(r"^BROWSER_?USE_")
+    if not ours.match(name := name.upper()) and any(each.isupper() for each in known):
+        known, cutoff = [each for each in known if not ours.match(each)], 0.9
+    stems = {ours.sub("", each.upper()): each for each in known}
+    return [stems[stem] for stem in difflib.get_close_matches(ours.sub("", name), stems, n=1, cutoff=cutoff)]

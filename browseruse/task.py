@@ -53,7 +53,7 @@ def run_task(
         raise SetupError("the task is empty")
     settings = session.settings
     if from_user:
-        if not session.started and (urls := urls_in(task)):
+        if session.blank and (urls := urls_in(task)):
             session.start_at(urls[0])
         session.seen.add_from(task)
     verdict = Verdict(session, output, check, [expect] if isinstance(expect, str) else list(expect or ()))
@@ -62,7 +62,11 @@ def run_task(
     browsing = any(issubclass(tool.arguments, Action) for tool in offered)
     history = History(texts.BROWSING if browsing else texts.WORKING, settings.history_tokens)
     loop = Loop(model, toolbox, history, limits or Limits.of(settings), session, [verdict, *watchers])
-    return loop.run(task, texts.task_message(task, session.secrets.names, session.gate.file_names))
+    session.limits = loop.limits
+    try:
+        return loop.run(task, texts.task_message(task, session.secrets.names, session.gate.file_names))
+    finally:
+        session.limits = None
 
 
 class Verdict(Watcher):

@@ -26,7 +26,13 @@ COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-brows
 MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
 WINDOWS_APPS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 CONTEXT: dict[str, Any] = {"service_workers": "block", "accept_downloads": True}
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"]
+NOWHERE = "https://off.invalid:1/"  # Chromium refuses this port before it looks up a name or asks a proxy
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-domain-reliability", "--no-pings"),
+    # These services have no switch that turns them off, and a --disable-features of ours would replace Playwright's.
+    *(f"--{service}={NOWHERE}" for service in ("gaia-url", "autofill-server-url", "gcm-checkin-url")),
+    f"--component-updater=url-source={NOWHERE}",
+]
 
 
 def find_browser(settings: Settings, chromium: BrowserType | None = None) -> str | None:
@@ -92,8 +98,11 @@ def open_page(settings: Settings) -> Iterator[Page]:
         raise SetupError("a profile cannot be combined with a saved login or a running browser: choose one")
     with ExitStack() as stack:
         if settings.profile:
+            try:
+                settings.profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+            except OSError as failure:
+                raise SetupError(f"{settings.profile} cannot be a profile's folder: {failure.strerror}") from None
             chromium = stack.enter_context(start_playwright())
-            settings.profile.mkdir(mode=0o700, parents=True, exist_ok=True)
             with _explained(settings):
                 options = launch_options(chromium, settings) | CONTEXT
                 context = chromium.launch_persistent_context(settings.profile, **options)
@@ -151,7 +160,7 @@ def _install(chromium: BrowserType) -> str:
 def _proxy(settings: Settings) -> Any:
     if not settings.proxy:
         return None
-    url = urlsplit(settings.proxy if "://" in settings.proxy else f"http://{settings.proxy}")
+    url = urlsplit(settings.proxy)
     login = {"username": unquote(url.username), "password": unquote(url.password or "")} if url.username else {}
     return {"server": f"{url.scheme}://{url.netloc.rpartition('@')[2]}", **login}
 

@@ -19,9 +19,10 @@ def save_login(context: BrowserContext, path: Path) -> None:
     state = {"version": VERSION, **context.storage_state(indexed_db=True)}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:  # its mode is 600
-            json.dump(state, draft, indent=1)
-        os.replace(draft.name, path)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:  # a failure leaves no copy of the cookies
+            (draft := Path(folder, "login")).touch(mode=0o600)
+            draft.write_text(json.dumps(state, indent=1))
+            os.replace(draft, path)
     except OSError as failure:
         raise SetupError(f"cannot save the login to {path}: {failure.strerror}") from None
 

@@ -25,7 +25,6 @@ from browseruse.snapshots.lines import Element, quoted
 from browseruse.tools import actions
 from browseruse.tools.actions import Action
 
-WAIT_FOR_TEXT = 10.0
 MODIFIERS = {"Control", "Shift", "Alt", "Meta", "ControlOrMeta"}
 
 
@@ -60,7 +59,9 @@ class Moves:
         gate, approve = self.gate, partial(self.gate.approve, page=self.tab.page.url, wait=self.tab.pump.aside)
         match action:
             case actions.Goto():
-                gate.check_url(self._address(action.url))
+                gate.check_url(url := self._address(action.url))
+                if gate.acts(url):
+                    approve("Open", url, always=True)
             case actions.UploadFile():
                 gate.file(action.path)
                 approve(f"Upload {action.path} through", self.target.label, always=True)
@@ -203,7 +204,7 @@ class Moves:
 
     @make.register
     def _wait(self, action: actions.Wait) -> None:
-        seconds = action.seconds if action.seconds is not None else WAIT_FOR_TEXT if action.text else 1
+        seconds = action.longest
         watch, until = self.pointer.watch, time.monotonic() + seconds
         watch.deadline += seconds
         self.did, self.changed = (

@@ -21,6 +21,7 @@ WEIGHTY = re.compile(
     r"|支付|付款|购买|下单|结算|转账|订阅|删除|移除|清空|注销|发送|提交|发布|确认|購入|支払|削除|送信",
     re.IGNORECASE,
 )
+WEIGHTY_ADDRESS = re.compile(r"(?i)(?<![a-z])(pay|buy|delete|remove|destroy|cancel|unsubscribe|send|transfer)(?![a-z])")
 COPYING = ({"c", "x", "KeyC", "KeyX", "C", "X", "Insert"}, {"Control", "Meta", "ControlOrMeta"})
 
 
@@ -47,6 +48,11 @@ class Gate:
             raise ActionError(f"that address is refused: {why}")
         if self.seen is not None and url not in self.seen:
             raise ActionError("that address is refused: neither the user nor a page gave it")
+
+    @staticmethod
+    def acts(url: str) -> bool:
+        """Whether merely opening this address seems to pay, delete or send."""
+        return bool(WEIGHTY_ADDRESS.search(url.split("//", 1)[-1].partition("/")[2]))
 
     def check_keys(self, chords: list[list[str]]) -> None:
         """The clipboard would carry a secret to any site."""
@@ -83,5 +89,5 @@ class Gate:
         if (ask := self.asks) and (always or WEIGHTY.search(label)):
             where = f" in the row “{' | '.join(row)}”" if row else ""
             question = self.secrets.redact(f"{verb} “{label}”{where} on {page}?")
-            if not wait(lambda: ask(question)):
+            if wait(lambda: ask(question)) is not True:  # "no" and a coroutine are true too
                 raise ActionError("the user did not approve this, so it was not done. Do not try another way to do it")

@@ -72,8 +72,9 @@ class HostPolicy:
     def start_at(self, url: str) -> None:
         """The start URL is the user's own choice. If it is private, other private addresses are open too."""
         if address := address_of(url):
-            self._trusted.add(address[1:])
-            self.private = self.private or self.is_private(address[1])
+            _, host, port = address
+            self._trusted |= {(host, port), (host, 443 if port == 80 else port)}  # sites move their visitors to https
+            self.private = self.private or self.is_private(host)
 
     def refusal(self, url: str) -> str | None:
         """Why this URL is off limits, or None."""

@@ -55,7 +55,9 @@ class Limits:
             return "This is your last step. Finish now with what you have."
         if left <= 3 and self.steps_taken:
             return f"Only {left} steps are left. Finish soon."
-        near = [name for name, share in self._shares()[1:] if share >= NEARLY]
+        # A few large steps could leap over any fixed mark, so two more of the average size must fit too.
+        ahead = 1 + 2 / self.steps_taken if self.steps_taken else 1
+        near = [name for name, share in self._shares()[1:] if share >= NEARLY or share * ahead >= 1]
         return f"The limit of {near[0]} is nearly used up. Finish now with what you have." if near else None
 
     def _shares(self) -> list[tuple[str, float]]:

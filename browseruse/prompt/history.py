@@ -13,6 +13,7 @@ from browseruse.result import Act
 from browseruse.tokens import count_tokens, split_tokens
 
 RECAP_LINES = 20
+NOTE_TOKENS = 1000  # the most of one note that outlives its turn, and the least room for them all
 
 
 @dataclass
@@ -42,7 +43,7 @@ class History:
         answers = [{"role": "tool", "tool_call_id": act.call.id, "content": act.outcome.text} for act in acts]
         messages = [message, *(answers or [{"role": "user", "content": texts.NO_CALL}])]
         recap = [f"{act.call.name}: {' '.join(act.outcome.text.split())[:140]}" for act in acts]
-        notes = [str(note) for act in acts if (note := act.call.arguments.get("note"))]
+        notes = [split_tokens(str(note), NOTE_TOKENS)[0] for act in acts if (note := act.call.arguments.get("note"))]
         # Signatures are long, but providers do not count them.
         read = json.dumps([portable(message), message.get("reasoning_content"), *messages[1:]], ensure_ascii=False)
         self._turns.append(_Turn(messages, count_tokens(read), recap, notes))
@@ -87,7 +88,7 @@ class History:
                 break
             self._turns = [other for other in self._turns if other is not turn]
             self._recap = _newest([*self._recap, *turn.recap][-RECAP_LINES:], self.budget // 8)
-            self._notes = _newest(list(dict.fromkeys([*self._notes, *turn.notes])), max(1000, self.budget // 2))
+            self._notes = _newest(list(dict.fromkeys([*self._notes, *turn.notes])), max(NOTE_TOKENS, self.budget // 2))
 
     def _recap_message(self) -> str:
         sections = ((texts.EARLIER, self._recap), (texts.NOTES, self._notes))

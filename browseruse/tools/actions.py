@@ -10,6 +10,7 @@ from browseruse.models.base import Json
 from browseruse.tools.base import Arguments, portable_schema
 
 MOST_TEXT = 100_000
+WAIT_FOR_TEXT = 10.0
 Labels = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
@@ -137,6 +138,10 @@ class Wait(Action):
     tool = "wait"
     seconds: float | None = Field(default=None, ge=0, le=60)
     text: str = ""
+
+    @property
+    def longest(self) -> float:
+        return self.seconds if self.seconds is not None else WAIT_FOR_TEXT if self.text else 1
 
 
 class UploadFile(Aimed):

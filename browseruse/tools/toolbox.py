@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
@@ -16,6 +16,7 @@ from browseruse.tokens import split_tokens
 from browseruse.tools.base import Arguments, Outcome, Tool
 
 MOST_AT_ONCE = 6
+MOST_CUT = 20  # results whose further parts are kept
 
 
 class ReadMore(Arguments):
@@ -26,10 +27,10 @@ class Toolbox:
     def __init__(self, tools: Iterable[Tool], redact: Redactor | None = None, result_tokens: int = 2000) -> None:
         self.redact = Redactor() if redact is None else redact
         self.result_tokens = result_tokens
-        self._parts: list[str] = []  # of the last result that was cut
+        self._cut: dict[int, list[str]] = {}  # the parts of each result that was cut, by the number of its first
         self._tools: dict[str, Tool] = {}
-        about = "Read on in the last result that was cut short."
-        for tool in [*tools, Tool("read_more", about, ReadMore, self._read_more, lambda: bool(self._parts))]:
+        about = "Read on in a result that was cut short."
+        for tool in [*tools, Tool("read_more", about, ReadMore, self._read_more, lambda: bool(self._cut))]:
             if self._tools.setdefault(tool.name, tool) is not tool:
                 raise SetupError(f"two tools are named {tool.name}: rename or remove one")
 
@@ -42,8 +43,8 @@ class Toolbox:
     def schemas(self) -> list[Json]:
         return [tool.schema() for tool in self.offered()]
 
-    def run(self, calls: list[ToolCall]) -> Iterator[Act]:
-        """Run the calls of one reply in order. Each gets an answer, even those that are skipped."""
+    def run(self, calls: list[ToolCall], late: Callable[[], bool] = lambda: False) -> Iterator[Act]:
+        """Run the calls of one reply in order, until it is too `late`. Each gets an answer, even if it is skipped."""
         skip = ""
         for together, group in groupby(calls, lambda c: c.name in self._tools and self._tools[c.name].concurrent):
             batch = list(group)
@@ -51,6 +52,7 @@ class Toolbox:
                 with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
                     outcomes = list(pool.map(self._attempt, batch))
                 yield from map(self._act, batch, outcomes)
+                skip = "the time is up" if late() else ""
                 continue
             for call in batch:
                 outcome = Outcome(f"skipped: {skip}", ok=False) if skip else self._attempt(call)
@@ -58,6 +60,7 @@ class Toolbox:
                 if not skip and (outcome.ending or outcome.halts or not outcome.ok):
                     skip = "the page changed before this call" if outcome.halts else "an earlier call failed"
                     skip = "the run is over" if outcome.ending else skip
+                skip = skip or ("the time is up" if late() else "")
 
     def call(self, call: ToolCall) -> Act:
         return self._act(call, self._attempt(call))
@@ -84,16 +87,22 @@ class Toolbox:
         # Redact before the cut, which could split a secret.
         act = Act(ToolCall(call.name, self.redact(call.arguments), call.id), self.redact(outcome))
         if call.name != "read_more" and len(parts := split_tokens(act.outcome.text, self.result_tokens)) > 1:
-            self._parts = parts
-            act.outcome.text = self._read_more(ReadMore(part=1))
+            act.outcome.text = self._read_more(ReadMore(part=self._keep(parts)))
         return act
 
+    def _keep(self, parts: list[str]) -> int:
+        """Parts are numbered through the run, so that each notice in the history leads on in its own result."""
+        free = max((first + len(kept) for first, kept in self._cut.items()), default=1)
+        first = next((first for first, kept in self._cut.items() if kept == parts), free)
+        self._cut = dict(list((self._cut | {first: parts}).items())[-MOST_CUT:])
+        return first
+
     def _read_more(self, wanted: ReadMore) -> str:
-        part, total = wanted.part, len(self._parts)
-        if not 1 <= part <= total:
-            raise ActionError(f"there are parts 1 to {total}")
-        onward = f"; read_more(part={part + 1}) reads on" if part < total else ""
-        return f"{self._parts[part - 1].rstrip()}\n(part {part} of {total}{onward})"
+        for first, parts in self._cut.items():
+            if 0 <= (at := wanted.part - first) < len(parts):
+                onward = f"; read_more(part={wanted.part + 1}) reads on" if at + 1 < len(parts) else ""
+                return f"{parts[at].rstrip()}\n(piece {at + 1} of {len(parts)}{onward})"
+        raise ActionError(f"there is no part {wanted.part}: use the number at the end of the result")
 
 
 def _needs(tool: Tool, key: str) -> bool:
