@@ -80,7 +80,7 @@ class Desk:
         without: Iterable[str] = (),
     ) -> None:
         self._session, self._model, self._recording, self._secrets = session, model, recording, secrets
-        self._url, self._abandoned = url and complete_url(url), _Abandoned()
+        self._url, self._abandoned, self._lost = url and complete_url(url), _Abandoned(), False
         if self._url:
             if not origin_of(self._url):
                 raise SetupError(f"cannot start at {url}: only http and https addresses can be opened")
@@ -133,8 +133,9 @@ class Desk:
 
     def _call(self, call: ToolCall) -> Outcome:
         session, said = self._session, []
+        self._lost |= session.drop_lost_browser()
         if call.name not in NEED_NO_PAGE and any(tool.name == call.name for tool in self._toolbox):
-            said += [LOST] if session.drop_lost_browser() else []
+            said, self._lost = [LOST] * self._lost, False
             if self._url and not session.started:
                 session.open(self._url)
         whole = call.name == "extract" and any(tool.name == "extract" for tool in self._uncut)  # cut JSON is no JSON

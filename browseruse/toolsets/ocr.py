@@ -89,5 +89,6 @@ def _picture(name: str, source: Path | BytesIO) -> Any:
 
 @functools.cache
 def _engine() -> Any:
-    # Its own limit on a side would make the text of a long screenshot too small to read.
-    return require("rapidocr", "ocr").RapidOCR(params={"Global.log_level": "error", "Global.max_side_len": 10_000})
+    # By its own limits, it shrinks a long screenshot past reading, and enlarges a small sign until words fall apart.
+    sizes = {"Global.max_side_len": 10_000, "Det.limit_side_len": 320}
+    return require("rapidocr", "ocr").RapidOCR(params={"Global.log_level": "error", **sizes})

@@ -58,9 +58,9 @@ def serve(tmp_path):
 
 def eventually(holds):
     deadline = time.monotonic() + 60
-    while not holds() and time.monotonic() < deadline:
+    while not (held := holds()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    return holds()
+    return held
 
 
 def browsers():
@@ -155,8 +155,8 @@ def test_research_needs_no_browser_and_a_whole_task_is_recorded(serve, site):
         assert not browsers()
         told = server.ok("run_task", task="Log in as alice with 1234", expect="Signed in as alice")
     assert told.startswith("done: Logged in.") and "<page>" in told and site.logged_in == {"alice"}
-    assert server.result("screenshot").content[1].mime_type == "image/png"
     server.ok("click", on="Shop")
+    assert server.result("screenshot").content[1].mime_type == "image/png"
     assert "Saved 3 steps" in server.ok("save_flow", name="task.yaml")
     assert Flow.load("flows/task.yaml").url == site.url + "/login"
 
@@ -170,8 +170,8 @@ def test_the_page_lives_between_calls_and_a_lost_browser_is_replaced(serve, web)
     [browser] = browsers()
     browser.kill()
     assert eventually(lambda: not browser.is_running())
-    assert eventually(lambda: "this is a new one" in server.result("snapshot").content[0].text), server.heard
-    assert "Alive" in server.heard[-1]
+    assert "Alive" in server.ok("fetch_url", url=start)
+    assert re.search("(?s)this is a new one.*Alive", server.ok("snapshot"))
 
 
 def test_a_cancelled_task_does_no_more(serve, web):
