@@ -15,6 +15,8 @@ from browseruse.models.replies import reply_of
 from browseruse.result import Step, Watcher
 from browseruse.settings import Settings
 
+SOLVED = 0.9  # tasks of geometry pay by the pixel, and some pay a little for doing nothing
+
 
 @dataclass
 class Score:
@@ -27,7 +29,7 @@ class Score:
 
     @property
     def solved(self) -> bool:
-        return (self.reward or 0) > 0
+        return (self.reward or 0) >= SOLVED
 
 
 class Referee(Watcher):

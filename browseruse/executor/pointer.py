@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -115,6 +116,8 @@ class Pointer:
                 self._glide(start.x + (6 if end.x >= start.x else -6), start.y + (6 if end.y >= start.y else -6), 2)
                 end = self.aim(onto, anyway=True)
                 self._missed(onto)
+                if not (dx or dy):  # a list gives way only once the pointer is past the middle of an item
+                    dx, dy = _beyond(end.x - start.x, end.box[2]), _beyond(end.y - start.y, end.box[3])
             self._glide(end.x + dx, end.y + dy, DRAG_STEPS)
             self._glide(end.x + dx, end.y + dy, 1)
             self.tab.pump.sleep(0.06)
@@ -145,3 +148,8 @@ class Pointer:
                 missed |= self.call(partial(place.world.run, "(api) => api.release()"))
             place = place.parent
         return missed
+
+
+def _beyond(travel: float, size: float) -> float:
+    """A little further the same way, and still well within a target of that size."""
+    return math.copysign(min(size / 6, 8), travel) if abs(travel) > size / 2 else 0

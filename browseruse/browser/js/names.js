@@ -78,7 +78,7 @@ function columnHeader(element) {
 
 // The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
 function nearbyName(field, box, before, after) {
-  const usable = (line) => line?.text && line.text.split(" | ").pop().length <= 80;
+  const usable = (line) => line?.text && !line.label && line.text.split(" | ").pop().length <= 80;
   const follows = usable(after) && after.text.length <= 80 && (isToggle(field) ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
   if (follows) return [after.text.split(" | ")[0], after];
   const header = columnHeader(field);
