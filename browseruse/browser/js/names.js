@@ -5,7 +5,7 @@ const INPUT_ROLES = { checkbox: "checkbox", radio: "radio", range: "slider", num
 const TAG_ROLES = { a: "link", area: "link", button: "button", summary: "button", textarea: "textbox", tr: "row", li: "listitem", img: "img" };
 const TOOLTIPS = ["title", "data-tooltip", "data-title", "data-original-title", "data-tip"];
 const CHOSEN_CLASS = /(?:^|[\s_-])(?<!(?:un|not|in|no)[_-])(?:selected|active|checked|chosen)(?:\s|$)/i;
-const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|hover|png|gif|jpe?g|.|.*\d.*)$/i;
+const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|hover|png|gif|jpe?g|[^x]|.*\d.*)$/i;
 const masked = new WeakSet(); // fields that were given a secret
 const challenged = new WeakSet(); // fields that the browser has refused to submit
 
@@ -83,7 +83,7 @@ function nearbyName(field, box, before, after) {
   if (follows) return [after.text.split(" | ")[0], after];
   const header = columnHeader(field);
   if (header) return [header];
-  const above = usable(before) && !isToggle(field) && gap(box, before.box) < 48 && (!before.row || !before.text.includes(" | "));
+  const above = usable(before) && !isToggle(field) && !/\s.*\s.*[.!。]$/.test(before.text) && gap(box, before.box) < 48 && (!before.row || !before.text.includes(" | "));
   if (above || (usable(before) && sameRow(box, before.box))) return [before.text.split(" | ").pop(), before];
   return usable(after) && sameRow(box, after.box) ? [after.text.split(" | ")[0], after] : [""];
 }
