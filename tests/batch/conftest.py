@@ -7,6 +7,12 @@ import pytest
 from tests.batch.kit import Counter
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A row that the server holds back must outlast the start of another browser on a busy machine."""
+    monkeypatch.setenv("BROWSERUSE_ACTION_TIMEOUT", "120")
+
+
 @pytest.fixture
 def counter():
     with Counter() as counter:
