@@ -58,7 +58,9 @@ def _desk(args: Namespace, stack: ExitStack) -> Desk:
     from browseruse.toolsets.sets import Choice, open_tools
 
     settings, secrets = flags.settings_of(args), flags.secrets_of(args)
-    guards = flags.guards_of(args) | {"approve": (lambda question: False) if args.confirm else None}
+    guards = flags.guards_of(args)
+    if args.confirm:  # stdin is the protocol, so nobody can be asked
+        guards["approve"] = lambda question: False
     session = stack.enter_context(Session(settings=settings, secrets=secrets, **guards))
     choice, model, web = Choice.of(**flags.tools_of(args)), LateModel(settings), None
     without = choice.without
