@@ -46,6 +46,11 @@ def repair(stage: Stage, flow: Path) -> None:
     print(*result.diff.splitlines()[2:], sep="\n")
 
 
+def show_test(flow: Path) -> None:
+    parts = export(flow, "test_price.py").split("\n\n\n")  # the imports, the test, and its helpers
+    print(next(part for part in parts if part.startswith("def test_")).rstrip())
+
+
 def batch(stage: Stage, flow: Path, *items: str) -> None:
     rows, results = flow.with_name("items.csv"), flow.with_name("results.csv")
     rows.write_text("\n".join(["item", *items]), encoding="utf-8")
@@ -78,6 +83,7 @@ if __name__ == "__main__":
             play(stage, flow)
             print("\n--- Repair ---")
             repair(stage, flow)
-            print("\n--- As a test ---", export(flow, "test_price.py"), sep="\n")
-            print("--- A batch ---")
+            print("\n--- As a test ---")
+            show_test(flow)
+            print("\n--- A batch ---")
             batch(stage, flow, "Postcard", "Boxed set")

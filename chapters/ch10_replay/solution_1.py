@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from main import PATIENCE, open_stage, replay
+from main import PATIENCE, open_stage, replay, tell
 
 ORIGINAL = Path(__file__).with_name("login.yaml")
 SCRIPT = [{"tool": "done", "answer": "Signed in."}] * 3  # a model that is eager to please
@@ -20,5 +20,5 @@ with open_stage(script=SCRIPT, path="/login") as stage, TemporaryDirectory() as 
         settings=stage.settings,
         timeout=PATIENCE,
     )
-    print(f"{result.status}: {result.reason}")
+    tell(result)
     print("Is the flow as it was?", flow.read_bytes() == ORIGINAL.read_bytes())

@@ -16,13 +16,12 @@ with open_stage(path="/login") as stage, TemporaryDirectory() as folder:
     flow = Flow.load(Path(__file__).with_name("login.yaml")).model_copy(update={"url": stage.url})
     file = Path(folder, "test_login.py")
     file.write_text(export(flow, file, timeout=PATIENCE), encoding="utf-8")
-    print(file.read_text())
     test = next(each for name, each in runpy.run_path(str(file)).items() if name.startswith("test_"))
     for when, redesign in {"Today": False, "After the redesign": True}.items():
         stage.site.redesign = redesign
         stage.page.context.clear_cookies()
         try:
-            test(stage.page)  # as pytest would call it
+            test(stage.page, base_url=None)  # as pytest would call it
             print(f"{when}: passed")
         except (AssertionError, Error) as failure:
             print(f"{when}: failed: {str(failure).splitlines()[0]}")

@@ -70,6 +70,16 @@ EXPECTED = {
         ({}, r"done: The postage is \$1\.20"),
         ({}, r"Withheld.*boxed set"),
     ],
+    "ch10": [
+        (
+            ALICE,
+            r"asked\): \$14.*done \(no tokens\): \$1\.75.*failed \(no tokens\): step 3.*\n\+[^\n]*Continue"
+            r".*def test_.*Continue.*Postcard,done,,\$2\.50\nBoxed set,done,,\$36\.00",
+        ),
+        ({}, r"failed.*Wrong username or password.*as it was\? True"),
+        (ALICE, r"Today: passed\nAfter the redesign: failed"),
+        ({"searches": ["river", "goose", "kettle"]}, r"Tuesday: 3 done"),
+    ],
 }
 
 
