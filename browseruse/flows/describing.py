@@ -32,7 +32,7 @@ class Describer:
     templater: Templater
     task: str
 
-    def place(self, index: int, snapshot: Snapshot) -> Place | None:
+    def place(self, index: int, snapshot: Snapshot, tool: str) -> Place | None:
         """`snapshot` is the latest reading. If it is partial, twins may lie beyond it."""
         element = snapshot.elements.get(index)
         if not element or (snapshot.partial and not self._known_by_address(element, snapshot)):
@@ -42,7 +42,7 @@ class Describer:
             return None
         finder = Finder(self.session, snapshot)
         place = self._describe(element, finder)
-        return self._with_selector(place, element, finder)
+        return self._for_export(place, element, finder, tool)
 
     def _known_by_address(self, element: Element, snapshot: Snapshot) -> bool:
         """Most of what is clicked on a large page is a link, and its address spares reading all the page."""
@@ -72,9 +72,9 @@ class Describer:
         cells = [self._shown(cell) for cell in around.row if fold(cell) != fold(element.label) and len(cell) <= 120]
         cells.sort(key=lambda cell: (not names_in(cell), not self._in_task(cell), not is_steady(cell)))
         rows: list[Details] = [{"row": [cell]} for cell in cells[:8]]
-        for name in dict.fromkeys(name for cell in cells for name in self._variables_in(cell)):
-            if f"{{{{{name}}}}}" not in cells:  # the rest of the cell belongs to this value
-                rows.insert(0, {"row_has": f"{{{{{name}}}}}"})
+        for hole in dict.fromkeys(f"{{{{{name}}}}}" for cell in cells for name in self._variables_in(cell)):
+            if hole not in cells:  # the rest of the cell belongs to this value
+                rows.insert(0, {"row_has": hole})
         sections = [{"section": self._shown(around.section)}] if around.section else []
 
         if names := self._variables_in(label):
@@ -103,18 +103,27 @@ class Describer:
         others = (each for each in finder.snapshot.elements.values() if each.label != element.label)
         return element.role == "button" or any(re.fullmatch(pattern, each.label) for each in others)
 
-    def _with_selector(self, place: Place, element: Element, finder: Finder) -> Place:
-        alike = (element.role, element.label, element.frame)
-        twins = [e for e in finder.snapshot.elements.values() if (e.role, e.label, e.frame) == alike]
-        script = "(api, ids, label, twins) => ids.map((id) => api.selectors(id, label, twins))"
-        (ways,) = self.session.evaluate_on([element], script, element.label, len(twins))
+    def _for_export(self, place: Place, element: Element, finder: Finder, tool: str) -> Place:
+        """Add what plain Playwright needs, where the role and label will not do for it."""
+        twins = finder.namesakes(filled(place, self.templater.values))
+        by_context = bool(place.row or place.row_has or place.section)
+        if len(twins) > 1 and not (by_context or place.nth or place.name) and element.href:
+            href = self.templater.url(path_of(element.href, query=True))
+            place.href = href if is_steady(href) else None
+        allowed = len(twins) if place.nth or place.name else 0 if place.href else 1
+        script = "(api, ids, ...given) => ids.map((id) => api.selectors(id, ...given))"
+        (ways,) = self.session.evaluate_on([element], script, element.label, allowed, tool)
         if not ways:
             return place
-        place.shadow = "closed" if ways["closed"] else None
-        by_context = bool(place.row or place.row_has or place.section)
+        place.shadow, place.widget = "closed" if ways["closed"] else None, ways["widget"]
         varies = bool(place.label_has or self._variables_in(place.label or ""))
-        if not (ways["named"] or varies or (ways["findable"] and by_context)):
-            place.selector = ways["kind"] if by_context else ways["one"]
+        if by_context and element in twins:
+            around = finder.surroundings(twins)[twins.index(element)]
+            by_context = not (around.loose and not place.section) and (around.apart or not place.section)
+        if not (by_context or varies):
+            place.selector = None if ways["named"] else ways["one"]
+        elif not ways["findable"]:
+            place.kind = ways["kind"]
         return place
 
     def _finds(self, finder: Finder, place: Place, element: Element, among: bool = False) -> bool:

@@ -88,7 +88,8 @@ def dump(head: Json, steps: list[Json]) -> str:
 
 def with_steps(text: str, replacements: dict[int, list[Json]]) -> str | None:
     """The file with some steps replaced, and all else as its author left it. None unless each step has its own lines."""
-    steps = next(value for key, value in yaml.compose(text, _Loader).value if key.value == "steps")
+    document: Any = yaml.compose(text, _Loader)
+    steps = next(value for key, value in document.value if key.value == "steps")
     if steps.flow_style:
         return None
     lines, column = text.removesuffix("\n").split("\n"), steps.start_mark.column

@@ -11,7 +11,7 @@ from pydantic import ValidationError, field_validator, model_validator
 
 from browseruse.errors import SetupError
 from browseruse.flows import files
-from browseruse.flows.steps import KINDS, ExtractText, Name, Part, Place, Read, Several, Step, Then
+from browseruse.flows.steps import KINDS, Name, Part, Place, Several, Step, Then
 from browseruse.flows.variables import as_text, names_in
 from browseruse.models.base import Json
 
@@ -57,7 +57,7 @@ class Flow(Part):
     @property
     def reads(self) -> list[str]:
         """The names of the values that it reads from pages, in order."""
-        return list(dict.fromkeys(getattr(s, s.tool) for s in self.steps if isinstance(s, Read | ExtractText)))
+        return list(dict.fromkeys(step.gives for step in self.steps if step.gives))
 
     @property
     def unused(self) -> list[str]:
@@ -107,8 +107,7 @@ class Flow(Part):
         if twice := [name for name in self.variables if name in self.secrets or name in unread]:
             raise ValueError(f"{twice[0]} names a variable, and also a secret or a value that is read")
         for number, step in enumerate(self.steps, 1):
-            if isinstance(step, Read | ExtractText):
-                unread.discard(getattr(step, step.tool))
+            unread.discard(step.gives or "")
             if early := [name for text in step.texts() for name in names_in(text) if name in unread]:
                 raise ValueError(f"step {number} uses {early[0]} before it is read")
         known = {*self.variables, *self.secrets, *self.reads}
@@ -136,7 +135,7 @@ def _explain(invalid: ValidationError, keys: Iterable[str]) -> str:
     fault = min(invalid.errors(), key=lambda each: each["type"] != "extra_forbidden")
     path = [str(part) for part in fault["loc"] if not isinstance(part, int)]
     if fault["type"] == "extra_forbidden":
-        holder = {"then": Then, "expect": Then, "secrets": SecretUse}.get(path[0], Place)
+        holder: type[Part] = Then if path[0] in ("then", "expect") else SecretUse if path[0] == "secrets" else Place
         return _unknown(path[-1], holder.model_fields if len(path) > 1 else keys, "key")
     if fault["type"] == "value_error":
         return fault["msg"].removeprefix("Value error, ")

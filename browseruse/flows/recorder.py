@@ -126,7 +126,7 @@ class Scribe(Onlooker):
             for key in ("index", "to_index"):
                 if (index := getattr(action, key, None)) is not None:
                     meant = _scroller(page, index) if isinstance(action, actions.Scroll) else index
-                    self._places[index] = self._describer.place(meant, page)
+                    self._places[index] = self._describer.place(meant, page, action.tool)
         if target and not self._places.get(target.index):
             label = self.templater.shown(self._session.secrets.redact(target.label))
             self._places[target.index] = Place(role=target.role or None, tag=target.tag, label=label)
@@ -141,6 +141,8 @@ class Scribe(Onlooker):
         if isinstance(action, actions.Goto) and not self.steps and not self.url:
             self.url = complete_url(action.url)
             return
+        if isinstance(action, actions.TypeText) and effect.target and effect.target.tag == "select":
+            action = actions.SelectOption(index=action.index, options=[action.text])
         step = self._step(redact(action), effect)
         with suppress(ActionError):
             change = self._change(effect)
@@ -153,13 +155,16 @@ class Scribe(Onlooker):
         given = action.model_dump(exclude={"note", "reason"}, exclude_defaults=True)
         place, typed = self._places.get(given.pop("index", -1)), self.templater.typed
         main: Any = place
+        field = effect.target.label if effect.target else ""
         match action:
             case actions.TypeText():
                 self.sources.before_typing(action.text)
-                given["text"] = typed(action.text, effect.target.label if effect.target else "")
+                given["text"] = typed(action.text, field)
                 given["submit"] = action.submit and not effect.complaints
             case actions.SelectOption():
-                given["options"] = [typed(o, effect.target.label if effect.target else "") for o in action.options]
+                labels = [effect.value] if effect.value and len(action.options) == 1 else action.options
+                asked = [typed(option, field) for option in action.options]
+                given["options"] = [a if names_in(a) else typed(b, field) for a, b in zip(asked, labels, strict=True)]
             case actions.UploadFile():
                 file = self._session.gate.file(action.path).resolve()
                 path = file.relative_to(Path.cwd()).as_posix() if file.is_relative_to(Path.cwd()) else str(file)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, PlainSerializer, model_validator
 
 from browseruse.models.base import Json
 
@@ -15,6 +15,7 @@ Several = Annotated[  # one may be written without the brackets
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     PlainSerializer(lambda values: values[0] if len(values) == 1 else values),
 ]
+NUMBER = r"[-+]?\d*\.?\d+"
 Name = Annotated[str, Field(pattern=r"^\w+$")]
 Words = Annotated[str, Field(pattern=r"\S")]
 
@@ -38,7 +39,7 @@ class Part(BaseModel):
                 return {inner: visit("", each) for inner, each in value.items()}
             if isinstance(value, list):
                 return [visit(key, each) for each in value]
-            return change(key, value) if isinstance(value, str) and key != "selector" else value
+            return change(key, value) if isinstance(value, str) and key not in ("selector", "kind") else value
 
         return self.model_copy(update={key: visit(key, value) for key, value in self})
 
@@ -65,8 +66,11 @@ class Place(Part):
     href: str | None = None
     nth: int | None = Field(default=None, ge=1)  # among twins that nothing else tells apart
     of: int | None = Field(default=None, ge=1)
-    selector: str | None = None  # for export alone, where Playwright cannot find it by its label
-    shadow: Literal["closed"] | None = None  # for export alone
+    # The rest is for export alone, where plain Playwright needs more than a person does.
+    selector: str | None = None  # leads to it alone
+    kind: str | None = None  # a selector in place of its role and label
+    widget: Literal["keys", "editor", "slider", "list", "drop"] | None = None  # fill and select_option would not do
+    shadow: Literal["closed"] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -115,12 +119,17 @@ class Step(Part):
 
     then: Then = Then()
     optional: bool = False  # skipped if its target is not there
-    timeout: float | None = Field(default=None, gt=0)
+    timeout: float | None = Field(default=None, gt=0, le=3600)
 
     @property
     def place(self) -> Place | None:
         main = getattr(self, self.tool)
         return main if isinstance(main, Place) else None
+
+    @property
+    def gives(self) -> str | None:
+        """The name of the value that it reads."""
+        return getattr(self, "read", None) or getattr(self, "extract_text", None) or getattr(self, "into", None)
 
     def written(self) -> Json:
         """As it stands in the file."""
@@ -135,8 +144,8 @@ class Step(Part):
 
 
 class Pointing(Step):
-    x: float | None = None
-    y: float | None = None
+    x: FiniteFloat | None = None
+    y: FiniteFloat | None = None
 
 
 class Click(Pointing):
@@ -156,9 +165,9 @@ class Drag(Pointing):
     tool = "drag"
     drag: Place
     to: Place | None = None
-    dx: float = 0
-    dy: float = 0
-    via: str = ""
+    dx: FiniteFloat = 0
+    dy: FiniteFloat = 0
+    via: str = Field(default="", pattern=rf"^(\s*{NUMBER},{NUMBER}\b)*\s*$")
 
 
 class SelectText(Step):
@@ -264,6 +273,7 @@ class Call(Step):
     tool = "call"
     call: str
     arguments: Json = {}
+    into: Name | None = None  # names its result, for later steps
 
 
 KINDS: dict[str, type[Step]] = {

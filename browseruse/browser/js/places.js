@@ -34,7 +34,10 @@ api.surroundings = (ids) => {
       listed = row.length > 0 && (tableRow && shares.get(tableRow) === 1 ? holder === tableRow : isItem(holder));
     }
     const loose = !row.length && shares.get(parentOf(element)) > 1;
-    return { row: loose ? beside(element, elements) : row, listed, loose, section: sectionOf(element) };
+    const section = sectionOf(element), own = closest(element, (each) => shares.get(parentOf(each)) !== 1);
+    const names = (each) => (each.matches(HEADINGS) ? tidy(textWithin(each)) : givenName(each)) === section;
+    const apart = !!section && [own, ...own.querySelectorAll(`${HEADINGS}, ${SECTIONS}`)].some(names);
+    return { row: loose ? beside(element, elements) : row, listed, loose, section, apart };
   });
 };
 
@@ -82,11 +85,22 @@ function pathByText(field, label) {
   return null;
 }
 
-// `named` is whether role and label, or the text alone, lead to it and to no more than its `twins`.
-api.selectors = (id, label, twins) => {
+// How text gets in, or an option is chosen, where Playwright's own fill and select_option would not do.
+function widgetOf(element, tool) {
+  const control = controlOf(element);
+  if (tool === "upload_file") return control.type !== "file" && /\bdrop\b/.test(listenersOn(element)) && !PRESS.test(listenersOn(element)) ? "drop" : null;
+  if (tool === "select_option") return control.localName === "select" ? null : "list";
+  if (tool !== "type_text") return null;
+  const field = api.fieldKind(numbers.get(element));
+  if (field.kind === "line") return control.readOnly ? "editor" : field.boxes > 1 || /\bkey(down|press|up)\b/.test(listenersOn(control)) ? "keys" : null;
+  return { editor: "editor", other: "editor", slider: "slider" }[field.kind] ?? null;
+}
+
+// `named` is whether role and label, or the text alone, lead to it and to no more than its `twins`; with 0, only to its address.
+api.selectors = (id, label, twins, tool) => {
   const element = elementOf(id);
   if (!element) return null;
-  const control = controlOf(element), role = roleOf(control), bare = (text) => tidy(text).replace(/^[\s:：*]+|[\s:：*]+$/g, "");
+  const control = controlOf(element), role = roleOf(control), bare = (text) => tidy(text).toLowerCase().replace(/^[\s:：*]+|[\s:：*]+$/g, "");
   const nameOf = (each) => bare(!role ? each.textContent : givenName(each) || (isField(each) ? each.title || each.getAttribute("placeholder") : tidy(textWithin(each)) || each.title));
   const fits = (each) => (label.endsWith("…") ? nameOf(each).startsWith(bare(label.slice(0, -1))) : nameOf(each) === bare(label));
   const hasRole = /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|row|img)$/.test(role) ? true : !!role && role !== "listitem" && (!!givenName(control) || isField(control));
@@ -96,6 +110,7 @@ api.selectors = (id, label, twins) => {
   const rivals = () => [...roots].flatMap((root) => [...root.querySelectorAll(role ? `${CSS.escape(control.localName)}, [role=${CSS.escape(role)}]` : "body *, :host *")])
     .filter((each) => near(each) && (role ? roleOf(each) === role : !childrenOf(each).some((child) => child.nodeType === 1 && fits(child))) && each.checkVisibility({ visibilityProperty: true }) && fits(each));
   const closed = !!closest(element, (each) => each.getRootNode().mode === "closed"), findable = natural && fits(control);
-  if (findable && rivals().length <= twins) return { named: true, findable, closed };
-  return { named: false, findable, closed, kind: cssOfKind(element), one: (isField(element) && pathByText(element, label)) || cssOfOne(element) };
+  const widget = widgetOf(element, tool), alike = findable ? rivals() : [];
+  const named = findable && (twins ? alike.length <= twins : alike.every((each) => each.href === control.href));
+  return { named, findable, closed, widget, kind: cssOfKind(element), one: (isField(element) && pathByText(element, label)) || cssOfOne(element) };
 };
