@@ -14,8 +14,8 @@ LOG_IN = [
 ]
 ADD_USER = [
     {"tool": "type_text", "on": "Username", "text": "ada"},
-    {"tool": "type_text", "on": 'password.*"Password:?"', "text": "{{NEW_PASSWORD}}"},
-    {"tool": "type_text", "on": "Password confirmation", "text": "{{NEW_PASSWORD}}", "submit": True},
+    {"tool": "type_text", "on": "password1", "text": "{{NEW_PASSWORD}}"},
+    {"tool": "type_text", "on": "password2", "text": "{{NEW_PASSWORD}}", "submit": True},
     {"tool": "done", "answer": "Added."},
 ]
 
