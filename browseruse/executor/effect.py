@@ -97,7 +97,7 @@ def compare(effect: Effect, before: Snapshot, after: Snapshot, glimpses: list[st
         typed_into = effect.target.index if effect.target and effect.value is not None else None
         said += [words for old, new in altered[:MOST_TOLD] if (words := _alteration(old, new, new.index == typed_into))]
         renamed = {new.index for _, new in altered}
-        said += _arrivals([line for line in came if not (isinstance(line, Element) and line.index in renamed)], after)
+        said += _arrivals([line for line in came if not (isinstance(line, Element) and line.index in renamed)])
         if went and not said and not altered:
             said.append(f"{_some(effect.vanished)} went away" if len(went) <= 2 else f"{len(went)} lines went away")
         if not said and not altered and list(map(_key, before.lines)) != list(map(_key, after.lines)):
@@ -159,11 +159,11 @@ def _alteration(old: Element, new: Element, typed_into: bool) -> str:
     return f"{new.name} {' and '.join(parts)}" if parts else ""
 
 
-def _arrivals(came: list[Line], after: Snapshot) -> list[str]:
+def _arrivals(came: list[Line]) -> list[str]:
     """A message is quoted, since the history keeps it. The rows of a list are left to the snapshot."""
     numbers = [f"[{line.index}]" for line in came if isinstance(line, Element)]
     texts = [line for line in came if isinstance(line, Text)]
-    rows = {element.passage for element in after.elements.values()} - {0}
+    rows = {line.passage for line in came if isinstance(line, Element)} - {0}
     messages = [line.text for line in texts if line.passage not in rows]
     said = []
     if messages and len(texts) <= (1 if numbers else MOST_TOLD):

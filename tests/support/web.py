@@ -75,3 +75,8 @@ def do(session, tool, on=None, to=None, **arguments):
     """Perform a call on the elements that match, and give what the model is told."""
     picked = {name: index_of(session, each) for name, each in (("index", on), ("to_index", to)) if each}
     return session.perform(tool, **picked, **arguments).text
+
+
+def lines_of(session):
+    """The snapshot below its address, without the elements' numbers."""
+    return [re.sub(r"^\[\d+\] ", "", line) for line in session.look().splitlines()[1:]]

@@ -19,7 +19,7 @@ const watcher = new MutationObserver((records) => {
       if (restyled.size < 50 && record.oldValue !== holder.getAttribute(record.attributeName)) restyled.add(holder);
       if (holder.closest("[role=status], [role=alert], [aria-live]") || /^(class|style|hidden|open)$/.test(record.attributeName)) glimpseSoon(holder);
     } else if (record.type === "characterData") glimpseSoon(holder);
-    else for (const node of [...record.addedNodes].slice(0, 10)) glimpseSoon(node.nodeType === 1 ? node : holder);
+    else for (const node of [...record.addedNodes].slice(0, 10)) glimpseSoon(node.nodeType === 1 || childElementsOf(holder).length ? node : holder);
   }
 });
 
@@ -31,11 +31,12 @@ function glimpseSoon(element) {
   toGlimpse.add(element);
 }
 function glimpse() {
-  for (const element of toGlimpse) {
-    if (!element.isConnected || element.textContent.length > 400 || isField(element) || element.isContentEditable || restless.has(element)) continue;
+  for (const node of toGlimpse) {
+    const element = node.nodeType === 3 ? node.parentElement : node;
+    if (element?.nodeType !== 1 || !element.isConnected || node.textContent.length > 400 || isField(element) || element.isContentEditable || restless.has(element)) continue;
     const fadingIn = element.getAnimations().length > 0;
     if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !fadingIn }) || !solid(meet(boxOf(element), fadingIn ? EVERYWHERE : viewport()))) continue;
-    for (const text of (element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, element);
+    for (const text of (node.nodeType === 3 ? node.data : element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, element);
   }
   toGlimpse.clear();
 }

@@ -1,0 +1,117 @@
+"""type_text and press_key, in every kind of field."""
+
+import pytest
+
+from tests.support.web import do, lines_of
+
+
+def test_a_form_is_filled_and_sent(visit, web):
+    web.add("/home", "<title>Home</title>Welcome")
+    session = visit("""<form method=post action=/home><label>User <input name=u value=old></label>
+        <label>Password <input name=p type=password></label><button>Enter</button></form>""")
+    assert do(session, "type_text", "User", text="ada") == 'typed "ada" into [0] <input> User'
+    told = do(session, "type_text", "Password", text="pw1", submit=True)
+    assert f'now at {web.url}/home "Home"' in told and "pw1" not in told
+    assert web.posts == ["u=ada&p=pw1"]
+
+
+def test_any_text_replaces_what_was_there(visit, page):
+    session = visit("<label>留言 <textarea id=t>旧的</textarea></label>")
+    for text in ("你好 👨‍👩‍👧\n第二行", "tab\tand line\n", ""):
+        assert not do(session, "type_text", "留言", text=text).startswith("error")
+        assert page.input_value("#t") == text
+
+
+def test_native_pickers_announce_their_values(visit, page):
+    values = {"date": "2031-02-03", "time": "09:30", "number": "7", "range": "80", "color": "#00ff00"}
+    fields = "".join(f"<input type={kind} aria-label={kind}>" for kind in values)
+    session = visit(f"{fields}<script>heard = {{}}; oninput = e => heard[e.target.type] = e.target.value</script>")
+    for kind, value in values.items():
+        do(session, "type_text", f"> {kind}", text=value)
+    assert page.evaluate("heard") == values
+    assert "takes YYYY-MM-DD" in do(session, "type_text", "> date", text="3 Feb")
+    assert page.input_value("[type=date]") == "2031-02-03"
+
+
+def test_what_did_not_stick_is_an_error(visit, page):
+    session = visit("""<input aria-label=Short maxlength=4><input aria-label=Fixed readonly>
+        <input aria-label=Stubborn value=x oninput="this.value='x'"><input aria-label=Off disabled>""")
+    told = do(session, "type_text", "Short", text="abcdefg")
+    assert told.startswith("error: the text did not stick") and '"abcd" (it takes at most 4' in told
+    assert page.get_by_label("Short").input_value() == "abcd"
+    assert 'holds "x"' in do(session, "type_text", "Stubborn", text="hello")
+    assert "is read-only" in do(session, "type_text", "Fixed", text="a")
+    assert "is disabled" in do(session, "type_text", "Off", text="a")
+
+
+@pytest.mark.parametrize(
+    "mask",
+    [
+        "f.oninput = () => show(f.value.replace(/\\D/g, ''))",
+        """let held = "111222"; f.oninput = () => show(held); f.onkeydown = e => { e.preventDefault();
+           show(held = e.key == "Backspace" ? "" : held + e.key.replace(/\\D/g, "")) }""",
+    ],
+    ids=["rewrites", "takes only keys"],
+)
+def test_masks(visit, page, mask):
+    session = visit(f"""<input id=f aria-label=Phone value=111-222>
+        <script>const show = digits => f.value = digits.replace(/^(...)(.)/, "$1-$2"); {mask}</script>""")
+    assert 'it holds "555-123"' in do(session, "type_text", "Phone", text="555123")
+    assert page.input_value("#f") == "555-123"
+
+
+def test_a_code_split_over_boxes(visit, page):
+    session = visit(
+        f"""<p>Code</p><div oninput="event.target.nextSibling?.focus()">{"<input maxlength=1>" * 4}</div>"""
+    )
+    for code in ("4071", "9932"):
+        assert f'typed "{code}"' in do(session, "type_text", "<input", text=code)
+        assert page.evaluate("[...document.querySelectorAll('input')].map(box => box.value).join('')") == code
+
+
+def test_a_rich_editor(visit, page):
+    session = visit("<div id=e contenteditable aria-label=Body><h2>Old</h2><p><b>bold</b> text</p></div>")
+    assert lines_of(session) == ['<div editable> Body = "Old\\nbold text"']
+    do(session, "type_text", "Body", text="One\nTwo")
+    assert page.inner_text("#e").split() == ["One", "Two"]
+
+
+def test_an_editor_that_draws_its_own_text(visit, page):
+    session = visit("""<p>Script</p><div style="position:relative;height:80px" onmousedown="keys.focus(); return false">
+        <textarea id=keys style="position:absolute;width:1px;height:1px;opacity:0"></textarea><pre id=drawn>old</pre>
+        </div><script>let all = false; keys.onkeydown = e => { all ||= e.ctrlKey && e.key == "a" };
+        keys.oninput = () => { drawn.textContent = (all ? "" : drawn.textContent) + keys.value;
+          keys.value = ""; all = false }</script>""")
+    assert lines_of(session) == ['<textarea> Script = "old"']
+    do(session, "type_text", "Script", text="a = 1\nb = 2")
+    assert page.text_content("#drawn") == "a = 1\nb = 2"
+
+
+def test_a_slider_of_other_elements(visit, page):
+    session = visit("""<div role=slider tabindex=0 aria-label=Volume aria-valuenow=3 style="width:20px;height:20px"
+        onkeydown="this.ariaValueNow = Math.min(9, +this.ariaValueNow + (/Up|Right/.test(event.key) ? 1 : -1))"></div>""")
+    do(session, "type_text", "Volume", text="7")
+    assert page.get_attribute("div", "aria-valuenow") == "7"
+    assert "stopped at 9" in do(session, "type_text", "Volume", text="20")
+
+
+def test_a_button_wakes_when_the_page_has_heard_the_typing(visit):
+    session = visit("<input aria-label=Name oninput='b.disabled = !this.value'><button id=b disabled>Save</button>")
+    assert do(session, "click", "Save") == "error: [1] <button> Save is disabled"
+    assert "Save is no longer disabled" in do(session, "type_text", "Name", text="Ada")
+
+
+def test_the_browsers_validation_message_is_told(visit, web):
+    session = visit("<form method=post><label>Mail <input type=email value=ada></label><button>Join</button></form>")
+    told = do(session, "click", "Join")
+    assert "the form was not sent: Mail: " in told and "@" in told
+    assert "invalid" in session.look() and not web.posts
+
+
+def test_keys(visit, page):
+    session = visit("<input aria-label=A><input aria-label=B>")
+    do(session, "type_text", "> A", text="gone")
+    assert "the focus, now on [1]" in do(session, "press_key", key="tab")
+    do(session, "press_key", key="shift+Tab ctrl+A Delete")
+    assert page.get_by_label("A").input_value() == ""
+    assert "there is no key" in do(session, "press_key", key="hello")
