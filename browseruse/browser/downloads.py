@@ -13,7 +13,7 @@ RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
 
 def safe_name(name: str) -> str:
     name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069]', "_", re.split(r"[/\\]", name)[-1])
-    path = Path(name.strip(". ").lstrip("-") or "download")
+    path = Path(name.rstrip(". ").lstrip("-. ") or "download")
     stem = path.stem.encode()[:150].decode(errors="ignore")
     return f"{'_' if RESERVED.fullmatch(path.name) else ''}{stem}{path.suffix[:20]}"
 

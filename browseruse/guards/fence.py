@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -16,7 +17,7 @@ class Fence:
     """Playwright's routes miss redirects, so in Chromium the browser itself pauses each request.
 
     `refused` is told of each page that a tab was kept from opening. In a browser that is not `ours`, other people's
-    tabs are let be.
+    tabs may open any page, though the frames within them are held: a request does not tell which tab a frame is in.
     """
 
     def __init__(self, page: Page, policy: HostPolicy, refused: Callable[[str], None], ours: bool) -> None:
@@ -30,7 +31,8 @@ class Fence:
             session = context.browser.new_browser_cdp_session()
             self._undo.callback(session.detach)
             session.on("Fetch.requestPaused", lambda event: self._paused(session, event))
-            session.send("Fetch.enable")
+            answers = {"resourceType": "Document", "requestStage": "Response"}
+            session.send("Fetch.enable", {"patterns": [{"requestStage": "Request"}, answers]})
         else:
             context.route("**/*", self._routed)
             self._undo.callback(context.unroute, "**/*", self._routed)
@@ -47,7 +49,7 @@ class Fence:
     def _paused(self, session: CDPSession, event: Json) -> None:
         request, is_page = {"requestId": event["requestId"]}, event["resourceType"] == "Document"
         with suppress(Error):  # the request or its tab may have gone meanwhile
-            why = self._refusal(event["request"]["url"], is_page)
+            why = self._refusal(_destination(event), is_page)
             target = self._target(session, event.get("frameId", "")) if why else {}
             is_tab = target.get("type") == "page"
             if not why or (is_tab and not self._is_of_the_run(session, target)):
@@ -82,3 +84,12 @@ class Fence:
         if is_page:
             self._refused(why)
         route.abort("aborted")
+
+
+def _destination(event: Json) -> str:
+    """A redirect to file: and the like makes no request to pause, and would leave an error page."""
+    if 300 <= event.get("responseStatusCode", 0) < 400:
+        for header in event.get("responseHeaders", []):
+            if header["name"].lower() == "location" and re.match(r"(?i)(?!https?:)[a-z][\w+.-]*:", header["value"]):
+                return str(header["value"])
+    return str(event["request"]["url"])

@@ -29,7 +29,8 @@ def address_of(url: str) -> tuple[str, str, int] | None:
     try:
         parts = urlsplit(url.strip().replace("\\", "/"))
         host = unquote(parts.hostname or "").encode("idna").decode().lower().rstrip(".")
-        return (parts.scheme, host, parts.port or PORTS[parts.scheme]) if host and parts.scheme in PORTS else None
+        sound = parts.scheme in PORTS and re.fullmatch(r"[^\0- #%/<>?@\\^|\x7f]+", host)
+        return (parts.scheme, host, parts.port or PORTS[parts.scheme]) if sound else None
     except ValueError:
         return None
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import binascii
 import re
+import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -110,7 +111,8 @@ class Secrets:
 def _code(secret: Secret) -> str:
     key = secret.value or ""
     try:
-        generator = pyotp.parse_uri(key) if key.startswith("otpauth://") else pyotp.TOTP(re.sub(r"[\s-]", "", key))
+        with warnings.catch_warnings(action="ignore"):  # that the key is short, which is the site's choice
+            generator = pyotp.parse_uri(key) if key.startswith("otpauth://") else pyotp.TOTP(re.sub(r"[\s-]", "", key))
         if isinstance(generator, pyotp.TOTP):
             return generator.now()
     except (binascii.Error, ValueError):
