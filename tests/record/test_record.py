@@ -155,7 +155,7 @@ def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
     ("command", "call"),
     [
         (["ask", "Who?"], {"tool": "answer", "text": "Not found.", "success": False}),
-        (["extract", "{url}", "--schema", "schema.json"], {"tool": "record", "name": "Ada"}),
+        (["extract", "{url}", "--schema", "schema.json", "--allow", "127.0.0.1"], {"tool": "record", "name": "Ada"}),
     ],
 )
 def test_ask_and_extract_keep_a_record_too(cli, web, command, call):

@@ -107,8 +107,8 @@ def test_the_model_sees_the_same_with_it_as_without(visit, page):
         {"tool": "scroll", "direction": "down"},
         DONE,
     ]
-    plain, _ = play(visit(PAGE), steps)
-    shown, _ = play(visit(PAGE), steps, slow=0.01)
+    plain, _ = play(visit(PAGE + "<p style=height:200vh>"), steps)
+    shown, _ = play(visit(PAGE + "<p style=height:200vh>"), steps, slow=0.01)
     assert shown.views == plain.views
     assert "Paid" in shown.views[1]
     assert page.evaluate("[...document.documentElement.children].map(each => each.localName)") == ["head", "body"]
