@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from browseruse.agent import Agent as Agent
+    from browseruse.batch.run import Batch as Batch
     from browseruse.errors import BrowserUseError as BrowserUseError
+    from browseruse.flows.format import Flow as Flow
+    from browseruse.flows.replay import replay as replay
     from browseruse.guards.secrets import Secret as Secret
     from browseruse.models.scripted import ScriptedModel as ScriptedModel
     from browseruse.research.chat import Chat as Chat
@@ -21,8 +24,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Agent": "agent",
+    "Batch": "batch.run",
     "BrowserUseError": "errors",
     "Chat": "research.chat",
+    "Flow": "flows.format",
     "Result": "result",
     "ScriptedModel": "models.scripted",
     "Secret": "guards.secrets",
@@ -30,6 +35,7 @@ _HOMES = {
     "Settings": "settings",
     "ask": "research.chat",
     "extract": "research.extraction",
+    "replay": "flows.replay",
     "snapshot": "snapshots.reader",
     "tool": "toolsets.functions",
 }

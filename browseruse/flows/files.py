@@ -87,10 +87,10 @@ def dump(head: Json, steps: list[Json]) -> str:
 
 
 def with_steps(text: str, replacements: dict[int, list[Json]]) -> str | None:
-    """The file with some steps replaced, and all else as its author left it. None unless each step has its own lines."""
+    """The file with some steps replaced, and all else as its author left it. None unless each stands by itself."""
     document: Any = yaml.compose(text, _Loader)
     steps = next(value for key, value in document.value if key.value == "steps")
-    if steps.flow_style:
+    if steps.flow_style or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
         return None
     lines, column = text.removesuffix("\n").split("\n"), steps.start_mark.column
     starts = [step.start_mark.line for step in steps.value]

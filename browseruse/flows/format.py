@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from browseruse.errors import SetupError
 from browseruse.flows import files
@@ -21,7 +21,7 @@ VERSION = 1
 class SecretUse(Part):
     """Where a secret may be typed. Its value is never in a flow."""
 
-    origins: Several[str] = []
+    origins: Several[str] = Field(default=[])
     totp: bool = False
 
 
@@ -29,8 +29,8 @@ class Flow(Part):
     version: int = VERSION
     task: str = ""
     url: str | None = None
-    variables: dict[Name, str | None] = {}  # with their defaults
-    secrets: dict[Name, SecretUse] = {}
+    variables: dict[Name, str | None] = Field(default={})  # with their defaults
+    secrets: dict[Name, SecretUse] = Field(default={})
     steps: list[Step]
 
     @classmethod

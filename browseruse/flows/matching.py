@@ -151,7 +151,7 @@ def _narrow(elements: list[Element], better: Callable[[Element], bool]) -> list[
 
 
 def _interchangeable(elements: list[Element]) -> bool:
-    """Links with one label and one address, as in a menu and in a footer. An address in the page itself proves nothing."""
+    """Links with one label and one address, as in a menu and a footer. An address within the page proves nothing."""
     first = elements[0]
     return bool(first.href and "#" not in first.href) and all(
         (each.href, each.label, each.frame) == (first.href, first.label, first.frame) for each in elements

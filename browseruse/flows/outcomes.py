@@ -75,7 +75,12 @@ class Change:
                 if templater.used and not names_in(template):
                     template = re.sub(r"[:：] .*", "", template)  # what follows a colon is an answer to the values
                 sign, passing = steady_part(template), line.text in toasts
-                if not sign or TROUBLE.search(template) or fold(fill(sign, templater.values)) in old:
+                if (
+                    not sign
+                    or "(image: " in cell
+                    or TROUBLE.search(template)
+                    or fold(fill(sign, templater.values)) in old
+                ):
                     continue
                 confirms = confirms and (few or line.heading or " " in sign or not sign.isascii())
                 if confirms or (not passing and len(cells) <= 2 and (few or (line.heading and not templater.used))):

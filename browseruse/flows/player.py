@@ -118,7 +118,8 @@ class Player:
                 continue
             target = found["index"][0] if found else None
             if target and target.role != "radio" and step.then.checked == ("checked" in target.states):
-                return self._say(step, f"{step.place} is {'checked' if step.then.checked else 'clear'} already")
+                self._say(step, f"{step.place} is {'checked' if step.then.checked else 'clear'} already")
+                return None
             arguments |= {key: element.index for key, (element, _) in found.items() if element}
             act = self.toolbox.call(ToolCall(step.call if isinstance(step, steps.Call) else step.tool, arguments))
             outcome, why = act.outcome, act.outcome.text.removeprefix("error: ")
@@ -131,14 +132,17 @@ class Player:
             self.tell(act)
             if not outcome.ok:
                 raise Broken(why, outcome.effect, final=True)
+            if step.gives:
+                self.output[step.gives] = outcome.text.strip()
             return outcome.effect or Effect(changed=True)
-        if step.optional:
-            return self._say(step, f"skipped {step}: it is not there")
-        raise Broken(why)
+        if not step.optional:
+            raise Broken(why)
+        self._say(step, f"skipped {step}: it is not there")
+        return None
 
     def _arguments(self, step: Step) -> dict[str, Any]:
         main = getattr(step, step.tool)
-        given = step.model_dump(exclude={step.tool, "to", *Step.model_fields}, exclude_defaults=True)
+        given = step.model_dump(exclude={step.tool, "to", "into", *Step.model_fields}, exclude_defaults=True)
         match step:
             case steps.Goto():
                 return {"url": rebased(main, *self.origins)}
@@ -196,6 +200,7 @@ class Player:
                 return found[0]
         values.pop(step.read, None)
         where = f'the row "{step.row}" and the column "{step.column}"' if step.row else f'"{step.text}"'
+        where = f"heading {step.heading}" if step.heading else where
         several = f"{len(found)} values fit {where}: {', '.join(found[:5])}"
         raise Broken(fill(several if found else f"nothing on the page fits {where}", values))
 

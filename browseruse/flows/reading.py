@@ -11,7 +11,7 @@ from itertools import groupby
 from browseruse.flows.steps import Place, Read
 from browseruse.flows.variables import Templater, fill, mentions, names_in, pieces, whole
 from browseruse.flows.wording import CONFIRMATION, VOLATILE, cells_of, fold, is_steady, stretches
-from browseruse.snapshots.lines import Element
+from browseruse.snapshots.lines import Element, Text
 from browseruse.snapshots.page import Snapshot
 
 ANCHOR_WORDS = 4
@@ -23,6 +23,7 @@ class Sheet:
 
     rows: list[list[str]]
     fields: list[tuple[str, str, str]]  # role, label and value
+    headings: list[str]
 
     @classmethod
     def of(cls, snapshot: Snapshot, characters: float = math.inf) -> Sheet:
@@ -33,10 +34,13 @@ class Sheet:
             if (characters := characters - sum(len(cell) for line in lines for cell in line)) < 0:
                 break
         fields = [(each.role, each.label, each.value) for each in snapshot.elements.values() if each.value]
-        return cls(list(filter(None, rows)), fields)
+        headings = [line.text for line in snapshot.lines if isinstance(line, Text) and line.heading]
+        return cls(list(filter(None, rows)), fields, headings)
 
     def read(self, step: Read, values: Mapping[str, str]) -> list[str]:
-        """The different values that fit a step with `text`, or with `row` and `column`. There should be one."""
+        """The different values that fit a step without `field`. There should be one."""
+        if step.heading:
+            return self.headings[step.heading - 1 : step.heading]
         if step.text:
             text = "\n".join("\t".join(row) for row in self.rows)
             found = re.findall(pattern_of(step.text, step.read, values), text)
@@ -61,6 +65,8 @@ class Sheet:
 
     def _ways(self, value: str, name: str, templater: Templater, loosely: bool) -> Iterator[Read]:
         hole, pattern = f"{{{{{name}}}}}", re.compile(whole(value))
+        if loosely and value in self.headings:
+            yield Read(read=name, heading=self.headings.index(value) + 1)
         places = (
             (y, x, m) for y, row in enumerate(self.rows) for x, cell in enumerate(row) if (m := pattern.search(cell))
         )
@@ -102,6 +108,7 @@ def pattern_of(text: str, name: str, values: Mapping[str, str]) -> str:
         sides[-1] += plain + ("" if hole == name else values.get(hole, ""))
         sides += [""] * (hole == name)
     before, after = (r"\s*".join(map(re.escape, side.split())) for side in sides)
+    after = re.sub(r"(?<=[a-z]{3})s$", "s?", after)  # "1 result" and "2 results"
     start = r"(?<![a-z\d])" * bool(re.match(r"[A-Za-z\d]", sides[0])) if before else r"(?:^|(?<=\t))"
     gap = r"\s+" if re.search(r"[A-Za-z\d]\s+$", sides[0]) else r"\s*"
     end = rf"\s*{after}" + r"(?!\S)" * (after in (r"\.", ",")) if after else r" *(?:\t|$)"
@@ -115,12 +122,16 @@ def values_in(answer: str, sheet: Sheet) -> list[str]:
     quoted = [cell for cell in cells if 2 < len(cell) <= 200 and cell in answer and mentions(answer, cell)]
     quoted = [cell for cell in quoted if not CONFIRMATION.search(cell) and not re.search("[:：] ", cell)]
     codes = [match[0] for match in VOLATILE.finditer(answer) if re.search(r"\d", match[0])]
-    found = [answer] * (not CONFIRMATION.search(answer) and 0 < len(answer.split()) <= 3 and len(answer) <= 200)
+    found = [answer] * (
+        not CONFIRMATION.search(answer) and (0 < len(answer.split()) <= 3 or answer in cells) and len(answer) <= 200
+    )
     return list(dict.fromkeys([*found, *codes, *sorted(quoted, key=lambda cell: (-len(cell), cell))]))
 
 
 def name_for(step: Read) -> str:
     """A name from the words around the value: "Your order number is" gives order_number."""
+    if step.heading:
+        return "heading"
     around = step.column or (step.field and step.field.label) or next(pieces(step.text or ""))[0]
     words = [
         w for w in re.findall(r"[^\W\d]+", around.lower()) if w not in ("your", "the", "is", "are", "a", "was", "s")

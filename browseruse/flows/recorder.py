@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urljoin
 
 from browseruse.errors import ActionError
 from browseruse.executor.effect import Effect, Target
@@ -14,9 +17,10 @@ from browseruse.flows.addresses import path_of
 from browseruse.flows.describing import Describer
 from browseruse.flows.format import Flow, SecretUse
 from browseruse.flows.outcomes import Change
+from browseruse.flows.reading import Sheet
 from browseruse.flows.signs import shows, texts_of
 from browseruse.flows.sources import Sources
-from browseruse.flows.steps import KINDS, Call, Expect, ExtractText, Goto, Place, Scroll, Step, Then, Wait
+from browseruse.flows.steps import KINDS, Call, Expect, ExtractText, Goto, Place, Read, Scroll, Step, Then, Wait
 from browseruse.flows.variables import Templater, as_text, fill, names_in
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.result import Act, Result, Watcher
@@ -66,10 +70,13 @@ class FlowRecorder(Watcher):
             with suppress(ActionError):
                 scribe.looked(self._session.peek(whole=True))
         elif call.name not in NOT_CALLS:
+            for value in call.arguments.values():
+                scribe.trace(str(value))
             made = Call(call=call.name, arguments=call.arguments)
             scribe.steps.append(
                 made.rewritten(lambda key, text: text if key == "call" else scribe.templater.typed(text))
             )
+            scribe.results[act.outcome.text.strip()] = scribe.steps[-1]
 
     def ended(self, result: Result) -> None:
         self.stop()
@@ -78,6 +85,21 @@ class FlowRecorder(Watcher):
         """Record no more."""
         if self._scribe in self._session.onlookers:
             self._session.onlookers.remove(self._scribe)
+
+    def actions(self) -> list[Step]:
+        """The steps so far, with the values that they typed read first."""
+        return self._scribe.sources.woven(self._scribe.steps, [])
+
+    def way_to(self, value: str, name: str) -> Read | None:
+        """A step that reads `value` from the current page."""
+        sheet = self._session.secrets.redact(Sheet.of(self._session.peek(whole=True)))
+        return next(sheet.ways_to(value, name, self._scribe.templater, loosely=True), None) if value else None
+
+    def outcome_of(self, step: Step, effect: Effect) -> Then:
+        """What should follow a step that was made just before the recording began."""
+        before = [text for text in texts_of(self._session.peek()) if text not in effect.appeared]
+        self._scribe.templater.used = list(self._variables)
+        return self._scribe.change(effect, [*before, *effect.vanished]).expectation(step)
 
     def flow(self) -> Flow:
         scribe, secrets = self._scribe, self._session.secrets
@@ -107,6 +129,7 @@ class Scribe(Onlooker):
         self.templater = Templater(values, session.secrets.names)
         self.sources = Sources(self.templater, task)
         self._session, self._describer = session, Describer(session, self.templater, task)
+        self.results: dict[str, Step] = {}  # of the user's own tools
         self._places: dict[int, Place | None] = {}
         self._before: list[str] = []
         self._unscrolled: list[str] = []  # the page before the latest run of scrolls
@@ -115,6 +138,16 @@ class Scribe(Onlooker):
         if not self.steps and origin_of(snapshot.url):
             self.url = self.url or snapshot.url
         self.sources.saw(len(self.steps), snapshot, self._session.secrets.redact)
+
+    def trace(self, text: str) -> None:
+        """A text that came from a tool or a page will come from there on replay too."""
+        values, call = self.templater.values, self.results.pop(text, None)
+        if isinstance(call, Call) and text and text not in values.values():
+            stem = re.sub(r"\W", "_", call.call)
+            call.into = next(name for n in count(1) if (name := stem + f"_{n}" * (n > 1)) not in values)
+            values[call.into] = text
+        else:
+            self.sources.before_typing(text)
 
     def aiming(self, action: Action, target: Target | None) -> None:
         self._places = {}
@@ -145,7 +178,7 @@ class Scribe(Onlooker):
             action = actions.SelectOption(index=action.index, options=[action.text])
         step = self._step(redact(action), effect)
         with suppress(ActionError):
-            change = self._change(effect)
+            change = self.change(effect, self._before)
             step.then = change.expectation(step)
             if isinstance(step, Wait) and (sign := change.message()):
                 step = Expect(expect=Then(text=[sign]), timeout=self._patience(step.wait))
@@ -158,7 +191,7 @@ class Scribe(Onlooker):
         field = effect.target.label if effect.target else ""
         match action:
             case actions.TypeText():
-                self.sources.before_typing(action.text)
+                self.trace(action.text)
                 given["text"] = typed(action.text, field)
                 given["submit"] = action.submit and not effect.complaints
             case actions.SelectOption():
@@ -176,10 +209,8 @@ class Scribe(Onlooker):
                 main, given = action.direction, {"within": place}
             case actions.Goto():
                 url = action.url.strip()
-                url = effect.url if url.startswith(("?", "#", ".")) else complete_url(url)
-                url = self.templater.url(
-                    origin_of(effect.url_before) + url if url.startswith("/") and origin_of(effect.url_before) else url
-                )  # type: ignore[operator]
+                url = urljoin(effect.url_before, url) if url.startswith(("/", "?", "#", ".")) else complete_url(url)
+                url = self.templater.url(url)
                 return Goto(
                     goto=path_of(url, query=True) if self.url and origin_of(url) == origin_of(self.url) else url
                 )
@@ -199,14 +230,14 @@ class Scribe(Onlooker):
                 main = given.popitem()[1]
         return KINDS[action.tool].model_validate({action.tool: main, **given})
 
-    def _change(self, effect: Effect) -> Change:
+    def change(self, effect: Effect, before: list[str]) -> Change:
         session, redact = self._session, self._session.secrets.redact
         page = session.peek()
         if redact:  # only the lines that are new can reach the flow
-            old = set(self._before)
+            old = set(before)
             new = [redact(x) if not hasattr(x, "label") and x.words not in old else x for x in page.lines]
             page = Snapshot(page.url, lines=new, places=page.places, partial=page.partial)
-        return Change(effect, self._before, page, self.templater, lambda: texts_of(session.peek(whole=True)))
+        return Change(effect, before, page, self.templater, lambda: texts_of(session.peek(whole=True)))
 
     def _add(self, step: Step) -> None:
         last = self.steps[-1] if self.steps else None

@@ -36,10 +36,10 @@ class Sources:
 
     def before_typing(self, text: str) -> None:
         """A text that the task does not give, and a page showed, was copied."""
-        if self._task and 3 <= len(text) <= 200 and not self._is_given(text) and "{{" not in text:
-            if found := self._locate(text, "", loosely=False, taken=[]):
-                self._reads.append(found)
-                self._templater.values[found[1].read] = text
+        unexplained = self._task and 3 <= len(text) <= 200 and not self._is_given(text) and "{{" not in text
+        if unexplained and (found := self._locate(text, "", loosely=False, taken=[])):
+            self._reads.append(found)
+            self._templater.values[found[1].read] = text
         self._typed.append(text)
 
     def of_result(self, answer: str, output: object) -> list[Placed]:

@@ -256,11 +256,13 @@ class Read(Step):
     row: Words | None = None
     column: Words | None = None
     field: Place | None = None
+    heading: int | None = Field(default=None, ge=1)  # which of the page's headings
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if (self.row is None) != (self.column is None) or sum(map(bool, (self.text, self.row, self.field))) != 1:
-            raise ValueError("read takes either text, or row and column, or field")
+        ways = sum(map(bool, (self.text, self.row, self.field, self.heading)))
+        if (self.row is None) != (self.column is None) or ways != 1:
+            raise ValueError("read takes one of text, row with column, field and heading")
         hole = f"{{{{{self.read}}}}}"
         if self.text and (self.text.count(hole) != 1 or self.text.strip() == hole):
             raise ValueError(f'text must hold {hole} once, with the words around it, as in "Total: {hole}"')

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from browseruse.flows.variables import HOLE
 
@@ -15,7 +14,8 @@ VOLATILE = re.compile(
     r"(?<![\w#$€£¥@./:+-])[#$€£¥]?[A-Za-z@./:_+-]*\d(?:[A-Za-z\d@./:,_+-]*[A-Za-z\d])?"  # a number, date or code
     rf"(?: ?(?i:[ap]\.?m\b\.?|{_UNITS} ago))?|\d+"
     rf"|\b(?:{_CALENDAR}|UTC|GMT)\b|\b[A-Z]{{5,}}\b|\b[A-Z]{{2,}}-[A-Z]{{2,}}\b"
-    rf"|(?i:\b(?:today|tomorrow|yesterday|noon|midnight|just now|an? {_UNITS} ago|good (?:morning|afternoon|evening))\b)"
+    rf"|(?i:\b(?:today|tomorrow|yesterday|noon|midnight|just now|an? {_UNITS} ago)\b)"
+    r"|(?i:\bgood (?:morning|afternoon|evening)\b)"
     r"|(?:星期|周)[一二三四五六日天]|今天|明天|昨天"
 )
 CONFIRMATION = re.compile(
@@ -67,10 +67,6 @@ def steady_part(template: str) -> str:
     ]
     telling = [part for part in parts if len(re.findall(r"[^\W\d]", part)) >= (2 if len(parts) == 1 else 3)]
     return max(telling, key=lambda part: (bool(CONFIRMATION.search(part)), len(part)), default="")
-
-
-def troubles(texts: Iterable[str]) -> list[str]:
-    return [text for text in texts if TROUBLE.search(text)]
 
 
 def glob(pattern: str) -> str:

@@ -63,6 +63,17 @@ SCREENSHOT_OF_PAGE = (
 )
 SCREENSHOT_OF_ELEMENT = "[{index}] is shown next, {size}. A position in it is the x and y for [{index}]."
 
+HEAL_TARGET = """\
+Do that one step on the page as it is now, with the same values, and nothing after it. If something is in the way, \
+such as a banner or a closed menu, deal with that first. Then call done. If nothing on the page has the same purpose, \
+do not settle for something else: call done with success=false."""
+HEAL_OUTCOME = """\
+The action was made, and must not be made again. If the page shows that it worked, call done. If the page asks for \
+something more first, such as a confirmation, do only that. Otherwise call done with success=false."""
+HEAL_READ = """\
+Find the value that the step is meant to read, and call done with just that value as the answer, exactly as the page \
+writes it. If the page does not have it, call done with success=false."""
+
 NO_CALL = "Your reply had no tool call. Reply with a tool call."
 LOOPING = "You are repeating yourself without progress. Do something different, or finish; else the run is stopped."
 EARLIER = "Your earlier steps, shortened:"
@@ -81,6 +92,14 @@ def given(secrets: list[str], files: list[str]) -> list[str]:
     if files:
         lines.append(f"Files you may upload: {', '.join(files)}")
     return lines
+
+
+def healing_message(goal: str, done: list[str], step: str, following: list[str], why: str, how: str) -> str:
+    lines = ["One step of a recorded script no longer works.", *[f"The script's purpose: {goal}"] * bool(goal)]
+    lines += ["These steps are done, and must not be done again:", *done] if done else []
+    lines += ["The broken step:", step, "What went wrong:", untrusted(why)]
+    lines += ["The script will go on by itself with:", *following] if following else []
+    return "\n".join([*lines, how])
 
 
 def research(today: str, browser: bool) -> str:

@@ -148,7 +148,8 @@ def _wrapped(node: ast.expr | ast.keyword, source: str, margin: str, beside: int
         case ast.BinOp(left, operator, right):
             terms = [right]
             while isinstance(left, ast.BinOp):
-                left, terms = left.left, [left.right, *terms]
+                terms.insert(0, left.right)
+                left = left.left
             sign = "/" if isinstance(operator, ast.Div) else "+"
             rest = [f"{sign} {_wrapped(term, source, inner, 2)}" for term in terms]
             return block("(", [_wrapped(left, source, inner, 0), *rest], ")")

@@ -267,12 +267,18 @@ def lines_with(page: Page, text: str) -> str:
 
 def read_between(page: Page, before: str, after: str) -> str:
     start, end = (r"\s*".join(map(re.escape, s.split())) for s in (before, after))
+    end = re.sub(r"(?<=[a-z]{3})s$", "s?", end)
     end += r"(?!\S)" if after.strip() in (".", ",") else "" if end else r"(?:\t|$)"
     pattern = rf"(?im){start or '^'}\s*(\S[^\t\n]*?)\s*?{end}"
     for _ in tries(page, f"no single value stands between {before!r} and {after!r}"):
         if len(found := set(re.findall(pattern, text_of(page)))) == 1:
             break
     return str(found.pop())
+
+
+def read_heading(page: Page, number: int) -> str:
+    headings = page.locator(":is(h1, h2, h3, h4, h5, h6):not(:has(> a:only-child))")
+    return headings.visible.nth(number - 1).inner_text().strip()
 
 
 def read_cell(page: Page, row: str, column: str) -> str:

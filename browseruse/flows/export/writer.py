@@ -19,7 +19,7 @@ from browseruse.flows.steps import Place, Step, Then
 from browseruse.flows.variables import fill, names_in
 from browseruse.guards.hosts import complete_url, origin_of
 
-OWN_NAMES = "page base_url record_property site failed opened opener download chooser WAIT SITE"
+OWN_NAMES = "page base_url record_property site failed opened opener download chooser message WAIT SITE"
 TYPISTS = {"keys": "type_keys", "editor": "type_into_editor", "slider": "slide", "list": "pick"}
 
 
@@ -179,7 +179,8 @@ class _Writer:
         if then.url:
             test.add(f"expect(page).to_have_url(path({text(then.url)}), {wait})")
         for each in then.text:
-            test.add(f"expect({self._anywhere}.get_by_text({text(each)}).visible.first).to_be_visible({wait})")
+            test.add(f"{self._anywhere}.get_by_text({text(each)})", "message = ")
+            test.add(f"expect(message.visible.first).to_be_visible({wait})")
         for each in then.gone:
             test.add(f"expect({self._anywhere}.get_by_text(named({text(each)})).visible).to_have_count(0, {wait})")
 
@@ -239,6 +240,8 @@ class _Writer:
             return f"lines_with(page, {text(step.query)})" if step.query else "text_of(page)"
         if step.field:
             return f"{self._one(step.field, step)}.input_value()"
+        if step.heading:
+            return f"read_heading(page, {step.heading})"
         if step.row and step.column:
             return f"read_cell(page, {text(step.row)}, {text(step.column)})"
         before, _, after = (step.text or "").partition(f"{{{{{step.read}}}}}")
