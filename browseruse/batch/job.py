@@ -36,7 +36,7 @@ class Job:
 
     def uploads(self, values: Mapping[str, str]) -> list[Path]:
         """The files that a row uploads. Raises SetupError if one is not there."""
-        found = []
+        found: list[Path] = []
         for step in self.flow.steps:
             if isinstance(step, UploadFile):
                 wanted = Path(fill(step.path, {**self.variables, **values})).expanduser()

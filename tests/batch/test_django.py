@@ -28,6 +28,7 @@ def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path):
     with DjangoAdmin() as admin:
         agent = Agent(page, model=ScriptedModel(LOG_IN), secrets={"PASSWORD": admin.password})
         assert agent.run("Log in", admin.url, save_login="admin.json").status == "done"
+        page.goto("about:blank")
         agent = Agent(page, model=ScriptedModel(ADD_USER), secrets={"NEW_PASSWORD": NEW_PASSWORD})
         recorded = agent.run("Add the user {{username}}", f"{admin.url}auth/user/add/", variables={"username": "ada"})
         assert admin.users() == ["ada"], recorded.answer
