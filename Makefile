@@ -6,7 +6,7 @@ DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
-.PHONY: demo test bench lint lessons media lock browser debian
+.PHONY: demo test bench miniwob lint lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -17,6 +17,11 @@ test: .venv/all browser debian
 # For example: make bench ARGS="snapshot form --runs 5 --write"
 bench: .venv/all browser debian .venv/bench/peer/0.13.14 .venv/bench/o200k_base.tiktoken
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# Replays the saved flows. To let a model play: make miniwob ARGS="play --seeds 1 2 3"
+miniwob: .venv/local browser
+	@$(EXTRAS) --no-deps miniwob==1.1.0
+	@$(BIN)/python -m benchmarks.miniwob $(or $(ARGS),replay)
 
 # Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
 browser: .venv/local
