@@ -1,6 +1,6 @@
 """Does a batch's time grow in line with its rows, and does its memory stay flat?
 
-Runs `browseruse batch` against a form on loopback, once for each size, and prints a table for docs/batch.md.
+Runs `browseruse batch` against a form on loopback, once for each size, and prints a table.
 """
 
 import argparse

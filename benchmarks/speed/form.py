@@ -27,7 +27,7 @@ def _by_agent(name: str) -> Sample:
             command = [rig.BROWSERUSE, "run", job.TASK, "--url", url]
         else:
             order = json.dumps({"text": job.TASK, "url": url, "tuned": name == TUNED})
-            command = [rig.needed(rig.PEER_BIN / "python"), rig.CONTENDERS / "peer.py", "task", order]
+            command = [rig.needed(rig.PEER_PYTHON), rig.CONTENDERS / "peer.py", "task", order]
         whole, _ = rig.run(*command, env=model.env)
     return {
         "loop": sum(model.step_seconds()),

@@ -24,7 +24,7 @@ def machine() -> str:
 
 
 def write(results: Mapping[str, Sequence[Row]], captions: Mapping[str, str]) -> None:
-    """Parts that did not run keep their figures. The chart is drawn only from one run of all the parts that it shows."""
+    """Parts that did not run keep their figures. The chart needs all its parts from one run."""
     text = PAGE.read_text(encoding="utf-8")
     for part, rows in results.items():
         text = _between(text, part, f"{table(rows)}\n\n{captions[part]}")

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,7 @@ from browseruse.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 CONTENDERS = Path(__file__).with_name("contenders")
-PEER_BIN = ROOT / ".venv/bench/peer/bin"
+PEER_PYTHON = ROOT / ".venv/bench/peer/bin/python"
 O200K = ROOT / ".venv/bench/o200k_base.tiktoken"
 BROWSERUSE = Path(sys.executable).with_name("browseruse")
 PATIENCE = 900  # seconds for one process

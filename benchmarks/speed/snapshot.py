@@ -52,7 +52,7 @@ def measure(runs: int) -> list[Row]:
 def _compare(url: str, proof: str, runs: int, cookies: list[Any]) -> dict[str, list[Sample]]:
     loads = _loads(url, runs, cookies, list(TAKERS))
     order = {"url": url, "cookies": cookies, "loads": 1 + runs, "rest": REST, "repeats": REPEATS}
-    _, out = rig.run(rig.needed(rig.PEER_BIN / "python"), rig.CONTENDERS / "peer.py", "snapshot", json.dumps(order))
+    _, out = rig.run(rig.needed(rig.PEER_PYTHON), rig.CONTENDERS / "peer.py", "snapshot", json.dumps(order))
     return _samples({OURS: loads[OURS], PEER: json.loads(out.splitlines()[-1])} | loads, proof)
 
 

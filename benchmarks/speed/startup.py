@@ -4,13 +4,12 @@ import sys
 from functools import partial
 
 from benchmarks.speed import rig
-from benchmarks.speed.figures import OURS, PEER, Row, Sample, across
+from benchmarks.speed.figures import OURS, Row, Sample, across
 
 
 def measure(runs: int) -> list[Row]:
     commands = {
         OURS: partial(_timed, rig.BROWSERUSE, "--help"),
-        PEER: partial(_timed, rig.needed(rig.PEER_BIN / "browser-use"), "--help"),
         "bare Python": partial(_timed, sys.executable, "-c", "pass"),
     }
     return [Row("`--help`", "s", across(rig.in_turns(commands, runs), "seconds")).under(0.3)]
