@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, Literal
 
 from benchmarks.speed.rig import Spoiled, tokens
@@ -41,7 +42,8 @@ class Mock(Server):
         self._asked.append(time.perf_counter())
         self._pause(number)
         move = self._moves[number] if number < len(self._moves) else None
-        view = text_of(request["messages"][-1])
+        newest = takewhile(lambda message: message["role"] == "user", reversed(request["messages"]))
+        view = "\n".join(map(text_of, newest))  # browser-use may put reminders after the page
         try:
             if not move:
                 _find(re.escape(self._proof), view)
