@@ -115,7 +115,7 @@ class Executor:
 
         began = time.monotonic()
         moves.clear(action)
-        watch.deadline += time.monotonic() - began  # a person may have been asked
+        watch.deadline += (asking := time.monotonic() - began)  # a person may have been asked
 
         if moves.element and effect.target and not isinstance(action, actions.Scroll):
             at = (getattr(action, "x", None), getattr(action, "y", None)) if isinstance(action, PRESSES) else CENTRE
@@ -128,7 +128,7 @@ class Executor:
             onlooker.aiming(action, effect.target)
             pointer.forget()
         watch.deadline += (paused := time.monotonic() - began)
-        if paused > LONG_PAUSE and before.places:  # what the page did meanwhile is not the action's doing
+        if asking + paused > LONG_PAUSE and before.places:  # what the page did meanwhile is not the action's doing
             before = self._eyes.read(watch.left)
             for element in filter(None, (moves.element, moves.onto)):
                 self._checked(element, pointer, before)

@@ -41,6 +41,7 @@ def chords(keys: str) -> list[list[str]]:
 class Keyboard:
     def __init__(self, pointer: Pointer) -> None:
         self._pointer, self._keys = pointer, pointer.tab.page.keyboard
+        self._guarded: Element | None = None  # the field that a secret is going into
 
     def press(self, keys: str) -> None:
         for chord in chords(keys):
@@ -56,7 +57,7 @@ class Keyboard:
 
     def fill(self, element: Element, text: str, secret: bool) -> str | None:
         """Replace the element's value. Gives the value of a picker or slider; `holds` tells that of other fields."""
-        ask = partial(self._pointer.ask, element)
+        ask, self._guarded = partial(self._pointer.ask, element), element if secret else None
         field = ask("fieldKind")
         if field["kind"] == "none":
             raise ActionError(f"{element.name} does not take text: click it instead")
@@ -122,13 +123,22 @@ class Keyboard:
         whole = kind == "editor" or not (text[-1:].isascii() and text[-1:].isprintable())
         cut = 0 if slowly else len(text) if whole else len(text) - 1
         if text[:cut]:
-            self._pointer.call(partial(self._keys.insert_text, text[:cut]))
+            self._send(text[:cut], as_keys=False)
         self._type(text[cut:])
 
     def _type(self, text: str) -> None:
         """A line break is inserted, never pressed: Enter could send the form."""
         for part in filter(None, re.split(r"([\r\n\t]+)", text)):
-            self._pointer.call(partial(self._keys.insert_text if part[0] in "\r\n\t" else self._keys.type, part))
+            self._send(part, as_keys=part[0] not in "\r\n\t")
+
+    def _send(self, text: str, as_keys: bool) -> None:
+        """Keys go wherever the focus is, and a frame of another site can take it. A secret must not follow."""
+        for piece in text if as_keys and self._guarded else [text]:
+            state = self._pointer.ask(self._guarded, "keepSecret", "" if as_keys else piece) if self._guarded else ""
+            if state == "lost":
+                raise ActionError("another frame took the focus, so the secret was not typed to its end")
+            if state != "inserted":
+                self._pointer.call(partial(self._keys.type if as_keys else self._keys.insert_text, piece))
 
     def _slide(self, element: Element, text: str) -> str:
         """A slider made of other elements is moved by its arrow keys."""

@@ -19,9 +19,10 @@ PIECE = 6  # this many characters of a secret in a row count as the secret
 STUB = 3  # and so do this many of its first, before an ellipsis
 ESCAPE = re.compile(
     r"%[c-d][0-9a-f]%[89ab][0-9a-f]|%e[0-9a-f](?:%[89ab][0-9a-f]){2}|%f[0-4](?:%[89ab][0-9a-f]){3}|%[0-7][0-9a-f]"
-    r"|&#?\w{2,8};|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u[0-9a-f]{4}|\\[^\w\s]|\\n|\s{2,}",
+    r"|&#?\w{2,8};|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u[0-9a-f]{4}|\\[^\w\s]|\\n|[\s+]{2,}",
     re.IGNORECASE,
 )
+NOT_IN_FILE_NAMES = re.compile(r'[<>:"|?*/\\~]')  # the browser replaces these in the name of a download
 ELLIPSIS = re.compile(r"…|\.\.\.|\*\*|••")
 ORDINARY = re.compile(r"@?[a-z]{1,10}(?:\.[a-z]+)*[ .]?")  # a word or a host name
 ELEMENT_NUMBER = re.compile(r"(?<=\[)\d+(?=\] <)")
@@ -44,11 +45,12 @@ class Redactor:
 
     def hide(self, value: str, name: str, *, used: bool = False) -> None:
         """Show `value` as {{name}} from now on. Say when it is `used`: a page can echo it only after that."""
-        forms = [value]
+        forms = [value, NOT_IN_FILE_NAMES.sub("_", value)]
         if len(value) >= PIECE:
             forms.append(base64.b64encode(value.encode()).decode().rstrip("="))
         for form in filter(str.strip, forms):
-            hidden = self._hidden.setdefault(form, _Hidden(_fold(" ".join(form.split())), f"{{{{{name}}}}}"))
+            whole = re.sub(" +", " ", _fold(form.strip()))
+            hidden = self._hidden.setdefault(form, _Hidden(whole, f"{{{{{name}}}}}"))
             hidden.used |= used
 
     def __call__(self, value: T) -> T:
@@ -97,10 +99,10 @@ def _fold(text: str) -> str:
 
 
 def _readings(text: str) -> Iterator[tuple[str, list[int] | range]]:
-    """The text as it is, and with one and two layers of escapes undone; each with where its characters came from."""
+    """The text as it is, and with up to three layers of escapes undone; each with where its characters came from."""
     origins: list[int] | range = range(len(text) + 1)
     yield _fold(text), origins
-    for _ in range(2):
+    for _ in range(3):
         parts: list[str] = []
         places: list[int] = []
         at = 0
@@ -123,7 +125,7 @@ def _unescape(escape: str) -> str:
         return html.unescape(escape)
     if escape[:2].lower() == "\\u" and re.fullmatch(r"(?i)(\\u[0-9a-f]{4})+", escape):
         return bytes.fromhex(re.sub(r"(?i)\\u", "", escape)).decode("utf-16-be", "replace")
-    return " " if escape.isspace() or escape == "\\n" else escape[1:]
+    return " " if escape[0] != "\\" or escape == "\\n" else escape[1:]
 
 
 def _occurrences(text: str, hidden: _Hidden) -> Iterator[Span]:

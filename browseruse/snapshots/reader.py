@@ -128,7 +128,15 @@ class _Reading:
             return [remark(": not read, for the page has too many")]
         if key in link.stalled and not link.stalled[key].done():
             return [remark(": it does not answer")]
-        call = link.pump.start(lambda: self._read(opener()))
+        link.stalled.pop(key, None)
+
+        def read_frame() -> tuple[World, Json, list[Callable[[], World]]]:
+            world = opener()
+            if key in link.stalled:  # given up on meanwhile: the next numbers may be on their way to another frame
+                raise Gone
+            return self._read(world)
+
+        call = link.pump.start(read_frame)
         try:
             left = self._deadline - time.monotonic()
             world, data, frames = link.pump.finish(call, min(left, FRAME_SECONDS) if self._options["enough"] else left)

@@ -61,7 +61,10 @@ def test_a_private_address_is_known_in_every_spelling(address):
 @pytest.mark.parametrize(
     ("allow", "url", "verdict"),
     [
-        *[([], f"http://{host}/", False) for host in ("localhost", "a.localhost", "[::1]", "[fe80::1]", "[fd00::1]", 0)],
+        *[
+            ([], f"http://{host}/", False)
+            for host in ("localhost", "a.localhost", "[::1]", "[fe80::1]", "[fd00::1]", 0)
+        ],
         ([], "https://a.test/", True),
         (["localhost:8000"], "http://localhost:8000/", True),
         (["localhost:8000"], "http://localhost:8001/", False),

@@ -55,6 +55,13 @@ api.focusField = (id, { box = 0, secret = false, clicked = false }) => {
 // A terminal takes keys through a field that cannot be seen, and whose value tells nothing.
 api.typesBlind = () => !isShown(typingInto) || boxOf(typingInto).right < 0;
 
+// Whether keys still come to this document. `text` goes into a plain field at once, before the focus can move.
+api.keepSecret = (_, text) => {
+  const active = focused();
+  if (!document.hasFocus() || !active || active.matches("iframe, frame, object, embed")) return "lost";
+  return text && isTextInput(active) && document.execCommand("insertText", false, text) ? "inserted" : "held";
+};
+
 // What the field holds now, with the boxes or fields that the typing ran on into.
 api.typed = (id) => {
   const first = elementOf(id), boxes = first ? codeBoxes(controlOf(first)) : [], field = typingInto;
