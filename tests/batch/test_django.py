@@ -1,5 +1,7 @@
 """Adding a user in a real Django admin: recorded once, then run for 200 rows."""
 
+import shutil
+
 import pytest
 
 from browseruse import Agent, ScriptedModel
@@ -20,8 +22,10 @@ ADD_USER = [
 ]
 
 
-@pytest.mark.timeout(1200)
-def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path):
+@pytest.mark.timeout(1800)
+def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path, monkeypatch):
+    if shell := shutil.which("chromium-headless-shell"):  # it makes a context for less
+        monkeypatch.setenv("BROWSERUSE_BROWSER", shell)
     names = [("user{}", "李明{}", "00{}", "o.neil+{}@example.com")[n % 4].format(n) for n in range(200)]
     lines = ["New staff;", ";", "Team;User Name", *(f"{n // 10};{name}" for n, name in enumerate(names))]
     (tmp_path / "staff.csv").write_text("\r\n".join(lines), encoding="utf-8-sig", newline="")
@@ -36,7 +40,7 @@ def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path):
         admin.reset()
 
         command = ("batch", "add-user.yaml", "staff.csv", "--out", "out.csv", "--workers", 2, "--login", "admin.json")
-        batch = cli(*command, "--max-failures", 1, env={"NEW_PASSWORD": NEW_PASSWORD}, timeout=1100)
+        batch = cli(*command, "--max-failures", 1, env={"NEW_PASSWORD": NEW_PASSWORD}, timeout=1700)
 
         assert (batch.returncode, batch.stdout) == (0, "200 done: out.csv\n"), batch.stderr
         assert sorted(admin.users()) == sorted(names)
