@@ -4,7 +4,7 @@ BIN := .venv/bin
 EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
-FOR_TESTS = fonts-noto-cjk python3.11-doc redis-server xvfb xauth
+FOR_TESTS = chromium-headless-shell fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
 .PHONY: demo test bench miniwob lint lessons media lock browser debian
 
