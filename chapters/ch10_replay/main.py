@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from browseruse import Agent, Batch, Result
+from browseruse import Agent, Batch, Result, replay
 from browseruse.flows.export.writer import export
-from browseruse.flows.replay import replay
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from stage import Stage, open_stage
