@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     from browseruse.agent import Agent
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.flows.format import Flow
     from browseruse.show.files import check_writable
 
     if args.save:
@@ -48,6 +49,8 @@ def main(args: Namespace) -> int:
     if args.save and result.status == "done":
         result.save(args.save)
         say(f"saved {args.save}; repeat it with: browseruse replay {shlex.quote(str(args.save))}")
+        for name in Flow.load(args.save).unused:
+            say(f"no step typed or chose the value of {name}, so a replay cannot change it", "stopped")
     elif args.save:
         say(f"{args.save} was not written, because the run did not get done")
     return print_result(result, args.json)

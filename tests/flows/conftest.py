@@ -1,5 +1,6 @@
 import pytest
 
+from tests.flows.kit import Bench
 from tests.support.django_admin import DjangoAdmin
 
 
@@ -13,3 +14,8 @@ def running_admin():
 def admin(running_admin):
     running_admin.reset()
     return running_admin
+
+
+@pytest.fixture
+def bench(context, web):
+    return Bench(context, web)

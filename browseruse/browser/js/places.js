@@ -104,7 +104,7 @@ api.selectors = (id, label, twins, tool) => {
   const nameOf = (each) => bare(!role ? each.textContent : givenName(each) || (isField(each) ? each.title || each.getAttribute("placeholder") : tidy(textWithin(each)) || each.title));
   const fits = (each) => (label.endsWith("…") ? nameOf(each).startsWith(bare(label.slice(0, -1))) : nameOf(each) === bare(label));
   const hasRole = /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|row|img)$/.test(role) ? true : !!role && role !== "listitem" && (!!givenName(control) || isField(control));
-  const natural = control === element && !closest(control, (each) => each.ariaHidden === "true") && control.localName !== "summary" &&
+  const natural = control === element && !closest(control, (each) => each.ariaHidden === "true") && !/^(summary|h\d|label)$/.test(control.localName) &&
     (role ? hasRole && (control.hasAttribute("role") || !(isEditable(control) || control.list)) : !!label);
   const near = (each) => each.textContent.length < 2 * element.textContent.length + 40 && (isField(control) || each.textContent.includes(element.textContent.trim().slice(0, 20)));
   const rivals = () => [...roots].flatMap((root) => [...root.querySelectorAll(role ? `${CSS.escape(control.localName)}, [role=${CSS.escape(role)}]` : "body *, :host *")])

@@ -36,8 +36,14 @@ def labelled(page: Page, name: re.Pattern[str]) -> Locator:
     """The control with this name, or else what shows it as text."""
     controls = page.get_by_label(name).or_(page.get_by_role("button", name=name))
     controls = controls.or_(page.get_by_role("link", name=name))
-    plain = page.locator(":not(label[for], label:has(input), a[href] *, button *)")
-    return controls.or_(page.get_by_text(name).and_(plain)).visible
+    names = "label[for], label:has(input), a[href] *, button *, h1, h2, h3, h4, h5, h6"
+    text = page.get_by_text(name).and_(page.locator(f":not({names})"))
+    return controls.or_(text).visible
+
+
+def showing(kind: Locator, text: re.Pattern[str]) -> Locator:
+    within = kind.page.get_by_text(text).or_(kind.page.get_by_label(text))
+    return kind.filter(has=within).or_(kind.and_(within))
 
 
 def beside(target: Locator, *texts: str | re.Pattern[str]) -> Locator:

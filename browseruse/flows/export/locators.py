@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from browseruse.flows.export.code import literal
+from browseruse.flows.matching import FIELDS
 from browseruse.flows.steps import Place
 from browseruse.flows.variables import names_in, pieces
 
@@ -50,9 +51,13 @@ class Expressions:
         if place.kind:
             found = f"page.locator({literal(place.kind)}).visible"
             if label and (place.label_has or names_in(place.label or "")):
-                context.append(label)
+                named_by_neighbour = place.role in {*FIELDS, "checkbox", "radio", "switch"}
+                context += [label] * named_by_neighbour
+                found = found if named_by_neighbour else f"showing({found}, {label})"
         elif place.role:
             found = f"page.get_by_role({literal(place.role)}{f', name={label}' if label else ''})"
+        elif label and place.tag:
+            found = f"showing(page.locator({literal(_css_name(place.tag))}).visible, {label})"
         elif label:
             found = _by_label(label, tool)
         else:

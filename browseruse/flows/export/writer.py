@@ -72,7 +72,7 @@ class _Writer:
             while left and isinstance(left[0], steps.AnswerDialog):
                 group.append(left.pop(0))
             self._group(group)
-        test.raw("assert not failed")
+        test.raw("assert not failed, failed")
 
         name = identifier(f"test_{self._to.stem.removeprefix('test_').lower()[:60]}", ())
         fixtures = ["page: Page", "base_url", *["record_property"] * bool(flow.reads)]
