@@ -132,6 +132,9 @@ class Executor:
             before = self._eyes.read(watch.left)
             for element in filter(None, (moves.element, moves.onto)):
                 self._checked(element, pointer, before)
+                label = before.elements.get(element.index, element).label
+                if self._gate.asks and asking > LONG_PAUSE and label != element.label:  # a price counts too
+                    raise ActionError(f"{element.name} now stands for {quoted(label)}, so nothing was done")
         acted_in = [moves.element.place] if moves.element else []
         watch.begin(place.world for place in (*acted_in, *before.places))
         self._eyes.blink()

@@ -46,6 +46,8 @@ class Redactor:
     def hide(self, value: str, name: str, *, used: bool = False) -> None:
         """Show `value` as {{name}} from now on. Say when it is `used`: a page can echo it only after that."""
         forms = [value, NOT_IN_FILE_NAMES.sub("_", value)]
+        # If the secret itself looks escaped, reading an echo undoes its escapes along with the page's.
+        forms += [reading for reading, _ in _readings(value) if len(reading) > STUB]
         if len(value) >= PIECE:
             forms.append(base64.b64encode(value.encode()).decode().rstrip("="))
         for form in filter(str.strip, forms):

@@ -36,7 +36,8 @@ WHO = "<body><script>document.write(`Known: ${document.cookie} ${localStorage.th
 def seen_at(url, **options):
     """The page as the model of a run in a browser of its own sees it."""
     save = options.pop("save_login", None)
-    assert Agent(model=(model := ScriptedModel([DONE])), **options).run("Look", url, save_login=save).status == "done"
+    model = ScriptedModel([DONE])
+    assert Agent(model=model, **options).run("Look", url, save_login=save).status == "done"
     return model.views[0]
 
 
@@ -100,9 +101,9 @@ def test_the_sandbox_is_on_except_as_root(playwright, monkeypatch, user, setting
         ("error while loading shared libraries: libnss3.so", "playwright install-deps chromium"),
     ],
 )
-def test_a_browser_that_cannot_start_is_explained(tmp_path, says, advice):
+def test_a_browser_that_cannot_start_is_explained(tmp_path, web, says, advice):
     with pytest.raises(SetupError, match=advice):
-        seen_at(None, browser=program(tmp_path / "chrome", f"echo '{says}' >&2; exit 1"))
+        seen_at(web.url, browser=program(tmp_path / "chrome", f"echo '{says}' >&2; exit 1"))
 
 
 def test_headed_needs_a_display(playwright, monkeypatch):
@@ -168,7 +169,7 @@ def test_all_goes_through_the_proxy_and_chromium_asks_for_nothing_by_itself(monk
             elif not any(line.endswith(login) for line in head):
                 answer = "407 Who\r\nProxy-Authenticate: Basic realm=x\r\n\r\n"
             else:
-                form = "<form><input name=email><input name=city><input type=password name=word></form>"
+                form = "<form><input name=email><input name=city><input type=password name=word><button>Go</form>"
                 answer = f"200 OK\r\nContent-Type: text/html\r\n\r\n{form}"
             with suppress(ConnectionError):
                 self.wfile.write(f"HTTP/1.0 {answer}".encode())
@@ -224,7 +225,7 @@ def test_attaching_to_a_playwright_server(playwright, web):
 @pytest.mark.parametrize("setting", ["cdp", "connect"])
 def test_an_address_with_no_browser_is_explained(web, setting):
     with pytest.raises(SetupError, match=f"check BROWSERUSE_{setting.upper()}") as failure:
-        seen_at(None, **{setting: f"ws://127.0.0.1:{web.port}/?token=hunter2"})
+        seen_at(web.url, **{setting: f"ws://127.0.0.1:{web.port}/?token=hunter2"})
     assert "hunter2" not in str(failure.value)
 
 
