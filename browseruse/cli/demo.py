@@ -39,6 +39,7 @@ def main(args: Namespace) -> int:
 
     from browseruse.agent import Agent
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.flows.format import Flow
     from browseruse.show.scenarios import SCENARIOS
 
     settings, scenario, shows = flags.settings_of(args), SCENARIOS[args.scenario], flags.shows_of(args)
@@ -55,7 +56,7 @@ def main(args: Namespace) -> int:
             **(shows | {"report": None, "video": None} if scenario.then else shows),
         )
         _confirm(result, scenario, site)
-        if scenario.then and result.flow and result.status == "done":
+        if scenario.then and isinstance(result.flow, Flow) and result.status == "done":
             say(f"\nThe run as a flow:\n\n{result.flow.to_yaml()}\n{scenario.then.task}")
             result = _replay(result.flow, scenario.then.variables, settings, args)
             _confirm(result, scenario.then, site)

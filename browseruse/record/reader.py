@@ -18,7 +18,7 @@ from browseruse.record.writer import FORMAT, VERSION
 from browseruse.tools.base import Status
 
 MOST_MEGABYTES = 500
-_usage = TypeAdapter(Usage).validate_python
+_usage, _whole = TypeAdapter(Usage).validate_python, TypeAdapter(int).validate_python
 
 
 @dataclass
@@ -73,7 +73,7 @@ def read_record(path: Path) -> list[Run]:
     except OSError as failure:
         raise SetupError(f"cannot read the record {path}: {failure.strerror}") from None
     except (KeyError, TypeError, ValidationError) as fault:
-        what = fault.errors()[0]["loc"][0] if isinstance(fault, ValidationError) else fault
+        what = (*fault.errors()[0]["loc"], "a number")[0] if isinstance(fault, ValidationError) else fault
         raise SetupError(f"the record {path} is damaged: an entry has a missing or wrong field ({what})") from None
 
 
@@ -93,7 +93,7 @@ def _entries(path: Path) -> Iterator[Json]:
                 if any(rest.strip() for rest in file):
                     raise SetupError(f"the record {path} is damaged: line {number} is not a JSON object")
                 return
-            if entry.get("version", VERSION) > VERSION:
+            if _whole(entry.get("version", VERSION)) > VERSION:
                 raise SetupError(f"{path} is a version {entry['version']} record: upgrade browseruse to read it")
             begun = True
             yield entry
@@ -110,7 +110,7 @@ def runs_of(entries: Iterable[Json]) -> list[Run]:
 
     def turn(entry: Json) -> Turn:
         turns = runs[-1].turns
-        if not turns or turns[-1].number != entry["step"]:
+        if not turns or turns[-1].number != _whole(entry["step"]):
             turns.append(Turn(entry["step"]))
         return turns[-1]
 
@@ -120,7 +120,7 @@ def runs_of(entries: Iterable[Json]) -> list[Run]:
                 runs.append(Run(entry["task"], entry["model"], entry["time"]))
                 tools = []
             case "asked":
-                messages, tools = messages[: entry["kept"]] + entry["messages"], entry.get("tools", tools)
+                messages, tools = messages[: _whole(entry["kept"])] + entry["messages"], entry.get("tools", tools)
                 turn(entry).messages, turn(entry).tools = messages, tools
             case "replied":
                 turn(entry).reply, turn(entry).usage = entry["raw"] or entry["message"], _usage(entry["usage"])

@@ -32,13 +32,14 @@ def main() -> None:
 
         page.set_viewport_size({"width": 960, "height": 690})
         log_in(headed=True, video=HERE / "demo.gif")
-        page.set_viewport_size({"width": 960, "height": 540})
+        page.set_viewport_size({"width": 960, "height": 640})
         log_in(headed=False, report=(report := Path(folder, "report.html")))  # without the overlay's pauses
 
         browser = page.context.browser
         assert browser
         reader = browser.new_page(viewport={"width": 1040, "height": 600}, device_scale_factor=1.5)
         reader.goto(report.as_uri())
+        reader.add_style_tag(content="html { scrollbar-width: none }")
         first = reader.locator(".steps > li").first.bounding_box()
         assert first
         top = {"x": 0.0, "y": 0.0, "width": 1040.0, "height": first["y"] + first["height"] + 15}
