@@ -161,7 +161,7 @@ def _alteration(old: Element, new: Element, typed_into: bool) -> str:
 
 def _arrivals(came: list[Line]) -> list[str]:
     """A message is quoted, since the history keeps it. The rows of a list are left to the snapshot."""
-    numbers = [f"[{line.index}]" for line in came if isinstance(line, Element)]
+    numbers = [f"[{index}]" for index in sorted(line.index for line in came if isinstance(line, Element))]
     texts = [line for line in came if isinstance(line, Text)]
     rows = {line.passage for line in came if isinstance(line, Element)} - {0}
     messages = [line.text for line in texts if line.passage not in rows]

@@ -16,6 +16,7 @@ from browseruse.snapshots.lines import Element, quoted
 
 KEY_BY_KEY = 60  # the longest text that is typed so from the start, for a field that listens to keys
 MOST_KEYS = 300
+SLIDER_KEYS = [("PageUp", "PageDown"), ("ArrowUp", "ArrowDown"), ("ArrowRight", "ArrowLeft")]
 _NAMES = "Control Shift Alt Meta ControlOrMeta Enter Tab Escape Space Backspace Delete Insert Home End PageUp PageDown"
 KEYS = {name.lower(): name for name in _NAMES.split()} | {
     **{prefix + side.lower(): f"Arrow{side}" for side in ("Up", "Down", "Left", "Right") for prefix in ("", "arrow")},
@@ -41,6 +42,7 @@ def chords(keys: str) -> list[list[str]]:
 class Keyboard:
     def __init__(self, pointer: Pointer) -> None:
         self._pointer, self._keys = pointer, pointer.tab.page.keyboard
+        self._pasted = False  # into an editor that draws only the lines in view
         self._guarded: Element | None = None  # the field that a secret is going into
 
     def press(self, keys: str) -> None:
@@ -69,7 +71,7 @@ class Keyboard:
         if field["wantsClick"] and field["kind"] != "slider":
             self._pointer.click(element)
             if field["kind"] == "other":
-                self._pointer.watch.settle()
+                self._pointer.watch.pause()
         options = {"secret": secret, "clicked": field["wantsClick"]}
         if field["boxes"] > 1 and len(text) > 1:
             for box, character in enumerate(re.sub(r"[\s-]", "", text)[: field["boxes"]]):
@@ -82,6 +84,13 @@ class Keyboard:
         if field["kind"] == "other" and ask("typesBlind"):
             self._type(text)
             return None
+        if field["kind"] == "editor":
+            self._pointer.watch.pause()  # an editor puts its own caret back a moment after it gets the focus
+            self.press("ControlOrMeta+a")
+            self._pointer.watch.pause()
+            if text and not secret and ask("paste", text):
+                self._pasted = True
+                return None
         slowly = field["kind"] == "line" and field["wantsKeys"] and len(text) <= KEY_BY_KEY
         self._replace(text, field["kind"], slowly)
         typed = self._typed(element)
@@ -98,7 +107,7 @@ class Keyboard:
             return None
         value = str(typed["value"])
         shown = "••••" if typed["masked"] and value else value
-        if _kept(text, value) or (not value and typed["stirred"] and typed["took"]):
+        if self._pasted or _kept(text, value) or (not value and typed["stirred"] and typed["took"]):
             return shown
         held = f"{len(value)} characters" if typed["masked"] else quoted(value[:300])
         limit = f" (it takes at most {typed['room']} characters)" if 0 < typed["room"] < len(text) else ""
@@ -147,13 +156,14 @@ class Keyboard:
         except ValueError:
             raise ActionError(f"{element.name} takes a number") from None
         now = self._pointer.ask(element, "sliderValue")
-        for _ in range(MOST_KEYS):
-            if now is None or now == goal:
-                break
-            self.press("ArrowUp" if now < goal else "ArrowDown")
-            was, now = now, self._pointer.ask(element, "sliderValue")
-            if now is None or now == was or (now < goal) != (was < goal):
-                break
+        for up, down in SLIDER_KEYS[0 if now is not None and abs(goal - now) > 20 else 1 :]:
+            for _ in range(MOST_KEYS):
+                if now is None or now == goal:
+                    break
+                self.press(up if now < goal else down)
+                was, now = now, self._pointer.ask(element, "sliderValue")
+                if now is None or now == was or (now < goal) != (was < goal):
+                    break
         if now != goal:
             where = "does not tell its value" if now is None else f"stopped at {now:g}"
             raise ActionError(f"{element.name} {where}: drag it, or press its arrow keys")

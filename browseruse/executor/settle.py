@@ -70,6 +70,11 @@ class Watch:
                 self.unfinished |= self._tabs.busy
                 return
 
+    def pause(self) -> None:
+        """Settle between two inputs of one action."""
+        self.settle()
+        self._all(self._tab, self._worlds, "(api) => api.resume()")
+
     def frames(self, worlds: list[World]) -> None:
         """Let frames that have just appeared finish loading."""
         self._all(self._tabs.current, worlds, "(api, ms) => api.settle(ms)", 1000)

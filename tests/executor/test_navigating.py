@@ -76,7 +76,7 @@ def test_a_page_with_unsaved_work_can_be_left(visit, web, page):
 def test_downloads(visit, web):
     web.add("/report", b"a,b", {"Content-Type": "text/csv", "Content-Disposition": "attachment; filename=r.csv"})
     session = visit("""<a href="/report?delay=200">Report</a><button onclick="Object.assign(document.createElement('a'),
-        {href: URL.createObjectURL(new Blob(['made'])), download: 'm.txt'}).click()">Make</button>""")
+        {href: self.URL.createObjectURL(new Blob(['made'])), download: 'm.txt'}).click()">Make</button>""")
     assert "r.csv" in do(session, "click", "Report")
     assert "m.txt" in do(session, "click", "Make")
     assert [(path.name, path.read_text()) for path in session.downloads] == [("r.csv", "a,b"), ("m.txt", "made")]

@@ -90,7 +90,25 @@ api.setPicker = (id, text) => {
   return { value: control.value };
 };
 
+// An editor that draws its own text indents and closes brackets as one types, but leaves pasted text as it is.
+api.paste = (id, text) => {
+  const element = elementOf(id), clipboardData = new DataTransfer();
+  if (!element || controlOf(element) === element) return false;
+  clipboardData.setData("text/plain", text);
+  return !controlOf(element).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+};
+
 api.sliderValue = (id) => parseFloat(elementOf(id)?.getAttribute("aria-valuenow"));
+
+// Scroll the list around an option, which may hide its overflow and draw a bar of its own. Tells whether it moved.
+api.scrollList = (id, direction) => {
+  const list = closest(elementOf(id), (each) => each.scrollHeight > each.clientHeight + 8 && getComputedStyle(each).overflowY !== "visible");
+  if (!list || list === document.body || list === document.documentElement) return false;
+  const from = list.scrollTop;
+  list.scrollTo({ top: direction === "top" ? 0 : from + list.clientHeight * 0.85, behavior: "instant" });
+  stirred = true;
+  return list.scrollTop !== from;
+};
 
 api.choose = (id, labels) => {
   const select = controlOf(elementOf(id)), options = [...select.options], fold = (text) => tidy(text).toLowerCase();

@@ -38,8 +38,11 @@ const textWithin = (element, skip, hiddenToo) => childrenOf(element).map((child)
 // The name that the author gave outright.
 function givenName(element) {
   const root = element.getRootNode(), from = (sources, hiddenToo) => tidy(sources.map((each) => textWithin(each, element, hiddenToo)).join(" "));
-  const references = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id)).filter(Boolean) ?? [];
-  const name = from(references, true) || tidy(element.getAttribute("aria-label")) || from([...(element.labels ?? [])]);
+  // A dropdown may name itself after its label and its own text, which is its value.
+  const references = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id))
+    .filter((each) => each && !(element.ariaHasPopup && element.contains(each))) ?? [];
+  const labels = element.labels ?? (element.id && element.role ? root.querySelectorAll(`label[for="${CSS.escape(element.id)}"]`) : []);
+  const name = from(references, true) || tidy(element.getAttribute("aria-label")) || from([...labels]);
   if (name || element.localName !== "input" || !BUTTON_INPUTS.has(element.type)) return name || tidy(element.getAttribute("alt"));
   return tidy(element.alt || element.value) || { submit: "Submit", reset: "Reset" }[element.type] || "";
 }
@@ -60,7 +63,7 @@ function iconHint(element) {
       if (content) return content;
     }
     const style = getComputedStyle(part), drawn = `${style.content} ${style.backgroundImage}`.match(/url\("(.*?)"\)/)?.[1];
-    const sources = [part.getAttribute("data-icon"), file(part.getAttribute("src") ?? (part.localName === "use" ? part.href.baseVal : drawn)),
+    const sources = [part.getAttribute("data-icon"), part.getAttribute("data-action"), file(part.getAttribute("src") ?? (part.localName === "use" ? part.href.baseVal : drawn)),
       part.getAttribute("class"), part.getAttribute("id"), part.getAttribute("data-testid")];
     for (const source of sources) {
       const words = (source ?? "").replace(/([a-z])([A-Z])/g, "$1 $2").split(/[^a-z\d]+/i).filter((word) => word && !ICON_NOISE.test(word));
@@ -78,8 +81,9 @@ function columnHeader(element) {
 
 // The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
 function nearbyName(field, box, before, after) {
-  const usable = (line) => line?.text && !line.label && line.text.split(" | ").pop().length <= 80;
-  const follows = usable(after) && after.text.length <= 80 && (isToggle(field) ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
+  const usable = (line) => line?.text && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
+  const ticks = /^(checkbox|radio|switch)$/.test(roleOf(field));
+  const follows = usable(after) && after.text.length <= 80 && (ticks ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
   if (follows) return [after.text.split(" | ")[0], after];
   const header = columnHeader(field);
   if (header) return [header];
@@ -91,8 +95,9 @@ function nearbyName(field, box, before, after) {
 function statesOf(element) {
   const is = (name) => element.getAttribute("aria-" + name) === "true", native = isField(element);
   const broken = element.willValidate && !element.validity.valid && (element.value || challenged.has(element) || element.validity.badInput);
+  const sort = element.closest("[aria-sort]")?.ariaSort;
   const states = {
-    checked: isToggle(element) ? element.checked && !element.indeterminate : is("checked"),
+    checked: isToggle(element) && element.role !== "switch" ? element.checked && !element.indeterminate : is("checked") || (element.checked === true && !element.ariaChecked),
     mixed: element.indeterminate || element.getAttribute("aria-checked") === "mixed",
     disabled: element.matches(":disabled") || is("disabled"),
     required: element.required === true || is("required"),
@@ -100,8 +105,10 @@ function statesOf(element) {
     invalid: is("invalid") || (native && broken),
     expanded: is("expanded") || (element.localName === "summary" && element.parentElement?.open),
     collapsed: (element.getAttribute("aria-expanded") ?? (element.ariaHasPopup === "true" && "false")) === "false",
-    selected: is("selected") || (!native && !element.hasAttribute("aria-selected") && CHOSEN_CLASS.test(element.getAttribute("class") ?? "")),
+    selected: is("selected") || (!native && !element.ariaSelected && !element.ariaChecked && CHOSEN_CLASS.test(element.getAttribute("class") ?? "")),
     pressed: is("pressed"),
+    ascending: sort === "ascending",
+    descending: sort === "descending",
     multiple: element.multiple === true,
   };
   return Object.keys(states).filter((name) => states[name]);
@@ -110,7 +117,8 @@ function statesOf(element) {
 function attributesOf(element, label) {
   const attributes = {}, keep = (name, value = element.getAttribute(name)) => value && (attributes[name] = shorten(tidy(value), 40));
   if (element.localName === "input") keep("type", element.type);
-  keep("role");
+  if (!/^(presentation|none)$/.test(element.role)) keep("role");
+  if (element.role === "slider") keep("min", element.ariaValueMin), keep("max", element.ariaValueMax);
   if (!isField(element)) return attributes;
   if (!isToggle(element) || element.type === "radio" || !label) keep("name");
   if (!element.value && tidy(element.getAttribute("placeholder")).replace(/\s*[:：]$/, "") !== label) keep("placeholder");
@@ -124,8 +132,16 @@ function valueOf(element) {
   if (control.localName === "select") return [...control.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (control.type === "file") return [...control.files].map((file) => file.name).join(", ");
   if (isToggle(control)) return "";
-  if (control !== element || isEditable(control)) return element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();
+  if (isFace(element)) return control.type === "range" ? control.value : [faceText(element), control.value].filter(Boolean).join(", ");
+  if (control !== element || isEditable(control)) {
+    const text = element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();
+    return control === element ? text : withoutGutter(text.split("\n")).join("\n");
+  }
   return isField(control) ? control.value : control.getAttribute("aria-valuetext") ?? control.getAttribute("aria-valuenow") ?? "";
+}
+function withoutGutter(lines) {
+  const numbers = lines.findIndex((line, n) => +line !== +lines[0] + n);
+  return lines.slice(Math.max(0, numbers));
 }
 const isMasked = (control) => control.type === "password" || masked.has(control) ||
   (control.localName === "input" && (getComputedStyle(control).webkitTextSecurity ?? "none") !== "none");

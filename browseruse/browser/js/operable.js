@@ -29,12 +29,31 @@ function hintOf(element, style, context, hoverable) {
   const cursor = style.cursor, ownCursor = cursor !== context.cursor, listeners = listenersOn(element);
   if (element.getAttribute("draggable") === "true" || (ownCursor && DRAG_CURSOR.test(cursor))) return "drag";
   if (/\b(drop|dragover)\b/.test(listeners)) return PRESS.test(listeners) ? "drop listener" : "drop";
+  if (style.pointerEvents === "none" || (cursor !== "pointer" && isBystander(element))) return "";
   if (HOLDERS.test(element.getAttribute("role") ?? element.localName) && element.querySelector("a, button, input, [role]")) return "";
   if (cursor === "pointer" && (ownCursor || element.hasAttribute("title") || element.hasAttribute("aria-label"))) return "pointer";
   if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
   if (context.delegated) return context.delegated;
+  if (isDropPlace(element)) return "drop";
   if (HOVER.test(listeners) || hoverable.has(element)) return "hover";
-  return element.tabIndex >= 0 && element.hasAttribute("tabindex") ? "focus" : "";
+  return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.role === "gridcell") ? "focus" : "";
+}
+
+// These listen or take the focus, but not for their own sake: panels, messages, a widget's label, a cell's edge.
+function isBystander(element) {
+  if (element.localName === "label") return !!(element.id || element.htmlFor);
+  return /^(tabpanel|group|tooltip|alert|status)$/.test(element.role) || (!firstChildOf(element) && element.parentElement?.role === "row" && boxOf(element).width < 10);
+}
+
+// Where a drag by the pointer may end, nothing listens. Its name tells, or it is the empty twin of a list to drag from.
+function isDropPlace(element) {
+  const names = element.getAttribute("class") ?? "";
+  if (/drop[_-]?(zone|area|target|pable)(\s|$)/i.test(`${names} ${element.id}`)) return true;
+  if (!names || childElementsOf(element).length || element.textContent.trim() || boxOf(element).height < 16) return false;
+  const twins = document.getElementsByClassName(names);
+  for (let n = 0; n < 8 && twins[n]; n++)
+    if (twins[n].firstElementChild && DRAG_CURSOR.test(getComputedStyle(twins[n].firstElementChild).cursor)) return true;
+  return false;
 }
 
 // One listener or cursor often serves a whole list. Then its items are what a person operates.
@@ -86,6 +105,7 @@ const hoverTriggers = () => new Set(readSheets().hover.flatMap(([trigger, shown]
 
 // Editors that draw their own text take keys through a field that cannot be seen. Their box stands in for it.
 function findEditors(root) {
+  findFaces(root);
   for (const field of root.querySelectorAll("textarea, [role=textbox]")) {
     const box = boxOf(field), parent = field.parentElement;
     if (!parent || !field.checkVisibility({ visibilityProperty: true }) || getComputedStyle(field).position !== "absolute") continue;

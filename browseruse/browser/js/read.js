@@ -41,11 +41,15 @@ function whereabouts() {
 function name(line, before, after) {
   const element = line.element, control = controlOf(element), words = tidy(line.words).replaceAll(" | ", " ");
   let label = givenName(control);
-  if (line.field || control !== element) {
-    label ||= words || tidy(control.getAttribute("placeholder") ?? control.getAttribute("aria-placeholder") ?? control.getAttribute("data-placeholder"));
+  // A slider's label is near its track, wherever the handle is.
+  const box = roleOf(control) === "slider" ? boxOf(closest(element, (each) => boxOf(each).width > 60) ?? element) : line.box;
+  const dropdown = isFace(element) || (roleOf(element) === "combobox" && !line.field); // its words are its value
+  if (line.field || control !== element || dropdown) {
+    if (dropdown && control === element) line.shows = words;
+    label ||= (dropdown ? "" : words) || tidy(control.getAttribute("placeholder") ?? control.getAttribute("aria-placeholder") ?? control.getAttribute("data-placeholder"));
     label ||= tidy(control.title);
     if (!label) {
-      const [nearby, source] = nearbyName(control, line.box, before, after);
+      const [nearby, source] = nearbyName(control, box, before, after);
       label = nearby;
       if (source?.text === nearby && !source.heading) source.spent = true;
     }
@@ -54,7 +58,7 @@ function name(line, before, after) {
   else if (!label) {
     const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
     label = !wordless ? words : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
-    if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, line.box, before, after)[0];
+    if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, box, before, after)[0];
     if (!label && !line.covered) {
       line.swatch = colourOf(element);
       label = line.swatch ? `(${tidy(`${line.swatch} ${iconHint(element).replace(/[()]/g, "").replace(line.swatch, "")}`)})` : iconHint(element);

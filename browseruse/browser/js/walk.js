@@ -59,7 +59,7 @@ function walk(margin, images) {
 
   function visit(element, outer) {
     const tag = element.localName;
-    if (UNSEEN.has(tag) || api.own.has(element)) return;
+    if (UNSEEN.has(tag) || api.own.has(element) || (tag === "input" && faces.get(element)?.contains(element))) return;
     if (tag === "br") return void (run = null);
     const box = boxOf(element);
     if (box.height && distance(box, outer) > margin && !keep.has(element)) {
@@ -69,7 +69,7 @@ function walk(margin, images) {
     const style = getComputedStyle(element), display = style.display;
     if (display === "none") return;
     const transparent = style.opacity < 0.05;
-    if (transparent && !(SEE_THROUGH.test(element.type) && !element.labels?.length)) return;
+    if (transparent && !(SEE_THROUGH.test(element.type) && !element.labels?.length && !(tag === "select" && element.tabIndex < 0))) return;
     const context = enter(element, style, box, outer);
     if (!context) return;
     const shown = style.visibility === "visible" && solid(meet(solid(box) || display === "contents" ? box : contentBox(element), context.own));
@@ -84,7 +84,7 @@ function walk(margin, images) {
 
     if (tag === "iframe" || tag === "frame") {
       if (shown && box.width > 8 && box.height > 8) add({ frame: element, covered: isCovered(element, box, placed(context), survey) }, box, context);
-    } else if (isField(element) || (standIns.has(element) && tag !== "label")) {
+    } else if (isField(element) || (standIns.has(element) && tag !== "label" && !isFace(element))) {
       if (shown) offer({ element, field: true }, box, context);
     } else content(element, style, box, shown, context, outer);
     if (block || tag === "label") boundary = true;
@@ -93,8 +93,8 @@ function walk(margin, images) {
   // A label whose checkbox or file input cannot be seen is the thing to click.
   function labelled(label, context) {
     const control = (context.label = label.control);
-    const hidden = control && SEE_THROUGH.test(control.type) && (!isShown(control) || getComputedStyle(control).clip !== "auto" || boxOf(control).right < -scrollX);
-    const fit = hidden && (control.localName === "input" || control.checkVisibility() && solid(boxOf(control)));
+    const hidden = control && !faces.has(control) && SEE_THROUGH.test(control.type) && (!isShown(control) || getComputedStyle(control).clip !== "auto" || boxOf(control).right < -scrollX);
+    const fit = hidden && (control.localName === "input" || control.tabIndex >= 0 && control.checkVisibility() && solid(boxOf(control)));
     if (fit && [...control.labels].find((each) => isShown(each) || solid(contentBox(each))) === label) standIns.set(label, control);
     else standIns.delete(label);
   }
@@ -114,7 +114,7 @@ function walk(margin, images) {
     if (delegated) hint = hint.startsWith("drop") ? "drop" : "";
     const scroller = context.scroller?.element === element && shown;
     if (scroller) context.scroller.covered = isCovered(element, box, placed(context), survey);
-    context.inControl ||= control && !/^(treeitem|combobox)$/.test(element.getAttribute("role"));
+    context.inControl ||= control && !isFace(element) && !/^(treeitem|combobox)$/.test(element.getAttribute("role"));
 
     const start = lines.length, before = run, line = control || hint || scroller ? add({ element, hint }, box, context) : null;
     const shadow = shadowOf(element);
@@ -122,15 +122,16 @@ function walk(margin, images) {
     else if (mayHideRoot(element, box)) hosts.push(element);
     if (tag === "img" && shown && !line && !context.inControl && element.alt.trim()) write(` (image: ${element.alt}) `, box, context);
     if (style.contentVisibility !== "hidden" && tag !== "canvas" && tag !== "video")
-      for (const child of childrenOf(element)) {
+      for (const child of inReadingOrder(childrenOf(element))) {
         if (tag === "details" && !element.open && child.localName !== "summary") continue;
         if (child.nodeType === 3) text(child, style, context);
         else if (child.nodeType === 1) visit(child, context);
       }
     if (!line) return;
+    if (isFace(element)) lines.push(...lines.splice(start + 1).filter((each) => each.element && !(each.hint && /[\p{L}\p{N}]{2}/u.test(each.words ?? ""))));
 
     const inside = lines.slice(start + 1), nested = inside.filter((each) => !("text" in each)).length;
-    if (!control && !scroller && !isWorthOffering(hint, box, inside.length - nested, nested)) {
+    if (!control && !scroller && !isWorthOffering(hint, box, inside.filter((each) => "text" in each && !(nested && (each.label || !tidy(each.text)))).length, nested)) {
       lines.splice(start, 1);
       if (!inside.length) run = before;
       return;
@@ -182,6 +183,14 @@ function walk(margin, images) {
   findEditors(document);
   visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
   return { lines, hosts, skipped };
+}
+
+// A virtual list places its rows by their own styles, in whatever order it has reused them.
+function inReadingOrder(children) {
+  const placing = children.length > 2 && (children[0].style ?? children[1].style);
+  if (!placing || !(placing.top || placing.transform) || children.some((each) => each.nodeType === 3 && each.data.trim())) return children;
+  const rows = children.filter((each) => each.nodeType === 1).map((each) => [each, boxOf(each)]);
+  return rows.every(([, box]) => box.left === rows[0][1].left) ? rows.sort((a, b) => a[1].top - b[1].top).map(([each]) => each) : children;
 }
 
 // The context of an element itself, as against that of its content.

@@ -30,10 +30,15 @@ function glimpseSoon(element) {
   if (!toGlimpse.size) setTimeout(glimpse, 0);
   toGlimpse.add(element);
 }
+// A list that opens and closes, or a part of the page that was there already, is no message.
+const LISTINGS = "select, table, [role=listbox], [role=menu], [role=grid]";
+const isWidget = (element) => element.closest("[role=listbox], [role=menu]") || element.matches(LISTINGS) || element.querySelector(LISTINGS) ||
+  element.querySelectorAll(`[${TAG}]`).length > 1;
 function glimpse() {
   for (const node of toGlimpse) {
     const element = node.nodeType === 3 ? node.parentElement : node;
     if (element?.nodeType !== 1 || !element.isConnected || node.textContent.length > 400 || isField(element) || element.isContentEditable || restless.has(element)) continue;
+    if ((node === element && isWidget(element)) || closest(element, (each) => isClippedAway(getComputedStyle(each)))) continue;
     const fadingIn = element.getAnimations().length > 0;
     if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !fadingIn }) || !solid(meet(boxOf(element), fadingIn ? EVERYWHERE : viewport()))) continue;
     for (const text of (node.nodeType === 3 ? node.data : element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, element);
@@ -45,7 +50,8 @@ const faded = () => [...glimpses].filter(([text, element]) =>
   !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text]) => text);
 
 // What a half-typed word brought up is no message.
-addEventListener("keydown", (event) => event.key?.length === 1 && glimpses.clear(), true);
+addEventListener("keydown", (event) => /^(.|Arrow.*|Page.*)$/.test(event.key) && glimpses.clear(), true);
+addEventListener("pointermove", (event) => event.buttons && glimpses.clear(), true);
 
 function watchRoot(root) {
   if (root !== document && roots.has(root)) return;
@@ -104,6 +110,7 @@ api.settle = async (ms) => {
   return report;
 };
 
+api.resume = () => void (glimpses.clear(), probe("begin"));
 api.end = () => void (unpin(), (watching = false));
 
 // For the scripts of screenshots and the overlay, which are sent when they are needed.
