@@ -66,6 +66,19 @@ def test_a_killed_worker_costs_its_row_and_no_row_is_submitted_twice(counter, sc
     until(lambda: not any(map(alive, browsers)) and not offspring(workers["two"]))
 
 
+def test_a_killed_command_resumes_on_the_cluster(counter, scheduler, hire, spawn, tmp_path):
+    hire(one={}, two={})
+    flow, rows, out = counter.files(tmp_path, "abc")
+    counter.hold = {"b"}
+    first = spawn("browseruse", "batch", flow, rows, "--out", out, "--scheduler", scheduler.address, "--workers", 1)
+    until(lambda: "b" in counter.names)
+    first.kill()
+    first.wait()
+    counter.release.set()  # its task finishes the row, and finds nobody to tell
+    Batch(flow, rows, out, scheduler=scheduler.address).run()
+    assert (counter.names, statuses(out)) == (list("abc"), {"a": "done", "b": "uncertain", "c": "done"})
+
+
 def test_a_cluster_that_cannot_work_says_why_and_costs_no_row(counter, scheduler, hire, tmp_path, monkeypatch):
     flow, rows, out = counter.files(tmp_path, "ab", secret=True)
     batch = Batch(flow, rows, out, scheduler=scheduler.address)
