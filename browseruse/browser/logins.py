@@ -37,6 +37,6 @@ def read_login(path: Path) -> StorageState:
         raise SetupError(f"{path} is not a saved login: it is not JSON ({failure})") from None
     if not isinstance(state, dict) or not ("cookies" in state or "origins" in state):
         raise SetupError(f"{path} is not a saved login, for it has no cookies: make one with --save-login")
-    if (version := state.pop("version", VERSION)) != VERSION:
+    if (version := state.pop("version", VERSION)) not in (VERSION, str(VERSION)):
         raise SetupError(f"{path} is a login of version {version}, newer than this release: upgrade browseruse")
     return cast(StorageState, state)
