@@ -18,7 +18,7 @@ from tests.support.provider import Server, completion, error
 class Move:
     tool: Literal["type_text", "select_option", "click"]
     label: str  # by which browseruse shows the element
-    id: str  # by which browser-use does
+    id: str  # by which browser-use does; of a password field it shows only the type
     text: str = ""
 
 
@@ -30,6 +30,12 @@ class Mock(Server):
         self._moves, self._proof, self._pause = moves, proof, pause
         self._asked: list[float] = []
         self._answered: list[float] = []
+        self._lost: Spoiled | None = None
+
+    def __exit__(self, *exception: object) -> None:
+        super().__exit__(*exception)
+        if self._lost:
+            raise self._lost
 
     def step_seconds(self) -> list[float]:
         """For each move, from the reply that ordered it to the next request."""
@@ -49,6 +55,7 @@ class Mock(Server):
                 _find(re.escape(self._proof), view)
             message = _to_peer(move, view) if "response_format" in request else _to_ours(move, view, number)
         except Spoiled as lost:
+            self._lost = self._lost or lost
             return error(400, str(lost))
         finally:
             self._answered.append(time.perf_counter())
@@ -69,7 +76,7 @@ def prompt_tokens(request: Json) -> int:
 
 def _find(pattern: str, view: str) -> re.Match[str]:
     if not (found := re.search(pattern, view, re.MULTILINE)):
-        raise Spoiled(f"nothing matches {pattern} in:\n{view[-1000:]}")
+        raise Spoiled(f"the mock model finds no {pattern} in:\n{view[-1000:]}")
     return found
 
 
@@ -86,6 +93,6 @@ def _to_peer(move: Move | None, view: str) -> Json:
     action: Json = {"done": {"text": "Sent", "success": True}}
     if move:
         name = {"type_text": "input", "select_option": "select_dropdown", "click": "click"}[move.tool]
-        index = int(_find(rf"\[(\d+)\]<.*\bid={move.id}\b", view)[1])
+        index = int(_find(rf"\[(\d+)\]<.*\b(?:id|type)={move.id}\b", view)[1])
         action = {name: {"index": index} | ({"text": move.text} if move.text else {})}
     return {"content": json.dumps({"evaluation_previous_goal": "", "memory": "", "next_goal": "", "action": [action]})}
