@@ -69,7 +69,9 @@ function cssOfOne(element) {
     const within = `${isLasting(outer.id) ? "#" + outer.id : cssOfKind(outer)} ${own}`;
     if (alone(within)) return within;
   }
-  const step = `${CSS.escape(element.localName)}:nth-child(${[...childElementsOf(element.parentElement ?? parent.shadowRoot ?? parent)].indexOf(element) + 1})`;
+  let nth = 0;
+  for (let each = element; each; each = each.previousElementSibling) nth++;
+  const step = `${CSS.escape(element.localName)}:nth-child(${nth})`;
   return `${cssOfOne(element.parentElement ?? host ?? parent)} > ${step}`;
 }
 
