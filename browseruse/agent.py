@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from browseruse.errors import SetupError
 from browseruse.flows.recorder import FlowRecorder
-from browseruse.flows.variables import fill_task
+from browseruse.flows.variables import as_text, fill_task, fill_url
 from browseruse.guards.gate import Approve
 from browseruse.guards.limits import Limits
 from browseruse.guards.secrets import SecretsLike
@@ -96,9 +96,9 @@ class Agent:
                 text = fill_task(task, variables or {}, session.secrets.names)
                 model, limits = self.model or choose_model(self.settings), Limits.of(self.settings)
                 tools = stack.enter_context(open_tools(self._tools, session, model, reasons=stage.reasons))
-                recorder = FlowRecorder(session, task, variables, expect) if self._savable else None
+                recorder = FlowRecorder(session, task, variables, expect, url) if self._savable else None
                 if url:
-                    session.open(url)
+                    session.open(fill_url(url, as_text(variables)))
                 watchers = [*stage.watchers, *filter(None, [recorder]), *self._watchers]
                 result = run_task(
                     session, model, text, output=output, check=check, expect=expect,

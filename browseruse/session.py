@@ -186,7 +186,7 @@ class Session:
         answers: dict[int, Any] = {}
         for world in dict.fromkeys(element.place.world for element in elements):
             ids = [element.index for element in elements if element.place.world is world]
-            with suppress(Gone, Interrupted, Unanswered):
+            with suppress(Gone, Interrupted, Unanswered, Error):
                 ask = partial(world.run, function, ids, *arguments)
                 answers |= zip(ids, self._live.tabs.current.pump.call(ask, self.settings.action_timeout), strict=True)
         return [answers.get(element.index) for element in elements]

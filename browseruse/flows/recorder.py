@@ -48,9 +48,11 @@ class FlowRecorder(Watcher):
         task: str = "",
         variables: Mapping[str, object] | None = None,
         expect: str | Iterable[str] | None = None,
+        url: str | None = None,
     ) -> None:
         self._session, self._task, self._variables = session, task, as_text(variables)
-        self._expected = [expect] if isinstance(expect, str) else list(expect or ())
+        self._expected = [text for text in ([expect] if isinstance(expect, str) else expect or ()) if text.strip()]
+        self._url = url and complete_url(url)  # as the user wrote it, variables and all
         self._scribe = Scribe(session, task, self._variables)
         self._extracted: ExtractText | None = None  # if that was the last thing done
         self._answer, self._output = "", None
@@ -113,7 +115,9 @@ class FlowRecorder(Watcher):
                 t if known & set(names_in(t)) else scribe.templater.shown(secrets.redact(t)) for t in self._expected
             ]
             steps.append(Expect(expect=Then(text=texts)))
-        url = scribe.url and scribe.templater.url(secrets.redact(scribe.url))
+        in_address = names_in(" ".join(re.findall(r"[/=]\{\{.*?\}\}", self._task)))
+        of_address = {n: value for n, value in self._variables.items() if n in in_address or origin_of(value)}
+        url = secrets.redact(self._url or (scribe.url and Templater(of_address).url(scribe.url)))
         named = {name for step in steps for text in step.texts() for name in names_in(text)}
         uses = {s.name: SecretUse(origins=list(s.origins), totp=s.totp) for s in secrets.described() if s.name in named}
         defaults: dict[str, Any] = {n: v if secrets.redact(v) == v else None for n, v in self._variables.items()}
@@ -136,7 +140,7 @@ class Scribe(Onlooker):
 
     def looked(self, snapshot: Snapshot) -> None:
         if not self.steps and origin_of(snapshot.url):
-            self.url = self.url or snapshot.url
+            self._start_at(snapshot.url)
         self.sources.saw(len(self.steps), snapshot, self._session.secrets.redact)
 
     def trace(self, text: str) -> None:
@@ -169,10 +173,10 @@ class Scribe(Onlooker):
         effect: Effect | None = redact(outcome.effect)
         if not outcome.ok or not effect or (effect.complaints and not isinstance(action, actions.TypeText)):
             return
-        if not self.url and origin_of(effect.url_before):
-            self.url = effect.url_before
+        if origin_of(effect.url_before):
+            self._start_at(effect.url_before)
         if isinstance(action, actions.Goto) and not self.steps and not self.url:
-            self.url = complete_url(action.url)
+            self._start_at(complete_url(action.url))
             return
         if isinstance(action, actions.TypeText) and effect.target and effect.target.tag == "select":
             action = actions.SelectOption(index=action.index, options=[action.text])
@@ -183,6 +187,9 @@ class Scribe(Onlooker):
             if isinstance(step, Wait) and (sign := change.message()):
                 step = Expect(expect=Then(text=[sign]), timeout=self._patience(step.wait))
         self._add(step)
+
+    def _start_at(self, url: str) -> None:
+        self.url = self.templater.start = self.url or url
 
     def _step(self, action: Action, effect: Effect) -> Step:
         given = action.model_dump(exclude={"note", "reason"}, exclude_defaults=True)
@@ -205,6 +212,8 @@ class Scribe(Onlooker):
                 given["path"] = next((f"{{{{{name}}}}}" for name in named), Templater({}).typed(path))
             case actions.Drag():
                 given["to"] = self._places.get(given.pop("to_index", -1))
+                points = (map(float, point.split(",")) for point in action.via.split())
+                given["via"] = " ".join(f"{round(x, 2):g},{round(y, 2):g}" for x, y in points)
             case actions.Scroll():
                 main, given = action.direction, {"within": place}
             case actions.Goto():
@@ -214,7 +223,7 @@ class Scribe(Onlooker):
                 return Goto(
                     goto=path_of(url, query=True) if self.url and origin_of(url) == origin_of(self.url) else url
                 )
-            case actions.Wait() if action.text:
+            case actions.Wait() if action.text.strip():
                 return Expect(
                     expect=Then(text=[self.templater.shown(action.text)]), timeout=self._patience(action.seconds)
                 )

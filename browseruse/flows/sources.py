@@ -77,7 +77,9 @@ class Sources:
 
     def _locate(self, value: str, name: str, loosely: bool, taken: list[Placed]) -> Placed | None:
         names = {*self._templater.values, *self._templater.secrets, *(read.read for _, read in taken)}
-        others = Templater({n: v for n, v in self._templater.values.items() if v != value}, self._templater.secrets)
+        read = {step.read for _, step in self._reads}  # these may come later than this one
+        given = {n: v for n, v in self._templater.values.items() if v != value and n not in read}
+        others = Templater(given, self._templater.secrets)
         for position, sheet in reversed(self._pages):
             if first := next(sheet.ways_to(value, "_", others, loosely), None):
                 stem = name or name_for(first)

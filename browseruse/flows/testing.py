@@ -19,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 from browseruse.errors import BrowserUseError, SetupError
 from browseruse.flows.format import Flow
 from browseruse.flows.replay import replay
-from browseruse.flows.variables import as_text
+from browseruse.flows.variables import as_text, fill_url
 from browseruse.result import Result
 from browseruse.settings import Settings, settings_with
 
@@ -114,7 +114,7 @@ class RecordingAgent:
         given = {key: value for key, value in options.items() if key in Settings.model_fields and key != "model"}
         settings = settings_with(options.get("settings"), given)
         own = {key: options[key] for key in OF_REPLAY if key in options}
-        heal = self.mode == "heal"
+        heal, url = self.mode == "heal", url and fill_url(url, values)
         result = replay(path, page=self.page, variables=values, url=url, settings=settings, heal=heal, **own)
         if result.status != "done":
             advice = "" if heal else "\nIf the site was meant to change, run with --agent-mode=heal or record."

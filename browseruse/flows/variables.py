@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from urllib.parse import quote, quote_plus
+from os.path import commonprefix
+from urllib.parse import quote, quote_plus, urlsplit
 
 from browseruse.errors import SetupError
 
@@ -80,6 +81,7 @@ class Templater:
     def __init__(self, values: Mapping[str, str], secrets: Collection[str] = ()) -> None:
         self.values, self.secrets = dict(values), secrets
         self.used: list[str] = []
+        self.start = ""  # the folders of the start address are the site's own, even if one is called like a value
 
     def typed(self, text: str, field: str = "") -> str:
         """Of two variables with one value, `field` gets the one that its label names, or else one not yet used."""
@@ -98,7 +100,8 @@ class Templater:
         if same := [name for name, value in self.values.items() if value and url.rstrip("/") == value.rstrip("/")]:
             return f"{{{{{same[0]}}}}}"
         origin, rest = re.findall(r"(?s)^(\w+://[^/]*)?(.*)", url)[0]
-        return str(origin) + self._replace(rest, list(self.values), _url_forms, re.NOFLAG)
+        shared = commonprefix([rest, urlsplit(self.start).path.rstrip("/") + "/"]).rfind("/") + 1
+        return str(origin + rest[:shared]) + self._replace(rest[shared:], list(self.values), _url_forms, re.NOFLAG)
 
     def _replace(self, text: str, names: list[str], forms: Callable[[str], list[str]], flags: re.RegexFlag) -> str:
         found = [(form, name) for name in names for form in forms(self.values[name]) if form.strip()]

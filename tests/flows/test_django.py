@@ -24,9 +24,8 @@ def test_record_replay_export(admin, cli, page, tmp_path, monkeypatch, browser_t
     monkeypatch.setenv("PASSWORD", admin.password)
     monkeypatch.setenv("NEW", "walnut-Lantern-58")
     with Provider(ScriptedModel(SCRIPT)) as provider:
-        env = {"OPENAI_BASE_URL": provider.url, "OPENAI_API_KEY": "key", "BROWSERUSE_MODEL": "scripted"}
         flags = ["--url", admin.url, "--var", "name=ada", "--secret", "PASSWORD", "--secret", "NEW"]
-        run = cli("run", "Log in as admin and add the user {{name}}", *flags, "--save", "add.yaml", env=env)
+        run = cli("run", "Log in as admin and add the user {{name}}", *flags, "--save", "add.yaml", env=provider.env)
     assert (run.returncode, admin.users()) == (0, ["ada"]), run.stderr
 
     shows = ["--report", "report.html", "--video", "run.gif", "--slow", "0"]

@@ -94,7 +94,7 @@ def test_only_whole_values_become_variables(typed, written):
 @pytest.mark.parametrize(
     ("message", "sign"),
     [
-        ("Order #A-1042 was placed on 3 March 2031", "was placed on"),
+        ("Order #A-1042 was placed on 3 March 2031", "placed on"),
         ("Saved at 9:15 pm", "Saved at"),
         ("” was added successfully.", "was added successfully"),
         ("订单 20310303 已提交", "已提交"),

@@ -11,7 +11,7 @@ BROKEN = {"timeout": 0.3}
 
 def table(*names):
     rows = "".join(
-        f"<tr><td>{name}<td>staff<td><button id=d{n} class=danger onclick=\"log('{name}'); closest('tr').remove()\">Delete"
+        f"<tr><td>{name}<td>staff<td><button id=d{n} class=red onclick=\"log('{name}'); closest('tr').remove()\">Delete"
         for n, name in enumerate(names)
     )
     return f"<p>Signed in as <b>Eve</b></p><table>{rows}</table>"
@@ -103,7 +103,8 @@ def test_a_server_error_fails_though_the_address_is_right(bench):
 
 
 def test_a_flow_written_in_few_words_waits_for_late_targets_and_skips_optional_ones(bench):
-    bench.serve("""<h1>Send</h1><label>Zip code <input id=zip></label><input type=checkbox id=c checked><label for=c>Terms</label>
+    bench.serve("""<h1>Send</h1><label>Zip code <input id=zip></label>
+      <input type=checkbox id=c checked><label for=c>Terms</label>
       <button id=b disabled onclick="log(zip.value + c.checked); out.innerText = 'Sent'">Send</button><p id=out></p>
       <script>setTimeout(() => b.disabled = false, 2000)</script>""")
     bench.write("""
@@ -136,3 +137,14 @@ def test_a_target_far_down_a_large_page(bench):
     script = [call("extract_text", query="User 400"), call("click", "Delete", after="User 400 ")]
     bench.record(script, "Delete {{who}}", variables={"who": "User 400"})
     bench.agree(["User 555"], variables={"who": "User 555"})
+
+
+def test_a_value_goes_into_addresses_only_where_it_was_meant(page, web):
+    def addresses(start, goto):
+        script = [call("goto", url=goto), DONE]
+        result = Agent(page, model=ScriptedModel(script)).run("Go", web.url + start, variables={"user": "admin"})
+        return result.flow.url.removeprefix(web.url), result.flow.steps[0].goto
+
+    assert addresses("/admin/", "/admin/users/admin") == ("/admin/", "/admin/users/{{user}}")
+    assert addresses("/?as={{user}}", "?q=admin") == ("/?as={{user}}", "/?q={{user}}")
+    assert f"{web.url}/?as=admin" in web.visits

@@ -59,7 +59,8 @@ steps:
 def test_hostile_page_text_stays_a_string(bench):
     label = """a"); open('pwned', 'w') # ''' \"\"\" \\ {x} {{who}} >> /.*/ $(b) `c`"""
     bench.serve(f"""<ul><li>x <button onclick=log('no')>{label}</button>
-      <li>{label}! <button onclick="log('yes'); out.innerText = 'Saved ' + innerText">{label}</button></ul><p id=out>""")
+      <li>{label}! <button onclick="log('yes'); out.innerText = 'Saved ' + innerText">{label}</button>
+      </ul><p id=out>""")
     bench.record([call("click", "pwned", after="!$")], 'Press """ it \\')
     bench.agree(["yes"])
 

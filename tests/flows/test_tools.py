@@ -10,7 +10,8 @@ from tests.flows.kit import call
 
 
 def test_fields_of_every_kind(bench):
-    bench.serve("""<form onsubmit="log([...new FormData(this).values(), ed.innerText, city.innerText, vol.ariaValueNow]);
+    bench.serve("""<form onsubmit="log([...new FormData(this).values(),
+        ed.innerText, city.innerText, vol.ariaValueNow]);
         out.innerText = 'Thanks, saved'; return false">
       <label>Name: * <input name=n></label> <p>Nickname <input name=k></p> <input name=p placeholder="Post code">
       <label>Born <input type=date name=d></label> <label>Level <input type=range name=r></label>
@@ -41,7 +42,8 @@ def test_fields_of_every_kind(bench):
 
 def test_pointing_at_things_without_a_name(bench):
     bench.serve("""<style>.menu a {display:none} .menu:hover a {display:inline}</style>
-      <canvas width=200 height=80 onclick="log('canvas ' + [event.offsetX, event.offsetY].map(n => Math.round(n / 10)))">
+      <canvas width=200 height=80
+        onclick="log('canvas ' + [event.offsetX, event.offsetY].map(n => Math.round(n / 10)))">
       </canvas><svg width=200 height=80><circle cx=30 cy=30 r=20 fill=red onclick="log('red')"/>
         <circle cx=90 cy=30 r=20 fill=blue onclick="log('blue 1')"/><circle cx=150 cy=30 r=20 fill=blue
         onclick="log('blue 2')"/></svg>
@@ -50,7 +52,8 @@ def test_pointing_at_things_without_a_name(bench):
       <div class=menu>More <a href=# onclick="log('hidden')">Archive</a></div>
       <div draggable=true>Card</div><div ondragover="return false" ondrop="log('dropped')">Bin</div>
       <div style="cursor:move; width:60px; height:60px; background:green" onmousedown="from = event.x;
-        onmouseup = null; document.onmouseup = e => { log('by ' + Math.round((e.x - from) / 10)); document.onmouseup = null }"></div>
+        document.onmouseup = e => { log('by ' + Math.round((e.x - from) / 10)); document.onmouseup = null }
+        "></div>
       <p id=story>The quick brown fox jumps</p><button onmousedown="log(getSelection() + '')">Bold</button>
       <script>onkeydown = (e) => e.key == 'k' && log('key ' + e.ctrlKey)</script>""")
     script = [
@@ -64,7 +67,8 @@ def test_pointing_at_things_without_a_name(bench):
     script += [call("select_text", text="quick … fox"), call("click", "Bold"), call("press_key", key="ctrl+k")]
     bench.record(script)
     logged = ["canvas 12,3", "red", "blue 2", "twice", "menu", "shift true", "hidden", "dropped", "by 8"]
-    assert bench.seen == (logged := [*logged, "quick brown fox", "key true"])
+    logged = [*logged, "quick brown fox", "key true"]
+    assert bench.seen == logged
     bench.agree(logged)
 
 
@@ -84,7 +88,8 @@ def test_tabs_dialogs_history_and_files(bench, tmp_path):
     script += [call("click", "Leave"), call("answer_dialog", accept=False), call("upload_file", "Photo", path="me.png")]
     script += [call("goto", url="/about"), call("go_back"), call("click", "Build"), call("wait", text="finished")]
     bench.record([*script, call("wait", seconds=0.1)], options={"files": ["me.png"]})
-    assert bench.seen == (logged := ["in tab", "true", "old", "false", "me.png", "about"])
+    logged = ["in tab", "true", "old", "false", "me.png", "about"]
+    assert bench.seen == logged
     bench.agree(logged)
     assert len(list(Path("downloads").iterdir())) == 2
 
@@ -104,7 +109,8 @@ def test_frames_and_shadow_roots(bench):
         *(call("click", on) for on in ("Pay", "Agree", "open", "closed")),
     ]
     bench.record(script)
-    assert bench.seen == (logged := ["#work41", "#home", "top", "nameless", "open", "closed"])
+    logged = ["#work41", "#home", "top", "nameless", "open", "closed"]
+    assert bench.seen == logged
     bench.agree(logged)
 
 

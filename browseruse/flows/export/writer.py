@@ -46,6 +46,7 @@ class _Writer:
         self._places = [value for step in flow.steps for _, value in step if isinstance(value, Place)]
         self._anywhere = "page.frame_locator()" if any(place.frame for place in self._places) else "page"
         self._home: str | None = None
+        self._on_site = False
         self._uploaded: list[steps.UploadFile] = []
 
     def source(self, timeout: float) -> str:
@@ -59,7 +60,6 @@ class _Writer:
         for name in self._values:
             constants.add(literal(self._values[name]), f"{self._names[name]} = ")
 
-        test.raw('site = (base_url or SITE).rstrip("/")')
         test.raw("page.context.set_default_timeout(WAIT)")
         if any(place.shadow for place in self._places):
             test.add("open_shadow_roots(page)")
@@ -73,6 +73,7 @@ class _Writer:
                 group.append(left.pop(0))
             self._group(group)
         test.raw("assert not failed, failed")
+        test.lines[:0] = ['    site = (base_url or SITE).rstrip("/")'] * self._on_site
 
         name = identifier(f"test_{self._to.stem.removeprefix('test_').lower()[:60]}", ())
         fixtures = ["page: Page", "base_url", *["record_property"] * bool(flow.reads)]
@@ -193,7 +194,9 @@ class _Writer:
         return f"{locator}.nth({place.nth - 1})"
 
     def _address(self, url: str) -> str:
-        return self._say.url(path_of(url, query=True) if origin_of(url) == self._home else url)
+        url = path_of(url, query=True) if origin_of(url) == self._home else url
+        self._on_site |= url.startswith("/")
+        return self._say.url(url)
 
     def _answer(self, step: steps.AnswerDialog) -> str:
         accepts = step.answer_dialog == "accept"
