@@ -7,29 +7,26 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from browseruse import Agent, Result
-from browseruse.result import Watcher
+from browseruse.models.base import Model, Reply
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from stage import Narrator, Stage, open_stage
 
 
-class Wiretap(Watcher):
-    """Keeps all that was sent to the model."""
+class Wiretap:
+    """Stands between the agent and the model, and keeps all that passes."""
 
-    sent = ""
+    def __init__(self, model: Model) -> None:
+        self.model, self.name, self.sent = model, model.name, ""
 
-    def asked(self, step: int, messages: list[Any], tools: list[Any]) -> None:
+    def complete(self, messages: list[Any], tools: list[Any], *, seconds: float | None = None) -> Reply:
         self.sent += json.dumps([message.get("content") for message in messages], ensure_ascii=False)
+        return self.model.complete(messages, tools, seconds=seconds)
 
 
 def log_in(stage: Stage, password: str, login: Path, expect: str | None) -> Result:
-    wiretap = Wiretap()
-    agent = Agent(
-        model=stage.model,
-        settings=stage.settings,
-        secrets={"PASSWORD": password},
-        watchers=[Narrator(), wiretap],
-    )
+    wiretap = Wiretap(stage.model)
+    agent = Agent(model=wiretap, settings=stage.settings, secrets={"PASSWORD": password}, watchers=[Narrator()])
     result = agent.run(stage.task, url=stage.url, expect=expect, save_login=login)
     print("Was the password ever sent to the model?", "Yes!" if password in wiretap.sent else "No.")
     return result

@@ -5,8 +5,10 @@ import re
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from browseruse import Chat
+from browseruse.guards.hosts import HostPolicy
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from stage import Narrator, Stage, open_stage
@@ -56,7 +58,9 @@ if __name__ == "__main__":
         if stage.url.startswith(stage.site.url):
             chat = practice_chat(stage)
         else:
-            chat = Chat(model=stage.model, settings=stage.settings, watchers=[Narrator()])
+            host = urlsplit(stage.url).hostname or ""
+            allow = [host] if HostPolicy().is_private(host) else None  # you named it, so it may be read
+            chat = Chat(model=stage.model, settings=stage.settings, allow=allow, watchers=[Narrator()])
         with chat:
             start = "" if stage.url == f"{stage.site.url}/" else f" Start from {stage.url}"
             print(f"\n{chat.ask(stage.task + start).markdown()}")
