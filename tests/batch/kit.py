@@ -95,9 +95,9 @@ class Counter:
         return folder / "flow.yaml", folder / "rows.csv", folder / "out.csv"
 
 
-def results(path):
+def results(path, separator=","):
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+        return list(csv.DictReader(file, delimiter=separator))
 
 
 def statuses(path):

@@ -44,4 +44,5 @@ def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path, m
 
         assert (batch.returncode, batch.stdout) == (0, "200 done: out.csv\n"), batch.stderr
         assert sorted(admin.users()) == sorted(names)
-    assert [(row["User Name"], row["status"]) for row in results(tmp_path / "out.csv")] == [(n, "done") for n in names]
+    ended = results(tmp_path / "out.csv", ";")
+    assert [(row["User Name"], row["status"]) for row in ended] == [(name, "done") for name in names]
