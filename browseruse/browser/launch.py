@@ -23,6 +23,7 @@ from browseruse.errors import SetupError
 from browseruse.settings import Settings
 
 COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge")
+HEADLESS_SHELL = "chromium-headless-shell"  # what Playwright itself runs unseen: it starts and opens tabs far sooner
 MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
 WINDOWS_APPS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 CONTEXT: dict[str, Any] = {"service_workers": "block", "accept_downloads": True}
@@ -44,6 +45,7 @@ def find_browser(settings: Settings, chromium: BrowserType | None = None) -> str
     folders = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
     places = [
         *([chromium.executable_path] if chromium else []),
+        *([] if settings.headed else [HEADLESS_SHELL]),
         *COMMANDS,
         *(f"/Applications/{app}.app/Contents/MacOS/{app}" for app in MAC_APPS),
         *(str(Path(folder, app)) for folder in folders for app in WINDOWS_APPS),
