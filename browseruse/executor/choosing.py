@@ -29,8 +29,13 @@ def choose(pointer: Pointer, eyes: Eyes, element: Element, labels: list[str]) ->
     answer = pointer.ask(element, "choose", labels)
     if "missing" in answer:
         raise _no_such(element, answer["missing"], answer["options"])
-    if "problem" in answer or not answer["stuck"]:
-        raise ActionError(f"{element.name} {answer.get('problem', 'did not keep the choice')}")
+    if "problem" in answer:
+        raise ActionError(f"{element.name} {answer['problem']}")
+    if not answer["stuck"]:  # a framework may put the old choice back, and show the new one when it next draws
+        pointer.watch.pause()
+        now = eyes.read(pointer.watch.left, whole=True).elements.get(element.index)
+        if now and now.value != ", ".join(answer["chosen"]):
+            raise ActionError(f"{element.name} did not keep the choice")
     return list(answer["chosen"])
 
 

@@ -97,7 +97,9 @@ def compare(effect: Effect, before: Snapshot, after: Snapshot, glimpses: list[st
         typed_into = effect.target.index if effect.target and effect.value is not None else None
         said += [words for old, new in altered[:MOST_TOLD] if (words := _alteration(old, new, new.index == typed_into))]
         renamed = {new.index for _, new in altered}
-        said += _arrivals([line for line in came if not (isinstance(line, Element) and line.index in renamed)])
+        freed = _uncovered(came, before, after)
+        said += ["the overlay is gone"] * bool(freed)
+        said += _arrivals([line for line in came if not (isinstance(line, Element) and line.index in renamed | freed)])
         if went and not said and not altered:
             said.append(f"{_some(effect.vanished)} went away" if len(went) <= 2 else f"{len(went)} lines went away")
         if not said and not altered and list(map(_key, before.lines)) != list(map(_key, after.lines)):
@@ -128,6 +130,16 @@ def _only_in(page: Snapshot, other: Snapshot) -> list[Line]:
         if unmatched[key(line)] < 0 and not (other.partial and line.distance > page.height):
             lines.append(line)
     return [line for line in lines if not (isinstance(line, Text) and (line.covered or line.remark))]
+
+
+def _uncovered(came: list[Line], before: Snapshot, after: Snapshot) -> set[int]:
+    """Elements that lay under an overlay, which has gone, are not new."""
+    was, now = ([x.text for x in page.lines if isinstance(x, Text) and x.covered] for page in (before, after))
+    if len(was) < max(2, 2 * len(now)):
+        return set()
+    under = "\n".join(was)
+    back = [line for line in came if isinstance(line, Element) and line.label in under]
+    return {line.index for line in back} if any(line.label for line in back) else set()
 
 
 def _is_unaltered(line: Line, other: Snapshot) -> bool:

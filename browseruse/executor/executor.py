@@ -164,6 +164,10 @@ class Executor:
         known = {place.world for place in before.places}
         for _ in range(3):  # frames within frames
             after = self._eyes.read(max(watch.left, 1))
+            if not after.lines and after.places and after.places[0].world not in known and watch.left > 3:
+                known.add(after.places[0].world)
+                watch.start_up(after.places[0].world)
+                after = self._eyes.read(max(watch.left, 1))
             if not (new := [place.world for place in after.places[1:] if place.world not in known]) or watch.left < 2:
                 break
             known.update(new)

@@ -15,6 +15,7 @@ from browseruse.browser.worlds import Gone, World
 from browseruse.models.base import Json
 
 PAGE_SECONDS = 5.0  # for a page's requests and timers; a navigation or a download may take the whole action's time
+START_SECONDS = 10.0  # for a blank page that its scripts have yet to draw
 FRAME_SECONDS = 1.5
 MOST_WATCHED = 5
 
@@ -78,6 +79,15 @@ class Watch:
     def frames(self, worlds: list[World]) -> None:
         """Let frames that have just appeared finish loading."""
         self._all(self._tabs.current, worlds, "(api, ms) => api.settle(ms)", 1000)
+
+    def start_up(self, world: World) -> None:
+        """Let a new document that shows nothing draw itself."""
+        ms = int(1000 * min(START_SECONDS, self.left - 3))
+        with suppress(Gone, Interrupted):
+            waited = partial(world.run, "(api, ms) => api.startUp(ms)", ms)
+            if not self._tabs.current.pump.call(waited, self.left):
+                return
+        self.settle()
 
     def _has_arrived(self, tab: Tab) -> bool:
         return not tab.traffic.navigating or tab.pump.interrupted() or tab is not self._tabs.current

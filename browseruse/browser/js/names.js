@@ -6,6 +6,7 @@ const TAG_ROLES = { a: "link", area: "link", button: "button", summary: "button"
 const TOOLTIPS = ["title", "data-tooltip", "data-title", "data-original-title", "data-tip"];
 const CHOSEN_CLASS = /(?:^|[\s_-])(?<!(?:un|not|in|no)[_-])(?:selected|active|checked|chosen)(?:\s|$)/i;
 const ICON_NOISE = /^(icons?|btn|button|svg|img|images?|fa[srlb]?|fw|bi|mdi|material|outlined?|solid|sm|md|lg|xl|xs|ui|js|is|has|hover|png|gif|jpe?g|[^x]|.*\d.*)$/i;
+const AGE = /^(just )?now$|^(\d+|an?) ?[a-z.]+ ago$/i; // of a row, which names no field in it
 const masked = new WeakSet(); // fields that were given a secret
 const challenged = new WeakSet(); // fields that the browser has refused to submit
 
@@ -53,6 +54,13 @@ function tooltipOf(element) {
   return "";
 }
 
+// A bare count beside an icon does not say what it counts. Its tooltip does, or that of its wrapper.
+function countName(element, count) {
+  if (!/^\d+$/.test(count) || !element.querySelector("svg, img, i")) return count;
+  const wrapper = element.parentElement, tip = tooltipOf(element) || (wrapper?.childElementCount === 1 ? tidy(wrapper.title) : "");
+  return tip.includes(count) ? tip : tidy(`${count} ${tip}`);
+}
+
 // For a control with no words at all: what its generated content, class names and image files suggest.
 function iconHint(element) {
   const parts = [element, ...[...element.querySelectorAll("i, span, svg, use, img")].slice(0, 3)].reverse();
@@ -81,7 +89,7 @@ function columnHeader(element) {
 
 // The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
 function nearbyName(field, box, before, after) {
-  const usable = (line) => line?.text && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
+  const usable = (line) => line?.text && !AGE.test(line.text) && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
   const ticks = /^(checkbox|radio|switch)$/.test(roleOf(field));
   const follows = usable(after) && after.text.length <= 80 && (ticks ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
   if (follows) return [after.text.split(" | ")[0], after];

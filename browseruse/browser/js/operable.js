@@ -27,6 +27,7 @@ function listenersOn(element) {
 function hintOf(element, style, context, hoverable) {
   if (element === document.body || element === document.documentElement) return "";
   const cursor = style.cursor, ownCursor = cursor !== context.cursor, listeners = listenersOn(element);
+  if (!firstChildOf(element) && element.parentElement?.role === "row" && boxOf(element).width < 10) return ""; // a cell's edge
   if (element.getAttribute("draggable") === "true" || (ownCursor && DRAG_CURSOR.test(cursor))) return "drag";
   if (/\b(drop|dragover)\b/.test(listeners)) return PRESS.test(listeners) ? "drop listener" : "drop";
   if (style.pointerEvents === "none" || (cursor !== "pointer" && isBystander(element))) return "";
@@ -39,18 +40,18 @@ function hintOf(element, style, context, hoverable) {
   return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.role === "gridcell") ? "focus" : "";
 }
 
-// These listen or take the focus, but not for their own sake: panels, messages, a widget's label, a cell's edge.
+// These listen or take the focus, but not for their own sake: panels, messages, a widget's label.
 function isBystander(element) {
   if (element.localName === "label") return !!(element.id || element.htmlFor);
-  return /^(tabpanel|group|tooltip|alert|status)$/.test(element.role) || (!firstChildOf(element) && element.parentElement?.role === "row" && boxOf(element).width < 10);
+  return /^(tabpanel|toolbar|group|tooltip|alert|status)$/.test(element.getAttribute("role"));
 }
 
 // Where a drag by the pointer may end, nothing listens. Its name tells, or it is the empty twin of a list to drag from.
 function isDropPlace(element) {
   const names = element.getAttribute("class") ?? "";
   if (/drop[_-]?(zone|area|target|pable)(\s|$)/i.test(`${names} ${element.id}`)) return true;
-  if (!names || childElementsOf(element).length || element.textContent.trim() || boxOf(element).height < 16) return false;
-  const twins = document.getElementsByClassName(names);
+  if (!(names || element.localName === "ul") || childElementsOf(element).length || element.textContent.trim() || boxOf(element).height < 16) return false;
+  const twins = names ? document.getElementsByClassName(names) : document.getElementsByTagName("ul");
   for (let n = 0; n < 8 && twins[n]; n++)
     if (twins[n].firstElementChild && DRAG_CURSOR.test(getComputedStyle(twins[n].firstElementChild).cursor)) return true;
   return false;
@@ -60,7 +61,8 @@ function isDropPlace(element) {
 function delegates(element, hint) {
   if (!/listener|pointer/.test(hint)) return false;
   if (LISTS.has(element.localName)) return true;
-  const items = [...childElementsOf(element)], kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
+  const isDivider = (item) => !firstChildOf(item) && item.previousElementSibling?.classList[0] && item.nextElementSibling && boxOf(item).width < 10;
+  const items = [...childElementsOf(element)].filter((item) => !isDivider(item)), kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
   if (element.localName === "tr") return items.length > 2 && items.every((cell) => cell.textContent.trim().length <= 2);
   if (items.length < (hint === "pointer" ? 3 : 2) || childrenOf(element).some((node) => node.nodeType === 3 && node.data.trim())) return false;
   return items.every((item) => kind(item) === kind(items[0])) && (hint !== "pointer" || !!items[0].classList[0]);

@@ -57,7 +57,7 @@ function name(line, before, after) {
   else if (label && words && !label.toLowerCase().includes(words.toLowerCase())) line.shows = words;
   else if (!label) {
     const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
-    label = !wordless ? words : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
+    label = !wordless ? countName(element, words) : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, box, before, after)[0];
     if (!label && !line.covered) {
       line.swatch = colourOf(element);

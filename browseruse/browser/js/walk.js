@@ -87,6 +87,7 @@ function walk(margin, images) {
     } else if (isField(element) || (standIns.has(element) && tag !== "label" && !isFace(element))) {
       if (shown) offer({ element, field: true }, box, context);
     } else content(element, style, box, shown, context, outer);
+    if (tag === "pre" && context.row && element.textContent.trim().includes("\n")) run = null; // what follows is no part of its last line
     if (block || tag === "label") boundary = true;
   }
 
@@ -145,6 +146,7 @@ function walk(margin, images) {
       line.words += " " + next.text;
       line.restless ||= next.restless;
     }
+    if (!line.words && element.role === "treeitem") line.words = inside.find((each) => tidy(each.words))?.words;
     if (!line.words) line.words = shorten(tidy(inside.find((each) => each.text && (control || !each.label))?.text), 60);
   }
 

@@ -11,7 +11,9 @@ const watcher = new MutationObserver((records) => {
     const holder = record.target.nodeType === 1 ? record.target : record.target.parentElement;
     if (!holder || [holder, ...record.addedNodes, ...record.removedNodes].some((node) => api.own.has(node))) continue;
     if (background) {
-      if (!record.attributeName && !childElementsOf(holder).length) restless.add(holder);
+      // Text that is only being put there, by the parser or by a late answer, has not changed yet.
+      const replaced = record.type === "characterData" ? document.readyState !== "loading" : record.removedNodes.length;
+      if (replaced && !childElementsOf(holder).length) restless.add(holder);
       continue;
     }
     stirred = true;
@@ -108,6 +110,17 @@ api.settle = async (ms) => {
   const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
   return report;
+};
+
+// A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.
+api.startUp = async (ms) => {
+  if (!document.querySelector("script[src]")) return false;
+  const until = performance.now() + ms;
+  for (let last = 0, now; performance.now() < until; last = now) {
+    await pause(last ? 250 : 50);
+    if ((now = walk(0).lines.length) && now === last) break;
+  }
+  return true;
 };
 
 api.resume = () => void (glimpses.clear(), probe("begin"));
