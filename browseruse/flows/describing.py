@@ -70,7 +70,8 @@ class Describer:
         """What could be added to the role and label, the most natural first."""
         label = base.label or ""
         cells = [self._shown(cell) for cell in around.row if fold(cell) != fold(element.label) and len(cell) <= 120]
-        cells.sort(key=lambda cell: (not names_in(cell), not self._in_task(cell), not is_steady(cell)))
+        common = set(map(self._shown, around.common))
+        cells.sort(key=lambda cell: (not names_in(cell), cell in common, not self._in_task(cell), not is_steady(cell)))
         rows: list[Details] = [{"row": [cell]} for cell in cells[:8]]
         for hole in dict.fromkeys(f"{{{{{name}}}}}" for cell in cells for name in self._variables_in(cell)):
             if hole not in cells:  # the rest of the cell belongs to this value

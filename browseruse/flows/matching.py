@@ -26,6 +26,7 @@ MOST_SHOWN = 5
 @dataclass
 class Surroundings:
     row: list[str] = field(default_factory=list)
+    common: list[str] = field(default_factory=list)  # the cells that stand near a twin too, if farther off
     section: str = ""
     listed: bool = False  # the row is an item of a list or table
     loose: bool = False  # the row is only a line on the screen

@@ -64,7 +64,8 @@ class Change:
     def message(self) -> str:
         """The steady words of what the page said in answer, if it said anything."""
         old, templater, toasts = fold(" \n ".join(self.before)), self.templater, self.effect.toasts
-        lines = [each for each in self.after.lines if isinstance(each, Text) and not (each.remark or each.restless)]
+        texts = (each for each in self.after.lines if isinstance(each, Text))
+        lines = [each for each in texts if not (each.remark or each.restless or each.covered)]
         new = [line for line in lines if fold(line.text) not in old]
         few, signs = len(new) <= FEW, []
         for line in [*new, *(Text(text=toast) for toast in toasts)]:
@@ -102,8 +103,9 @@ class Change:
     def _is_lookup(self, step: Step) -> bool:
         """A search shows whatever the site holds that day."""
         effect, place, templater = self.effect, step.place, self.templater
-        query = effect.url.partition("?")[2] if effect.url != effect.url_before else ""
-        asked = any(mentions(query.replace("+", " "), templater.values[name]) for name in templater.used)
+        now, was = (url.partition("?")[2].replace("+", " ").split("&") for url in (effect.url, effect.url_before))
+        query = "&".join(part for part in now if part not in was)  # what was there already names the page
+        asked = any(mentions(query, templater.values[name]) for name in templater.used)
         return asked or bool(place and (place.role == "searchbox" or LOOKUP.search(place.label or "")))
 
     def _gone(self, step: Step) -> list[str]:

@@ -57,9 +57,11 @@ class Sheet:
             elif row in folded and len(cells) == len(header):  # an empty cell would shift the others
                 yield cells[header.index(column)]
 
-    def ways_to(self, value: str, name: str, templater: Templater, loosely: bool) -> Iterator[Read]:
-        """Steps that read just `value` here. `loosely`, the line above may serve as its label."""
+    def ways_to(self, value: str, name: str, templater: Templater, loosely: bool, under: str = "") -> Iterator[Read]:
+        """Steps that read just `value` here, and as `under` if given. `loosely`, the line above may be its label."""
         for way in self._ways(value, name, templater, loosely):
+            if under and not mentions(under, name_for(way).rpartition("_")[2]):
+                continue
             if way.field or self.read(way, templater.values) == [value]:
                 yield way
 
@@ -82,7 +84,11 @@ class Sheet:
                 label = row[x - 1] if x else self.rows[y - 1][-1] if y else ""
                 if x or label.endswith((":", "：")) or loosely:
                     lead = stretches(templater.shown(label))[-1] + " " + lead
-            for count in (ANCHOR_WORDS, 3 * ANCHOR_WORDS):
+            leads = [(lead, ANCHOR_WORDS), (lead, 3 * ANCHOR_WORDS)]
+            if re.search(r"\w", before):  # the same words may stand before another value, as in a sample
+                above = " ".join([*self.rows[y - 1][-1:] * bool(y), *row[:x]])
+                leads += [(stretches(f"{templater.shown(above)} {before}")[-1], n) for n in (3, 2 * ANCHOR_WORDS)]
+            for lead, count in leads:
                 words = re.findall(rf"(?:\S+\s*){{0,{count}}}$", lead[-200:])[0]
                 words = re.split(r"[.!?]\s+(?=\w)", words)[-1].lstrip(" .,")
                 if re.search(r"[^\W\d]", words + tail) and name not in names_in(words + tail):
@@ -133,6 +139,7 @@ def name_for(step: Read) -> str:
     if step.heading:
         return "heading"
     around = step.column or (step.field and step.field.label) or next(pieces(step.text or ""))[0]
+    around = around.rpartition("{")[2]  # a key in JSON is a name of its own
     words = [
         w for w in re.findall(r"[^\W\d]+", around.lower()) if w not in ("your", "the", "is", "are", "a", "was", "s")
     ]

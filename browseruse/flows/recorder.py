@@ -143,7 +143,7 @@ class Scribe(Onlooker):
             self._start_at(snapshot.url)
         self.sources.saw(len(self.steps), snapshot, self._session.secrets.redact)
 
-    def trace(self, text: str) -> None:
+    def trace(self, text: str, field: str = "") -> None:
         """A text that came from a tool or a page will come from there on replay too."""
         values, call = self.templater.values, self.results.pop(text, None)
         if isinstance(call, Call) and text and text not in values.values():
@@ -151,7 +151,7 @@ class Scribe(Onlooker):
             call.into = next(name for n in count(1) if (name := stem + f"_{n}" * (n > 1)) not in values)
             values[call.into] = text
         else:
-            self.sources.before_typing(text)
+            self.sources.before_typing(text, field)
 
     def aiming(self, action: Action, target: Target | None) -> None:
         self._places = {}
@@ -198,7 +198,7 @@ class Scribe(Onlooker):
         field = effect.target.label if effect.target else ""
         match action:
             case actions.TypeText():
-                self.trace(action.text)
+                self.trace(action.text, field)
                 given["text"] = typed(action.text, field)
                 given["submit"] = action.submit and not effect.complaints
             case actions.SelectOption():

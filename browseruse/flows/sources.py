@@ -34,10 +34,14 @@ class Sources:
             self._pages.pop()
         self._pages.append((position, sheet))
 
-    def before_typing(self, text: str) -> None:
-        """A text that the task does not give, and a page showed, was copied."""
-        unexplained = self._task and 3 <= len(text) <= 200 and not self._is_given(text) and "{{" not in text
-        if unexplained and (found := self._locate(text, "", loosely=False, taken=[])):
+    def before_typing(self, text: str, field: str = "") -> None:
+        """A text that the task does not give, and a page showed, was copied.
+
+        A short one may be there by chance, so the page must have shown it under the name of its `field`.
+        """
+        short = len(text) < 3
+        unexplained = self._task and 0 < len(text) <= 200 and not self._is_given(text) and "{{" not in text
+        if unexplained and (field or not short) and (found := self._locate(text, "", False, [], field * short)):
             self._reads.append(found)
             self._templater.values[found[1].read] = text
         self._typed.append(text)
@@ -75,16 +79,16 @@ class Sources:
         whole = [f"{value:.0f}", f"{value:,.0f}"] if value == int(value) else [str(value), f"{value:,}"]
         return [*whole, f"{value:.2f}", f"{value:,.2f}"]
 
-    def _locate(self, value: str, name: str, loosely: bool, taken: list[Placed]) -> Placed | None:
+    def _locate(self, value: str, name: str, loosely: bool, taken: list[Placed], under: str = "") -> Placed | None:
         names = {*self._templater.values, *self._templater.secrets, *(read.read for _, read in taken)}
         read = {step.read for _, step in self._reads}  # these may come later than this one
         given = {n: v for n, v in self._templater.values.items() if v != value and n not in read}
         others = Templater(given, self._templater.secrets)
         for position, sheet in reversed(self._pages):
-            if first := next(sheet.ways_to(value, "_", others, loosely), None):
+            if first := next(sheet.ways_to(value, "_", others, loosely, under), None):
                 stem = name or name_for(first)
                 name = next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in names)
-                return position, self._redact(next(sheet.ways_to(value, name, others, loosely)))
+                return position, self._redact(next(sheet.ways_to(value, name, others, loosely, under)))
         return None
 
 
