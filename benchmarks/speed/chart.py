@@ -15,7 +15,7 @@ PANELS = {  # the row of each, in reading order
     form.PROMPTS: "Log in and fill a form: prompt tokens",
 }
 PARTS = ("snapshot", "form")
-MARGIN, WIDTH, HEIGHT, NAMES, BAR, LINE = 24, 420, 140, 128, 200, 23
+MARGIN, WIDTH, HEIGHT, NAMES, BAR, LINE = 24, 420, 140, 138, 192, 23
 # It brings its own background, since a page's theme may differ from the system's.
 STYLE = """
 svg { font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif }
