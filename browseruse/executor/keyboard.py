@@ -73,6 +73,9 @@ class Keyboard:
             if field["kind"] == "other":
                 self._pointer.watch.pause()
         options = {"secret": secret, "clicked": field["wantsClick"]}
+        if field["editsInPlace"] and ask("focusField", options):
+            self._pointer.click(element, count=2)
+            self._pointer.watch.pause()
         if field["boxes"] > 1 and len(text) > 1:
             for box, character in enumerate(re.sub(r"[\s-]", "", text)[: field["boxes"]]):
                 self._focus(element, options | {"box": box})

@@ -34,7 +34,8 @@ def test_a_menu_of_two_levels_opened_by_hovering(visit, page):
 
 def test_a_target_under_a_sticky_header(visit, page):
     session = visit("""<header style="position:sticky;top:0;height:120px;background:#fff" onclick="hit='header'">Top
-        </header><p style="height:400px"></p><button id=b onclick="hit='button'">Go</button><p style="height:2000px">""")
+        </header><p style="height:400px"></p><button id=b onclick="hit='button'">Go</button>
+        <p style="height:2000px">""")
     page.evaluate("scrollTo(0, b.offsetTop - 40)")
     do(session, "click", "Go")
     assert page.evaluate("hit") == "button"

@@ -89,7 +89,8 @@ def test_an_editor_that_draws_its_own_text(visit, page):
 
 def test_a_slider_of_other_elements(visit, page):
     session = visit("""<div role=slider tabindex=0 aria-label=Volume aria-valuenow=3 style="width:20px;height:20px"
-        onkeydown="this.ariaValueNow = Math.min(9, +this.ariaValueNow + (/Up|Right/.test(event.key) ? 1 : -1))"></div>""")
+        onkeydown="this.ariaValueNow = Math.min(9, +this.ariaValueNow + (/Up|Right/.test(event.key) ? 1 : -1))">
+        </div>""")
     do(session, "type_text", "Volume", text="7")
     assert page.get_attribute("div", "aria-valuenow") == "7"
     assert "stopped at 9" in do(session, "type_text", "Volume", text="20")

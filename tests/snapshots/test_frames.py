@@ -15,7 +15,7 @@ def fill_in(session):
 @pytest.mark.parametrize("style", ["", "border:30px solid;padding:40px;margin-top:900px", "transform:scale(.6)"])
 def test_a_frame_within_a_frame_of_another_origin(visit, web, style):
     web.add("/inner", FORM)
-    web.add("/outer", f'<p>Outer</p><iframe src="{{url}}/inner" style="border:9px solid;padding:20px"></iframe>')
+    web.add("/outer", '<p>Outer</p><iframe src="{url}/inner" style="border:9px solid;padding:20px"></iframe>')
     session = visit(f'<iframe title=Pay src="{{other}}/outer" width=500 height=300 style="{style}"></iframe>After')
     assert lines_of(session) == ["(frame Pay)", "Outer", '<input type="text"> Code', "<button> Send", "After"]
     assert 'new text: "Got 42"' in fill_in(session)

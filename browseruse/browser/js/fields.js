@@ -13,9 +13,11 @@ function codeBoxes(first) {
 }
 
 // How text gets into this element.
+let focusedBefore = null;
 api.fieldKind = (id) => {
   const element = elementOf(id), control = controlOf(element), listeners = listenersOn(control);
   let kind = "other";
+  focusedBefore = focused();
   if (control.localName === "select") kind = "select";
   else if (control.localName === "input") kind = control.type in PICKERS ? "picker" : isTextInput(control) ? "line" : "none";
   else if (control !== element || control.isContentEditable) kind = "editor";
@@ -25,6 +27,7 @@ api.fieldKind = (id) => {
   return {
     kind,
     wantsClick: kind === "other" || control.readOnly || PRESS.test(listeners) || control.getAttribute("role") === "combobox",
+    editsInPlace: kind === "other" && (control.matches("td, [role=gridcell]") || /\bdblclick\b/.test(listeners)),
     wantsKeys: /\bkey(down|press)\b/.test(listeners),
     room: control.maxLength > 0 ? control.maxLength : null,
     boxes: codeBoxes(control).length,
@@ -39,7 +42,8 @@ addEventListener("input", () => (took ||= !!typingInto && !!valueOf(typingInto))
 api.focusField = (id, { box = 0, secret = false, clicked = false }) => {
   const element = elementOf(id), active = focused();
   let field = element && (box ? codeBoxes(controlOf(element))[box] : controlOf(element));
-  if (clicked && active && takesKeys(active) && !(field && takesKeys(field) && field.checkVisibility() && !field.readOnly)) field = active;
+  const opened = clicked && active && (active !== focusedBefore || !element || contains(element, active) || solid(meet(boxOf(element), boxOf(active))) || !isShown(active));
+  if (opened && takesKeys(active) && !(field && takesKeys(field) && field.checkVisibility() && !field.readOnly)) field = active;
   if (!field) return "is no longer on the page";
   if (!takesKeys(field) && !field.matches("[role=slider], [role=spinbutton], [role=textbox], canvas")) return "does not take text";
   field.focus({ preventScroll: true });

@@ -1,0 +1,122 @@
+"""The ways in which component libraries build their widgets."""
+
+import pytest
+
+from tests.support.web import do, lines_of
+
+OPENS = """<div id=list hidden onclick="shown.textContent = event.target.textContent; list.hidden = true">
+    <p role=option>Chile<p role=option>Peru (+51)</div>"""
+
+
+@pytest.mark.parametrize("way", ["opacity:0;width:100%", "width:2px", "left:-9999px", "width:100%;background:none"])
+def test_a_dropdown_that_hides_its_input_behind_a_face(visit, page, way):
+    session = visit(f"""<label for=f>Land</label>
+        <div style="position:relative;border:1px solid;width:200px" onclick="list.hidden = false"><span id=shown>Mali
+        </span><input id=f role=combobox readonly style="position:absolute;left:0;border:0;{way}"></div>{OPENS}""")
+    assert lines_of(session) == ['<input type="text" role="combobox" readonly> Land = "Mali"']
+    assert do(session, "select_option", "Land", options=["Peru"]) == 'chose "Peru" in [0] <input> Land'
+    assert page.inner_text("#shown") == "Peru (+51)"
+    assert 'It has "Chile", "Peru (+51)"' in do(session, "select_option", "Land", options=["Per"])
+
+
+def test_a_select_that_a_widget_has_replaced_gives_it_its_label(visit):
+    session = visit(f"""<label for=s>Land</label><div id=shown role=combobox onclick="list.hidden = false">Mali</div>
+        <select id=s tabindex=-1 style="position:absolute;opacity:0"><option>Mali</select>{OPENS}""")
+    assert lines_of(session) == ['<div role="combobox"> Land = "Mali"']
+    do(session, "select_option", "Land", options=["Chile"])
+    assert lines_of(session) == ['<div role="combobox"> Land = "Chile"']
+
+
+def test_an_option_far_down_a_virtual_list(visit, page):
+    session = visit("""<button id=b onclick="box.hidden = false; box.onscroll()">Year</button>
+        <div id=box hidden style="height:120px;overflow:hidden"><div id=rows style="box-sizing:border-box;height:600px"
+          onclick="year = event.target.textContent; box.hidden = true"></div></div>
+        <script>box.onscroll = () => { const first = Math.floor(box.scrollTop / 30);
+          rows.style.paddingTop = first * 30 + "px";
+          rows.innerHTML = [0, 1, 2, 3, 4].map(n => `<div style="height:30px">${2000 + first + n}</div>`).join("") }
+        </script>""")
+    do(session, "select_option", "Year", options=["2013"])
+    assert page.evaluate("year") == "2013"
+
+
+def test_a_choice_already_made_is_kept_and_the_list_is_closed(visit):
+    session = visit("""<div id=box role=combobox aria-label=Tags onclick="list.hidden = false">a, b</div>
+        <div id=list hidden style="position:fixed;inset:0">
+        <p role=option aria-selected=true>a<p role=option aria-selected=true>b<p role=option aria-selected=false>c</div>
+        <script>onkeydown = e => list.hidden = e.key == "Escape";
+        list.onclick = ({target}) => { target.ariaSelected = target.ariaSelected != "true";
+          box.textContent = [...list.querySelectorAll("[aria-selected=true]")].map(p => p.textContent).join(", ") }
+        </script>""")
+    do(session, "select_option", "Tags", options=["b", "c"])
+    assert lines_of(session) == ['<div role="combobox"> Tags = "a, b, c"']
+
+
+def test_a_range_hidden_in_its_handle(visit, page):
+    session = visit("""<span style="display:block;width:20px;height:20px"><input type=range aria-label=Volume value=5
+        style="position:absolute;clip:rect(0,0,0,0)" oninput="heard = this.value"></span>""")
+    assert lines_of(session) == ['<input type="range"> Volume = "5"']
+    do(session, "type_text", "Volume", text="30")
+    assert page.evaluate("heard") == "30"
+
+
+def test_keys_do_not_go_to_the_field_that_had_the_focus_before(visit, page):
+    session = visit("""<input aria-label=Name><p onmousedown="return false">Card</p>
+        <div id=s role=slider tabindex=0 aria-label=Price aria-valuenow=0 style="width:20px;height:20px"></div><script>
+        s.onmousedown = () => {}; const steps = {ArrowRight: 1, ArrowLeft: -1, PageUp: 100, PageDown: -100};
+        s.onkeydown = e => s.ariaValueNow = +s.ariaValueNow + (steps[e.key] ?? 0)</script>""")
+    do(session, "type_text", "Name", text="Ada")
+    assert "does not take text" in do(session, "type_text", "Card", text="oops")
+    do(session, "type_text", "Price", text="695")
+    assert (page.input_value("input"), page.get_attribute("#s", "aria-valuenow")) == ("Ada", "695")
+
+
+def test_a_switch_is_named_by_the_text_after_it(visit):
+    session = visit("""<p style="display:flex"><button role=switch aria-checked=true class=is-checked
+        style="width:40px"></button><span>Wi-Fi</span></p>""")
+    assert lines_of(session) == ['<button role="switch" checked> Wi-Fi']
+
+
+def test_an_editor_that_restores_its_caret_after_the_focus(visit, page):
+    session = visit("""<div id=e contenteditable aria-label=Body
+        onfocus="setTimeout(() => getSelection().collapse(e.firstChild, 0), 150)"
+        onkeydown="if (event.key == 'a' && !window.ready) return false">old</div>
+        <script>e.addEventListener("focus", () => setTimeout(() => ready = true, 150))</script>""")
+    do(session, "type_text", "Body", text="new")
+    assert page.inner_text("#e") == "new"
+
+
+def test_code_is_pasted_into_an_editor_that_would_indent_it(visit, page):
+    session = visit("""<p>Code</p><div style="position:relative;height:90px"><div>1<br>2</div><pre id=drawn>a\nb</pre>
+        <textarea style="position:absolute;top:0;width:1px;height:1px;opacity:0"
+          oninput="drawn.textContent = this.value.replaceAll('\\n', '\\n  ')"
+          onpaste="drawn.textContent = event.clipboardData.getData('text/plain'); return false"></textarea></div>""")
+    assert lines_of(session) == ['<textarea> Code = "a\\nb"']
+    do(session, "type_text", "Code", text="if x:\n  y")
+    assert page.text_content("#drawn") == "if x:\n  y"
+
+
+def test_a_grid_is_read_as_it_is_shown_and_its_cells_can_be_edited(visit, page):
+    row = """<div role=row style="position:absolute;display:flex;gap:9px;transform:translateY({}px)">
+        <div role=gridcell tabindex=-1>{}</div><span style="width:5px;cursor:col-resize"></span></div>"""
+    session = visit(f"""<button aria-sort=descending>Name</button>
+        <div role=grid style="height:99px">{row.format(60, "Ada")}{row.format(0, "Cy")}{row.format(30, "Bob")}</div>
+        <script>ondblclick = ({{target: cell}}) => {{ cell.innerHTML = "<input>"; cell.firstChild.focus();
+          cell.firstChild.onchange = e => saved = e.target.value }}</script>""")
+    cells = [f'<div role="gridcell"> {name}' for name in ("Cy", "Bob", "Ada")]
+    assert lines_of(session) == ["<button descending> Name", *cells]
+    do(session, "type_text", "Bob", text="Rob", submit=True)
+    assert page.evaluate("saved") == "Rob"
+
+
+def test_an_empty_column_can_be_dragged_to(visit, page):
+    session = visit("""<style>.column {min-height:60px} .column p {cursor:grab;user-select:none}</style>
+        <h3>To do</h3><div class=column><p id=card>Wash</p></div><h3>Done</h3><div class=column id=done></div>
+        <script>onpointerup = e => e.target.closest(".column").append(card)</script>""")
+    do(session, "drag", "Wash", to="droppable> Done")
+    assert page.inner_text("#done") == "Wash"
+
+
+def test_panels_labels_and_ornaments_get_no_numbers(visit):
+    session = visit("""<div role=tabpanel tabindex=0>Text</div><label id=l onclick="">Land</label>
+        <div><i style="cursor:pointer;pointer-events:none">arrow</i></div>""")
+    assert lines_of(session) == ["Text", "Land", "arrow"]
