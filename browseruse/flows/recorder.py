@@ -53,7 +53,7 @@ class FlowRecorder(Watcher):
         self._session, self._task, self._variables = session, task, as_text(variables)
         self._expected = [text for text in ([expect] if isinstance(expect, str) else expect or ()) if text.strip()]
         self._url = url and complete_url(url)  # as the user wrote it, variables and all
-        self._scribe = Scribe(session, task, self._variables)
+        self._scribe = Scribe(session, task, self._variables, opening=bool(url))
         self._extracted: ExtractText | None = None  # if that was the last thing done
         self._answer, self._output = "", None
         session.onlookers.append(self._scribe)
@@ -127,7 +127,8 @@ class FlowRecorder(Watcher):
 class Scribe(Onlooker):
     """Describes each target while it is still there, and keeps the step if the action works."""
 
-    def __init__(self, session: Session, task: str, values: dict[str, str]) -> None:
+    def __init__(self, session: Session, task: str, values: dict[str, str], opening: bool) -> None:
+        self._opening = opening  # the first action opens the start address, wherever the page is now
         self.steps: list[Step] = []
         self.url: str | None = None  # where the run started
         self.templater = Templater(values, session.secrets.names)
@@ -173,10 +174,11 @@ class Scribe(Onlooker):
         effect: Effect | None = redact(outcome.effect)
         if not outcome.ok or not effect or (effect.complaints and not isinstance(action, actions.TypeText)):
             return
-        if origin_of(effect.url_before):
+        if origin_of(effect.url_before) and not self._opening:
             self._start_at(effect.url_before)
         if isinstance(action, actions.Goto) and not self.steps and not self.url:
             self._start_at(complete_url(action.url))
+            self._opening = False
             return
         if isinstance(action, actions.TypeText) and effect.target and effect.target.tag == "select":
             action = actions.SelectOption(index=action.index, options=[action.text])

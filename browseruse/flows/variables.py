@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from os.path import commonprefix
 from urllib.parse import quote, quote_plus, urlsplit
 
 from browseruse.errors import SetupError
@@ -100,7 +99,8 @@ class Templater:
         if same := [name for name, value in self.values.items() if value and url.rstrip("/") == value.rstrip("/")]:
             return f"{{{{{same[0]}}}}}"
         origin, rest = re.findall(r"(?s)^(\w+://[^/]*)?(.*)", url)[0]
-        shared = commonprefix([rest, urlsplit(self.start).path.rstrip("/") + "/"]).rfind("/") + 1
+        folders = urlsplit(self.start).path.rstrip("/") + "/"
+        shared = max(end.end() for end in re.finditer("^|/", folders) if rest.startswith(folders[: end.end()]))
         return str(origin + rest[:shared]) + self._replace(rest[shared:], list(self.values), _url_forms, re.NOFLAG)
 
     def _replace(self, text: str, names: list[str], forms: Callable[[str], list[str]], flags: re.RegexFlag) -> str:
