@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from browseruse.flows.variables import HOLE
 
@@ -34,7 +35,8 @@ MOST_WORDS = 14
 
 
 def fold(text: str) -> str:
-    """Texts that differ only in case, spacing or the style of their quotes are the same."""
+    """Texts that differ only in case, spacing, the style of their quotes or how accents are encoded are the same."""
+    text = unicodedata.normalize("NFC", text)
     return " ".join(text.translate({0x201C: 34, 0x201D: 34, 0x2018: 39, 0x2019: 39}).casefold().split())
 
 

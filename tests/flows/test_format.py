@@ -11,7 +11,7 @@ from browseruse.flows.export.code import WIDTH, helpers
 from browseruse.flows.export.writer import export
 from browseruse.flows.steps import KINDS
 from browseruse.flows.variables import Templater
-from browseruse.flows.wording import steady_part
+from browseruse.flows.wording import fold, steady_part
 from browseruse.tools.actions import ACTIONS
 from tests.flows.kit import lint
 
@@ -69,6 +69,10 @@ def test_a_bad_flow_is_refused_with_its_cause(command, text, said, capsys):
     Path("flow.yaml").write_text(text)
     assert main([command, "flow.yaml"]) == 2
     assert said in capsys.readouterr().err
+
+
+def test_accents_and_spaces_match_however_they_were_saved():
+    assert fold("The\u0301\xa0vert") == fold("Th\xe9 Vert")
 
 
 def test_a_value_that_no_step_uses_is_not_silently_ignored():
