@@ -4,7 +4,7 @@ BIN := .venv/bin
 EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
-FOR_TESTS = chromium-headless-shell fonts-noto-cjk python3.11-doc redis-server xvfb xauth
+FOR_TESTS = chromium chromium-headless-shell ffmpeg fonts-noto-cjk python3.11-doc redis-server xvfb xauth
 
 .PHONY: demo test bench miniwob lint lessons media lock browser debian
 
@@ -25,7 +25,7 @@ miniwob: .venv/local browser
 
 # Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
 browser: .venv/local
-	@$(DOCTOR) >/dev/null || { $(APT) chromium; $(DOCTOR); }
+	@$(DOCTOR) >/dev/null || { $(APT) chromium chromium-headless-shell; $(DOCTOR); }
 
 debian:
 	@dpkg -s $(FOR_TESTS) >/dev/null 2>&1 || { $(APT) $(FOR_TESTS); } || echo "Some tests are skipped without: $(FOR_TESTS)"

@@ -1,6 +1,5 @@
 """Adding a user in a real Django admin: recorded once, then run for 200 rows."""
 
-import shutil
 
 import pytest
 
@@ -23,9 +22,7 @@ ADD_USER = [
 
 
 @pytest.mark.timeout(1800)
-def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path, monkeypatch):
-    if shell := shutil.which("chromium-headless-shell"):  # it makes a context for less
-        monkeypatch.setenv("BROWSERUSE_BROWSER", shell)
+def test_the_database_holds_exactly_the_users_of_200_rows(page, cli, tmp_path):
     names = [("user{}", "李明{}", "00{}", "o.neil+{}@example.com")[n % 4].format(n) for n in range(200)]
     lines = ["New staff;", ";", "Team;User Name", *(f"{n // 10};{name}" for n, name in enumerate(names))]
     (tmp_path / "staff.csv").write_text("\r\n".join(lines), encoding="utf-8-sig", newline="")
