@@ -55,5 +55,11 @@ def test_the_furniture_of_a_workbench(visit):
 
 
 def test_a_listing_in_a_cell_ends_its_line(visit):
-    session = visit("<table><tr><td><pre>{\n}</pre><div>Headers</div></table>")
-    assert lines_of(session) == ["{", "}", "Headers"]
+    session = visit("<table><tr><td><h5>Body</h5><pre>{\n}</pre><div>Headers</div></table>")
+    assert lines_of(session) == ["# Body", "{", "}", "Headers"]
+
+
+def test_an_empty_list_that_fills_has_neither_moved_nor_been_renamed(visit):
+    session = visit("""<button onclick="files.innerHTML = '<li><a href=/a>Notes</a>'">Add</button>
+        <ul id=files class=files ondrop=0 style="height: 90px"></ul>""")
+    assert do(session, "click", "Add") == "clicked [0] <button> Add; new elements: [2]"

@@ -59,6 +59,7 @@ function name(line, before, after) {
     const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
     label = !wordless ? countName(element, words) : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, box, before, after)[0];
+    if (!label && line.hint === "drop" && before?.text?.length <= 40) label = before.text;
     if (!label && !line.covered) {
       line.swatch = colourOf(element);
       label = line.swatch ? `(${tidy(`${line.swatch} ${iconHint(element).replace(/[()]/g, "").replace(line.swatch, "")}`)})` : iconHint(element);
