@@ -116,6 +116,13 @@ def test_an_empty_column_can_be_dragged_to(visit, page):
     assert page.inner_text("#done") == "Wash"
 
 
+def test_an_outlined_box_is_a_place_to_drop_only_beside_things_to_drag(visit):
+    session = visit("""<p id=card role=button>Card</p><div style="height:60px;border:1px dashed">Van</div>""")
+    assert lines_of(session)[1] == "Van"
+    session.page.evaluate("card.ariaRoleDescription = 'draggable'")
+    assert lines_of(session)[1] == "<div droppable> Van"
+
+
 def test_panels_labels_and_ornaments_get_no_numbers(visit):
     session = visit("""<div role=tabpanel tabindex=0>Text</div><label id=l onclick="">Land</label>
         <div><i style="cursor:pointer;pointer-events:none">arrow</i></div>""")

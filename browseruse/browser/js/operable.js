@@ -35,7 +35,7 @@ function hintOf(element, style, context, hoverable) {
   if (cursor === "pointer" && (ownCursor || element.hasAttribute("title") || element.hasAttribute("aria-label"))) return "pointer";
   if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
   if (context.delegated) return context.delegated;
-  if (isDropPlace(element)) return "drop";
+  if (isDropPlace(element, style)) return "drop";
   if (HOVER.test(listeners) || hoverable.has(element)) return "hover";
   return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.role === "gridcell") ? "focus" : "";
 }
@@ -46,8 +46,12 @@ function isBystander(element) {
   return /^(tabpanel|toolbar|group|tooltip|alert|status)$/.test(element.getAttribute("role"));
 }
 
-// Where a drag by the pointer may end, nothing listens. Its name tells, or it is the empty twin of a list to drag from.
-function isDropPlace(element) {
+// Where a drag by the pointer may end, nothing listens. Its name tells, or its outline on a page with things to
+// drag, or it is the empty twin of a list to drag from.
+const DRAGGED = "[aria-roledescription=draggable], [aria-roledescription=sortable], [class*=draggable]:not([role=dialog])";
+let hasDragged = null; // found out at most once in a walk
+function isDropPlace(element, style) {
+  if (style.borderLeftStyle !== "none" && element.offsetHeight >= 48 && (hasDragged ??= !!document.querySelector(DRAGGED)) && !element.closest(DRAGGED)) return true;
   const names = element.getAttribute("class") ?? "";
   if (/drop[_-]?(zone|area|target|pable)(\s|$)/i.test(`${names} ${element.id}`)) return true;
   if (!(names || element.localName === "ul") || childElementsOf(element).length || element.textContent.trim() || boxOf(element).height < 16) return false;
@@ -61,8 +65,7 @@ function isDropPlace(element) {
 function delegates(element, hint) {
   if (!/listener|pointer/.test(hint)) return false;
   if (LISTS.has(element.localName)) return true;
-  const isDivider = (item) => !firstChildOf(item) && item.previousElementSibling?.classList[0] && item.nextElementSibling && boxOf(item).width < 10;
-  const items = [...childElementsOf(element)].filter((item) => !isDivider(item)), kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
+  const items = [...childElementsOf(element)], kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
   if (element.localName === "tr") return items.length > 2 && items.every((cell) => cell.textContent.trim().length <= 2);
   if (items.length < (hint === "pointer" ? 3 : 2) || childrenOf(element).some((node) => node.nodeType === 3 && node.data.trim())) return false;
   return items.every((item) => kind(item) === kind(items[0])) && (hint !== "pointer" || !!items[0].classList[0]);

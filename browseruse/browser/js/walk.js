@@ -79,6 +79,7 @@ function walk(margin, images) {
     if (tag === "tr") context.row = element;
     else if (display === "table-cell") context.cell = element;
     else if (/^h[1-6]$/.test(tag)) context.heading = true;
+    else if (tag === "pre" && run?.heading) run = null;
     else if (tag === "label") labelled(element, context);
     if (block || tag === "label") boundary = true;
 
@@ -183,6 +184,7 @@ function walk(margin, images) {
   if (/hidden|clip/.test(rootStyle.overflowX + (document.body ? getComputedStyle(document.body).overflowX : ""))) page.right = innerWidth;
   const top = { clip: page, view: screen, scroller: null };
   findEditors(document);
+  hasDragged = null;
   visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
   return { lines, hosts, skipped };
 }
