@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from playwright.sync_api import CDPSession, Error, Frame, Page
@@ -14,15 +14,17 @@ from browseruse.browser.worlds import Gone, World, installer, invocation, script
 from browseruse.models.base import Json
 
 NODES = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+# Context ids recur after a navigation; this name for our scripts does not.
+NAMING = '((name) => ((globalThis[name] = bread), name))("bread_" + crypto.getRandomValues(new BigUint64Array(1))[0])'
 
 
 class ChromiumWorld:
     def __init__(self, owner: ChromiumWorlds, session: CDPSession, frame_id: str) -> None:
         self.session, self._owner = session, owner
-        self._handle = f"bread_{secrets.token_hex(6)}"  # context ids recur after a navigation; this does not
         made = session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "browseruse"})
         self._context = made["executionContextId"]
-        self._evaluate(f"{installer('bread')}; void (globalThis.{self._handle} = bread)")
+        # The text is the same for every document, so the browser compiles it once.
+        self._handle: str = self._evaluate(f"{installer('bread')}; {NAMING}")["value"]
 
     def run(self, function: str, *arguments: Any) -> Any:
         result = self._evaluate(invocation(self._handle, function, arguments), awaitPromise=True)
@@ -111,13 +113,19 @@ class ChromiumWorlds:
 
     def _attach(self, target: Page | Frame) -> tuple[CDPSession, str]:
         session = self._page.context.new_cdp_session(target)
-        session.on("Page.frameNavigated", lambda event: self._worlds.pop(event["frame"]["id"], None) and None)
-        session.on("Page.frameDetached", lambda event: self._worlds.pop(event["frameId"], None) and None)
+        session.on("Page.frameNavigated", lambda event: self._drop(event["frame"]["id"]))
+        session.on("Page.frameDetached", lambda event: self._drop(event["frameId"]))
         session.on("Page.windowOpen", lambda _: self._tell("tab"))
         session.on("Page.javascriptDialogClosed", lambda _: self._tell("dialog closed"))
         session.on("Page.frameRequestedNavigation", self._requested)
         session.send("Page.enable")
         return session, session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
+
+    def _drop(self, frame_id: str) -> None:
+        self._worlds.pop(frame_id, None)
+
+    def _lose(self, frame: Frame, _: CDPSession) -> None:
+        self._remote.pop(frame, None)
 
     def _requested(self, event: Json) -> None:
         if event["url"].startswith("http") and event["disposition"] in ("currentTab", "newTab", "newWindow"):
@@ -149,7 +157,7 @@ class ChromiumWorlds:
             if frame not in self._remote:
                 with suppress(Error):  # it shares its parent's process
                     session, target_id = self._attach(frame)
-                    session.on("close", lambda _, frame=frame: self._remote.pop(frame, None) and None)  # type: ignore[misc]
+                    session.on("close", partial(self._lose, frame))
                     self._remote[frame] = (target_id, session)
             if frame in self._remote and self._remote[frame][0] == frame_id:
                 return self._remote[frame][1]

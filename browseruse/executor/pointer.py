@@ -64,7 +64,7 @@ class Pointer:
         point: Json | None = None if at == CENTRE else {"x": at[0], "y": at[1]}
         number: int | str = element.index
         place: Place | None = element.place
-        answers = []
+        answers: list[Json] = []
         while place:
             answer = self.call(partial(place.world.run, "(api, ...given) => api.aim(...given)", number, point, anyway))
             if problem := answer.get("problem"):

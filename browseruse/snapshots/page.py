@@ -34,7 +34,7 @@ class Snapshot:
     def shown(self) -> list[Line]:
         """The lines that fit the budget."""
         room = self.budget - NOTES_TOKENS - count_tokens("\n".join(self._head()))
-        chosen = []
+        chosen: list[int] = []
         for n in sorted(range(len(self.lines)), key=lambda n: _urgency(self.lines[n])):
             room -= count_tokens(self.lines[n].line) + 1
             if room < 0 and chosen:

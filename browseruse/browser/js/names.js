@@ -36,14 +36,23 @@ function textUnder(node, skip, hiddenToo) {
 }
 const textWithin = (element, skip, hiddenToo) => childrenOf(element).map((child) => textUnder(child, skip, hiddenToo)).join("");
 
+// The browser's own `labels` searches the whole document for each control, so they are listed once for a task.
+const labelLists = new Map();
+function labelsOf(element) {
+  if (!("labels" in element || (element.id && element.role))) return [];
+  const root = element.getRootNode();
+  if (!labelLists.size) queueMicrotask(() => labelLists.clear());
+  if (!labelLists.has(root)) labelLists.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control ?? root.getElementById?.(label.htmlFor)));
+  return labelLists.get(root).get(element) ?? [];
+}
+
 // The name that the author gave outright.
 function givenName(element) {
   const root = element.getRootNode(), from = (sources, hiddenToo) => tidy(sources.map((each) => textWithin(each, element, hiddenToo)).join(" "));
   // A dropdown may name itself after its label and its own text, which is its value.
   const references = element.getAttribute("aria-labelledby")?.split(/\s+/).map((id) => root.getElementById?.(id))
     .filter((each) => each && !(element.ariaHasPopup && element.contains(each))) ?? [];
-  const labels = element.labels ?? (element.id && element.role ? root.querySelectorAll(`label[for="${CSS.escape(element.id)}"]`) : []);
-  const name = from(references, true) || tidy(element.getAttribute("aria-label")) || from([...labels]);
+  const name = from(references, true) || tidy(element.getAttribute("aria-label")) || from(labelsOf(element));
   if (name || element.localName !== "input" || !BUTTON_INPUTS.has(element.type)) return name || tidy(element.getAttribute("alt"));
   return tidy(element.alt || element.value) || { submit: "Submit", reset: "Reset" }[element.type] || "";
 }

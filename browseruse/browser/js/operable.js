@@ -24,7 +24,7 @@ function listenersOn(element) {
 }
 
 // Why an ordinary element seems operable: "pointer", "drag", "drop", "listener", "hover", "focus", or not at all.
-function hintOf(element, style, context, hoverable) {
+function hintOf(element, style, context) {
   if (element === document.body || element === document.documentElement) return "";
   const cursor = style.cursor, ownCursor = cursor !== context.cursor, listeners = listenersOn(element);
   if (!firstChildOf(element) && element.parentElement?.role === "row" && boxOf(element).width < 10) return ""; // a cell's edge
@@ -36,7 +36,7 @@ function hintOf(element, style, context, hoverable) {
   if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
   if (context.delegated) return context.delegated;
   if (isDropPlace(element, style)) return "drop";
-  if (HOVER.test(listeners) || hoverable.has(element)) return "hover";
+  if (HOVER.test(listeners) || opensOnHover(element)) return "hover";
   return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.role === "gridcell") ? "focus" : "";
 }
 
@@ -93,20 +93,26 @@ function readSheets() {
       if (!((style.display && style.display !== "none") || style.visibility === "visible" || style.opacity === "1")) continue;
       for (const selector of rule.selectorText.split(",")) {
         const [, trigger, shown] = selector.match(/^([^()]+):hover([ >+~][^:()]+)$/) ?? [];
-        if (trigger) sheets.hover.push([trigger, shown]);
+        if (trigger && CSS.supports(`selector(${trigger}${shown})`)) sheets.hover.push([trigger, shown]);
       }
     }
   })(all);
+  sheets.triggers = sheets.hover.length ? `:is(${sheets.hover.map(([trigger]) => trigger).join()})` : "";
   return sheets;
 }
 function select(selector) {
   try { return document.querySelectorAll(selector); } catch { return []; } // a fragment of a selector may be none
 }
 // Something is worth hovering over if that shows more than the permalink of a heading.
-const hoverTriggers = () => new Set(readSheets().hover.flatMap(([trigger, shown]) => {
-  const hidden = [...select(trigger + shown)].slice(0, 300).filter((each) => each.textContent.trim().length > 1 || childElementsOf(each).length);
-  return hidden.map((each) => (/^\s*[+~]/.test(shown) ? each.previousElementSibling : each.parentElement?.closest(trigger)));
-}));
+function opensOnHover(element) {
+  const says = (each) => each.textContent.trim().length > 1 || childElementsOf(each).length;
+  return !!sheets.triggers && element.matches(sheets.triggers) && sheets.hover.some(([trigger, shown]) => {
+    if (!element.matches(`:is(${trigger})`)) return false;
+    const next = element.nextElementSibling;
+    if (/^\s*[+~]/.test(shown)) return next?.matches(`:is(${trigger}${shown})`) && says(next);
+    return [...element.querySelectorAll(`:is(:scope${shown})`)].slice(0, 20).some((each) => says(each) && each.parentElement.closest(`:is(${trigger})`) === element);
+  });
+}
 
 // Editors that draw their own text take keys through a field that cannot be seen. Their box stands in for it.
 function findEditors(root) {

@@ -8,7 +8,7 @@ let nextNumber = 0, frames = 0;
 api.read = ({ enough, next, images }) => {
   if (!document.documentElement) return [JSON.stringify({ ...whereabouts(), lines: [], next })];
   let found;
-  for (let margin = enough ? 1.5 * Math.max(innerHeight, 400) : Infinity; ; margin *= 4) {
+  for (let margin = enough ? Math.max(innerHeight, 600) : Infinity; ; margin *= 4) {
     found = walk(margin, images);
     if (!found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
   }

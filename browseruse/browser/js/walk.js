@@ -7,11 +7,11 @@ const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
 function walk(margin, images) {
-  const lines = [], hosts = [], survey = surveyLayers(), hoverable = hoverTriggers(), screen = viewport();
+  const lines = [], hosts = [], survey = surveyLayers(), screen = viewport();
   let run = null, boundary = false, skipped = false, passages = 0;
 
   // A far subtree may still hold something fixed to the viewport.
-  const keep = new Set(), floaters = ["dialog[open]", "[popover]", "[style*=fixed]", ...sheets.fixed];
+  const keep = new Set(), floaters = ["dialog[open]", "[popover]", "[style*=fixed]", ...readSheets().fixed];
   if (margin < Infinity)
     for (let each of [...survey.hits, ...select(`:is(${floaters.join()})`)]) for (; each && !keep.has(each); each = parentOf(each)) keep.add(each);
 
@@ -69,7 +69,7 @@ function walk(margin, images) {
     const style = getComputedStyle(element), display = style.display;
     if (display === "none") return;
     const transparent = style.opacity < 0.05;
-    if (transparent && !(SEE_THROUGH.test(element.type) && !element.labels?.length && !(tag === "select" && element.tabIndex < 0))) return;
+    if (transparent && !(SEE_THROUGH.test(element.type) && !labelsOf(element).length && !(tag === "select" && element.tabIndex < 0))) return;
     const context = enter(element, style, box, outer);
     if (!context) return;
     const shown = style.visibility === "visible" && solid(meet(solid(box) || display === "contents" ? box : contentBox(element), context.own));
@@ -97,7 +97,7 @@ function walk(margin, images) {
     const control = (context.label = label.control);
     const hidden = control && !faces.has(control) && SEE_THROUGH.test(control.type) && (!isShown(control) || getComputedStyle(control).clip !== "auto" || boxOf(control).right < -scrollX);
     const fit = hidden && (control.localName === "input" || control.tabIndex >= 0 && control.checkVisibility() && solid(boxOf(control)));
-    if (fit && [...control.labels].find((each) => isShown(each) || solid(contentBox(each))) === label) standIns.set(label, control);
+    if (fit && labelsOf(control).find((each) => isShown(each) || solid(contentBox(each))) === label) standIns.set(label, control);
     else standIns.delete(label);
   }
 
@@ -110,7 +110,7 @@ function walk(margin, images) {
   function content(element, style, box, shown, context, outer) {
     const tag = element.localName, control = shown && (isControl(element) || standIns.has(element));
     const picture = shown && images && (tag === "img" || tag === "svg") && box.width >= 40 && box.height >= 24 && !context.inControl;
-    let hint = !shown || control || context.inControl || context.label ? "" : picture ? "pointer" : hintOf(element, style, outer, hoverable);
+    let hint = !shown || control || context.inControl || context.label ? "" : picture ? "pointer" : hintOf(element, style, outer);
     const delegated = delegates(element, hint);
     context.delegated = delegated ? hint.replace("drop ", "") : "";
     if (delegated) hint = hint.startsWith("drop") ? "drop" : "";
