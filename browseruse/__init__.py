@@ -8,36 +8,36 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from browseruse.agent import Agent as Agent
     from browseruse.batch.run import Batch as Batch
+    from browseruse.chat import Chat as Chat
+    from browseruse.chat import ask as ask
     from browseruse.errors import BrowserUseError as BrowserUseError
     from browseruse.flows.format import Flow as Flow
     from browseruse.flows.replay import replay as replay
     from browseruse.guards.secrets import Secret as Secret
     from browseruse.models.scripted import ScriptedModel as ScriptedModel
-    from browseruse.research.chat import Chat as Chat
-    from browseruse.research.chat import ask as ask
     from browseruse.research.extraction import extract as extract
     from browseruse.result import Result as Result
     from browseruse.session import Session as Session
     from browseruse.settings import Settings as Settings
     from browseruse.snapshots.reader import snapshot as snapshot
-    from browseruse.toolsets.functions import tool as tool
+    from browseruse.tools.functions import tool as tool
 
 _HOMES = {
     "Agent": "agent",
     "Batch": "batch.run",
     "BrowserUseError": "errors",
-    "Chat": "research.chat",
+    "Chat": "chat",
     "Flow": "flows.format",
     "Result": "result",
     "ScriptedModel": "models.scripted",
     "Secret": "guards.secrets",
     "Session": "session",
     "Settings": "settings",
-    "ask": "research.chat",
+    "ask": "chat",
     "extract": "research.extraction",
     "replay": "flows.replay",
     "snapshot": "snapshots.reader",
-    "tool": "toolsets.functions",
+    "tool": "tools.functions",
 }
 __all__ = sorted(_HOMES)
 

@@ -14,8 +14,8 @@ from browseruse.models.base import HasFallback, Json, Model, Reply
 from browseruse.prompt import texts
 from browseruse.prompt.history import History
 from browseruse.result import Result, Step, Watcher
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Ending
-from browseruse.tools.toolbox import Toolbox
 
 
 class Scene(Protocol):

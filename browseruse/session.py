@@ -33,9 +33,9 @@ from browseruse.settings import Settings
 from browseruse.snapshots.extract import find, page_text
 from browseruse.snapshots.lines import Element, defused, quoted
 from browseruse.snapshots.page import Snapshot
+from browseruse.toolbox import Toolbox
 from browseruse.tools import actions
 from browseruse.tools.base import Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 
 T = TypeVar("T")
 SMALLEST_SNAPSHOT = 300

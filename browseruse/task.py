@@ -19,9 +19,9 @@ from browseruse.prompt.history import History
 from browseruse.result import Act, Result, Watcher
 from browseruse.session import Session
 from browseruse.snapshots.extract import fold, page_text
+from browseruse.toolbox import Toolbox
 from browseruse.tools.actions import Action
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 
 Check = Callable[..., object]  # takes the Page, and if it likes the answer or output too
 SECOND_CHANCES = 2

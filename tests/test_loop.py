@@ -18,8 +18,8 @@ from browseruse.prompt.history import History
 from browseruse.session import Session
 from browseruse.task import run_task
 from browseruse.tokens import count_tokens
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 from tests.support.provider import unpaired
 
 DONE = {"tool": "done"}

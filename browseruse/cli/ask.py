@@ -22,9 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    from browseruse.chat import Chat
     from browseruse.cli.console import Console, harmless
     from browseruse.guards.person import confirm
-    from browseruse.research.chat import Chat
 
     code = 0
     with Chat(

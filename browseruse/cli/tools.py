@@ -24,7 +24,7 @@ def main(args: Namespace) -> int:
     model = ScriptedModel([])
     options = {"model": model, "settings": flags.settings_of(args), "max_steps": 1, **flags.tools_of(args)}
     if args.ask:
-        from browseruse.research.chat import ask
+        from browseruse.chat import ask
 
         ask("?", **options)
     else:

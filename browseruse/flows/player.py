@@ -21,8 +21,8 @@ from browseruse.models.base import ToolCall
 from browseruse.result import Act
 from browseruse.session import Session
 from browseruse.snapshots.lines import Element
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Outcome
-from browseruse.tools.toolbox import Toolbox
 
 PASSING = ("nothing was done", "is disabled", "is covered", "no longer on the page", "is hidden now", "no element")
 BRIEFLY = 1.0  # seconds to wait for an optional target, or on a page that has just shown an error

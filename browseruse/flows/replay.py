@@ -24,8 +24,8 @@ from browseruse.models.base import Json, Model, ToolCall
 from browseruse.result import Act, Result, Step, Watcher
 from browseruse.session import Session
 from browseruse.settings import Settings
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 
 if TYPE_CHECKING:
     from browseruse.flows.healing import Healer

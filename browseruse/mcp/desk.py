@@ -27,9 +27,9 @@ from browseruse.result import Result, Watcher
 from browseruse.session import Session
 from browseruse.settings import Settings
 from browseruse.task import run_task
+from browseruse.toolbox import Toolbox
 from browseruse.tools.actions import Action
 from browseruse.tools.base import Arguments, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 
 NEED_NO_PAGE = {"search", "fetch_url", "extract", "read_more", "list_files", "write_file", "start_flow", "save_flow"}
 OWN = ("snapshot", "extract", "run_task", "start_flow", "save_flow")

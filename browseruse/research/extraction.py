@@ -23,8 +23,8 @@ from browseruse.research.web import Web
 from browseruse.result import Result, Watcher
 from browseruse.settings import Settings
 from browseruse.tokens import count_tokens, split_tokens
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Ending, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 
 PART_TOKENS = 4000
 MOST_PARTS = 100

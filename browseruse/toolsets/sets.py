@@ -17,8 +17,8 @@ from browseruse.guards.hosts import SeenUrls
 from browseruse.models.base import Model
 from browseruse.snapshots.page import Snapshot
 from browseruse.tools.base import Tool
+from browseruse.tools.functions import MARK, tool_of
 from browseruse.toolsets.files import file_tools
-from browseruse.toolsets.functions import MARK, tool_of
 from browseruse.toolsets.ocr import ocr_tools
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import pytest
 from pydantic import BaseModel
 
 from browseruse import ScriptedModel
-from browseruse.flows.testing import RecordingAgent
+from browseruse.pytest_plugin.agent import RecordingAgent
 from tests.flows.kit import DONE, call, suite_beside
 
 PAGE = """<label>Name <input id=n></label><button onclick="out.innerText = 'Hello ' + n.value">Greet</button>

@@ -8,7 +8,7 @@ from browseruse.errors import SetupError
 from browseruse.mcp.client import Connection
 from browseruse.models.base import ToolCall
 from browseruse.settings import McpServer
-from browseruse.tools.toolbox import Toolbox
+from browseruse.toolbox import Toolbox
 
 OTHER = str(Path(__file__).with_name("other_server.py"))
 

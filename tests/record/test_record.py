@@ -15,8 +15,8 @@ from browseruse.prompt.history import History, image_part
 from browseruse.record.reader import read_record
 from browseruse.record.writer import RecordWriter
 from browseruse.result import Act, Watcher
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 from tests.support.provider import Provider
 
 

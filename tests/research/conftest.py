@@ -8,7 +8,7 @@ from browseruse.models.base import ToolCall
 from browseruse.research import download, services
 from browseruse.research.web import Web
 from browseruse.settings import Settings
-from browseruse.tools.toolbox import Toolbox
+from browseruse.toolbox import Toolbox
 from tests.research.servers import Server
 
 

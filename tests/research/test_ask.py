@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from browseruse.chat import Chat, ask
 from browseruse.errors import SetupError
 from browseruse.models.scripted import ScriptedModel
-from browseruse.research.chat import Chat, ask
 from browseruse.settings import Settings
 
 DOCS = Path("/usr/share/doc/python3.11/html")

@@ -5,8 +5,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from browseruse.chat import ask
 from browseruse.models.scripted import ScriptedModel
-from browseruse.research.chat import ask
 from tests.research.servers import article
 from tests.research.test_ask import SEARCH, WEIGHT, answer, fetch
 from tests.support.provider import Provider

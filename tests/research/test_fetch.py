@@ -11,7 +11,7 @@ from browseruse.guards.hosts import SeenUrls
 from browseruse.models.base import ToolCall
 from browseruse.research import download
 from browseruse.tokens import count_tokens
-from browseruse.tools.toolbox import Toolbox
+from browseruse.toolbox import Toolbox
 from tests.research.servers import article, redirect
 
 PAGE = article("The tide turns at noon.")

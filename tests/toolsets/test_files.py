@@ -1,7 +1,7 @@
 import pytest
 
 from browseruse.models.base import ToolCall
-from browseruse.tools.toolbox import Toolbox
+from browseruse.toolbox import Toolbox
 from browseruse.toolsets import files
 
 

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from browseruse import tool
 from browseruse.errors import SetupError
 from browseruse.models.base import ToolCall
-from browseruse.tools.toolbox import Toolbox
-from browseruse.toolsets.functions import tool_of
+from browseruse.toolbox import Toolbox
+from browseruse.tools.functions import tool_of
 
 
 def told(function, folder=None, **arguments):

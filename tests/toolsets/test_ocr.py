@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from browseruse.models.base import ToolCall
-from browseruse.tools.toolbox import Toolbox
+from browseruse.toolbox import Toolbox
 from browseruse.toolsets import ocr
 
 

@@ -30,8 +30,8 @@ from browseruse.research.web import Web
 from browseruse.result import Watcher
 from browseruse.session import Session
 from browseruse.settings import Settings
+from browseruse.toolbox import Toolbox
 from browseruse.tools.base import Arguments, Ending, Outcome, Tool
-from browseruse.tools.toolbox import Toolbox
 from browseruse.toolsets.sets import Choice, ToolLike, open_tools
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from playwright.sync_api import Page
 
-    from browseruse.flows.testing import RecordingAgent
+    from browseruse.pytest_plugin.agent import RecordingAgent
 
 MODES = ("auto", "record", "replay", "heal")
 NEWS = "browseruse"  # the property of a test's report that carries what was written, from xdist's workers too
@@ -35,7 +35,7 @@ def agent(
     page: Page, base_url: str | None, agent_options: dict[str, Any], request: pytest.FixtureRequest
 ) -> Iterator[RecordingAgent]:
     """`agent.run(task)` records a flow beside the test the first time, and replays it afterwards."""
-    from browseruse.flows.testing import RecordingAgent
+    from browseruse.pytest_plugin.agent import RecordingAgent
 
     mode = request.config.getoption("agent_mode") or request.config.getini("agent_mode")
     if mode not in MODES:
