@@ -101,3 +101,9 @@ def test_arun_opens_a_browser_of_its_own(web):
 def test_a_broken_set_up_raises(form, options, task, url, cause):
     with pytest.raises(BrowserUseError, match=cause):
         Agent(form, model=ScriptedModel([]), **options).run(task, url)
+
+
+def test_an_empty_answer_beside_a_caption_with_no_value(page, web):
+    page.goto(web.add("/", "<p>Duration:</p><p>2 hours</p>"))
+    result = Agent(page, model=ScriptedModel([{"tool": "done"}])).run("Look")
+    assert (result.status, result.flow.steps) == ("done", [])

@@ -131,7 +131,7 @@ def values_in(answer: str, sheet: Sheet) -> list[str]:
     found = [answer] * (
         not CONFIRMATION.search(answer) and (0 < len(answer.split()) <= 3 or answer in cells) and len(answer) <= 200
     )
-    return list(dict.fromkeys([*found, *codes, *sorted(quoted, key=lambda cell: (-len(cell), cell))]))
+    return list(dict.fromkeys(filter(None, [*found, *codes, *sorted(quoted, key=lambda cell: (-len(cell), cell))])))
 
 
 def name_for(step: Read) -> str:

@@ -1,1 +1,1 @@
-"""The tools beyond the browser's: the user's functions, and the named sets."""
+"""The named sets of tools beyond the browser's, and those of MCP servers."""

@@ -94,7 +94,7 @@ def open_tools(
                 sets = ", ".join([*SETS, *servers])
                 raise SetupError(f"there is no set of tools {each!r}: choose from {sets}, or give a FILE.py")
         for name in (name for name in servers if name not in choice.without):
-            from browseruse.mcp.client import Connection
+            from browseruse.toolsets.mcp_client import Connection
 
             kept = {tool.name for tool in tools}.difference(choice.without) | {"done", "answer", "read_more"}
             tools += stack.enter_context(Connection(name, servers[name])).tools(taken=kept)

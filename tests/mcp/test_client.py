@@ -5,10 +5,10 @@ import psutil
 import pytest
 
 from browseruse.errors import SetupError
-from browseruse.mcp.client import Connection
 from browseruse.models.base import ToolCall
 from browseruse.settings import McpServer
 from browseruse.toolbox import Toolbox
+from browseruse.toolsets.mcp_client import Connection
 
 OTHER = str(Path(__file__).with_name("other_server.py"))
 
