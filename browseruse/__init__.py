@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from browseruse.chat import Chat as Chat
     from browseruse.chat import ask as ask
     from browseruse.errors import BrowserUseError as BrowserUseError
+    from browseruse.flows.export.writer import export as export
     from browseruse.flows.format import Flow as Flow
     from browseruse.flows.replay import replay as replay
     from browseruse.guards.secrets import Secret as Secret
@@ -34,6 +35,7 @@ _HOMES = {
     "Session": "session",
     "Settings": "settings",
     "ask": "chat",
+    "export": "flows.export.writer",
     "extract": "research.extraction",
     "replay": "flows.replay",
     "snapshot": "snapshots.reader",

@@ -57,11 +57,9 @@ def play(arena: Arena, model: Model, settings: Settings, score: Score, vision: b
         result = agent.run(episode.instruction)
         score.tokens = result.usage.tokens
         score.remark = "" if score.reward is not None else result.reason or "the model called done too early"
-        if save and score.solved:
-            result.save(path := save / f"{score.task}.yaml")
-            flow = Flow.load(path)
+        if save and score.solved and isinstance(flow := result.flow, Flow):
             flow.url = (flow.url or "").replace(arena.url, "http://127.0.0.1")
-            flow.save(path)
+            flow.save(save / f"{score.task}.yaml")
     return score
 
 

@@ -12,7 +12,7 @@ from browseruse.flows.addresses import path_of
 from browseruse.flows.matching import Finder, Surroundings
 from browseruse.flows.steps import Place
 from browseruse.flows.variables import HOLE, Templater, fill, fill_url, mentions, names_in
-from browseruse.flows.wording import fold, is_steady
+from browseruse.flows.wording import DATED, fold, is_steady, steady_part
 
 if TYPE_CHECKING:
     from browseruse.session import Session
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from browseruse.snapshots.page import Snapshot
 
 Details = dict[str, Any]
+PASSAGE = 60  # characters; a date in so long a label is a stamp on it, not its name
 
 
 def filled(place: Place, values: dict[str, str]) -> Place:
@@ -85,6 +86,8 @@ class Describer:
             yield from rows  # even if it has no twin today: "Delete" must not come to mean another's
         elif around.section and self._variables_in(sections[0]["section"]) and HOLE.fullmatch(sections[0]["section"]):
             yield from sections
+        if len(label) > PASSAGE and DATED.search(label) and not names and (part := steady_part(label)):
+            yield {"label": None, "label_has": part}
         if not element.label and element.attributes.get("name") and is_steady(element.attributes["name"]):
             yield {"name": element.attributes["name"]}
         if not element.role and element.label and len(finder.namesakes(filled(base, self.templater.values))) > 1:

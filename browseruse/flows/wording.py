@@ -13,7 +13,7 @@ _CALENDAR = "|".join(f"{word.title()}|{word.title()[:3]}" for word in f"{_MONTHS
 _UNITS = r"(?:second|minute|hour|day|week|month|year)s?"
 VOLATILE = re.compile(
     r"(?<![\w#$€£¥@./:+-])[#$€£¥]?[A-Za-z@./:_+-]*\d(?:[A-Za-z\d@./:,_+-]*[A-Za-z\d])?"  # a number, date or code
-    rf"(?: ?(?i:[ap]\.?m\b\.?|{_UNITS} ago))?|\d+"
+    rf"(?: ?(?i:[ap]\.?m\b\.?|(?:{_UNITS} |[a-z]{{1,3}}\.? )?ago\b))?|\d+|^now$"
     rf"|\b(?:{_CALENDAR}|UTC|GMT)\b|\b[A-Z]{{5,}}\b|\b[A-Z]{{2,}}-[A-Z]{{2,}}\b"
     rf"|(?i:\b(?:today|tomorrow|yesterday|noon|midnight|just now|an? {_UNITS} ago)\b)"
     r"|(?i:\bgood (?:morning|afternoon|evening)\b)"
@@ -32,6 +32,7 @@ TROUBLE = re.compile(
     r"|错误|失败|无效|不正确|已存在|必填"
 )
 MOST_WORDS = 14
+DATED = re.compile(rf"\b(?:{_CALENDAR})\b|\d:\d\d|\d{{4}}-\d\d-\d\d|\bago\b")
 
 
 def fold(text: str) -> str:

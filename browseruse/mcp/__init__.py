@@ -1,1 +1,1 @@
-"""The Model Context Protocol, both ways: our tools for other agents, and other servers' tools for ours."""
+"""Our tools, served over the Model Context Protocol."""

@@ -6,8 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from browseruse import Agent, Batch, Result, replay
-from browseruse.flows.export.writer import export
+from browseruse import Agent, Batch, Result, export, replay
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from stage import Stage, open_stage

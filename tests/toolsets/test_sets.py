@@ -91,7 +91,7 @@ def test_a_report_on_the_images_of_a_folder_starts_no_browser(cli, tmp_path):
 
 
 def test_a_run_outlives_an_mcp_server_that_dies():
-    other = Path(__file__).parents[1] / "mcp/other_server.py"
+    other = Path(__file__).with_name("other_server.py")
     Path("browseruse.toml").write_text(f"[mcp_servers.other]\ncommand = '{sys.executable}'\nargs = ['{other}']")
     result = Agent(model=ScriptedModel([{"tool": "crash"}, {"tool": "add", "a": 20, "b": 22}, DONE])).run("Add")
     died, added, _ = (step.acts[0].outcome.text for step in result.steps)

@@ -113,7 +113,7 @@ function walk(margin, images) {
     let hint = !shown || control || context.inControl || context.label ? "" : picture ? "pointer" : hintOf(element, style, outer);
     const delegated = delegates(element, hint);
     context.delegated = delegated ? hint.replace("drop ", "") : "";
-    if (delegated) hint = hint.startsWith("drop") ? "drop" : "";
+    if (delegated && tag !== "svg") hint = hint.startsWith("drop") ? "drop" : "";
     const scroller = context.scroller?.element === element && shown;
     if (scroller) context.scroller.covered = isCovered(element, box, placed(context), survey);
     context.inControl ||= control && !isFace(element) && !/^(treeitem|combobox)$/.test(element.getAttribute("role"));
@@ -133,7 +133,8 @@ function walk(margin, images) {
     if (isFace(element)) lines.push(...lines.splice(start + 1).filter((each) => each.element && !(each.hint && /[\p{L}\p{N}]{2}/u.test(each.words ?? ""))));
 
     const inside = lines.slice(start + 1), nested = inside.filter((each) => !("text" in each)).length;
-    if (!control && !scroller && !isWorthOffering(hint, box, inside.filter((each) => "text" in each && !(nested && (each.label || !tidy(each.text)))).length, nested)) {
+    const surface = tag === "svg" && hint === "listener"; // what it holds does not stand for the space between
+    if (!control && !scroller && !surface && !isWorthOffering(hint, box, inside.filter((each) => "text" in each && !(nested && (each.label || !tidy(each.text)))).length, nested)) {
       lines.splice(start, 1);
       if (!inside.length) run = before;
       return;

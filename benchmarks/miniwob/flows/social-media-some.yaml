@@ -1,0 +1,7 @@
+version: 1
+task: Click the "Reply" button on 2 posts by @dis and then click Submit.
+url: http://127.0.0.1/miniwob/social-media-some.html?seed=1
+steps:
+  - click: {label: (reply), row: Nisl viverra pharetra scelerisque., kind: span.reply}
+  - click: {label: (reply), row: Nunc tortor., kind: span.reply}
+  - click: {role: button, label: Submit}
