@@ -138,8 +138,9 @@ def _uncovered(came: list[Line], before: Snapshot, after: Snapshot) -> set[int]:
     if len(was) < max(2, 2 * len(now)):
         return set()
     under = "\n".join(was)
-    back = [line for line in came if isinstance(line, Element) and line.label in under]
-    return {line.index for line in back} if any(line.label for line in back) else set()
+    # A hint in brackets is not worked out for what is covered.
+    back = [x for x in came if isinstance(x, Element) and (x.label in under or x.label.startswith("("))]
+    return {line.index for line in back} if any(line.label and line.label in under for line in back) else set()
 
 
 def _is_unaltered(line: Line, other: Snapshot) -> bool:
@@ -163,10 +164,10 @@ def _alteration(old: Element, new: Element, typed_into: bool) -> str:
     if old.value != new.value and not typed_into:
         parts.append(f"holds {quoted(new.value[:80])}")
     moves = [(how, old.attributes.get(key), new.attributes.get(key)) for key, how in MOVES.items()]
-    parts += [f"{how} {now}" for how, was, now in moves if now and now != was]
+    parts += [f"{how} {now}" for how, was, now in moves if now and was and now != was]
     if old.options != new.options:
         parts.append("has other options")
-    if old.label != new.label:
+    if old.label != new.label and (new.label or not old.label.startswith("(")):  # a hint is only for what is empty
         return f"{old.name} became {quoted(new.label)}"
     return f"{new.name} {' and '.join(parts)}" if parts else ""
 

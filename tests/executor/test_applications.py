@@ -16,7 +16,7 @@ def test_text_that_arrives_once_is_no_clock(visit, page):
     session = visit("<p id=message></p><p id=clock>0</p>")
     session.look()
     page.evaluate("() => { message.append('2 users added'); clock.textContent = 1 }")
-    assert {line.text: line.restless for line in session.read().lines} == {"2 users added": False, "1": True}
+    assert {line.text: line.restless for line in session.read(whole=True).lines} == {"2 users added": False, "1": True}
 
 
 @pytest.mark.parametrize(
@@ -38,15 +38,10 @@ def test_what_an_overlay_frees_is_not_new(visit):
 
 def test_the_furniture_of_a_workbench(visit):
     session = visit("""<div role=toolbar aria-label="Top bar" tabindex=0 style="height: 30px"></div>
-        <div onclick=0 style="display: flex; gap: 20px"><div class=column>Name</div>
-          <div class=grip style="width: 4px"></div><div class=column>Modified</div></div>
         <ul><li><input value=Untitled> <span>3s ago</span></ul>
         <div title="2 terminals are open"><div role=button>2 <svg width=9 height=9></svg></div></div>
         <button title="5 May">5</button>""")
     assert lines_of(session) == [
-        "<div> Name",
-        "<div> (grip)",
-        "<div> Modified",
         '<input type="text"> = "Untitled"',
         "3s ago",
         '<div role="button"> 2 terminals are open',

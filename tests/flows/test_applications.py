@@ -1,5 +1,8 @@
 """Flows on pages with the habits of whole applications: wikis, workbenches and consoles for an API."""
 
+import pytest
+
+from browseruse.flows.wording import steady_part
 from tests.flows.kit import call
 
 
@@ -49,3 +52,33 @@ def test_twins_are_told_apart_by_words_that_only_one_has_near(bench):
     bench.record([call("click", r"\[1\]")])
     bench.serve(panel("add", "") + panel("change", ""))
     bench.agree(["change"])
+
+
+def test_a_field_in_a_table_is_known_by_the_heading_over_it(bench):
+    def form(name):
+        field = f"<input aria-label=User onchange=\"log('{name}')\">"
+        return f"<div><h2>{name}</h2><table><tr><td>{field}</table></div>"
+
+    bench.serve(form("Find user") + form("Add user"))
+    bench.record([call("type_text", r"\[1\]", text="ada"), call("press_key", key="Tab")])
+    assert bench.flow.steps[0].place.section == "Add user"
+    bench.agree(["Add user"])
+
+
+def test_a_message_whose_words_only_the_layout_parts(bench):
+    bench.serve("""<button onclick="log('x'); cell.innerHTML = '<div>Book</div><div>added</div>'">Add</button>
+        <table><tr><td id=cell></table>""")
+    bench.record([call("click", "Add")])
+    assert bench.flow.steps[0].then.text == ["Book added"]
+    bench.agree(["x"])
+
+
+def test_the_requests_of_the_last_step_are_not_cut_off(bench):
+    bench.serve("<button onclick=\"this.remove(); fetch('/?delay=600').then(() => log('saved'))\">Save</button>")
+    bench.record([call("click", "Save")])
+    bench.agree(["saved"])
+
+
+@pytest.mark.parametrize("age", ["now", "3s ago", "12 min. ago", "2 hours ago"])
+def test_the_age_of_a_new_row_is_no_sign(age):
+    assert steady_part(age) == ""

@@ -32,6 +32,12 @@ def mentioning(text: str) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w){plain}(?!\w)", re.IGNORECASE)
 
 
+def worded(text: str) -> re.Pattern[str]:
+    """A text with these words in it, even where only the layout parts them."""
+    plain = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", text)
+    return re.compile(r"\s*".join(plain.split()), re.IGNORECASE)
+
+
 def labelled(page: Page, name: re.Pattern[str]) -> Locator:
     """The control with this name, or else what shows it as text."""
     controls = page.get_by_label(name).or_(page.get_by_role("button", name=name))
@@ -46,7 +52,7 @@ def showing(kind: Locator, text: re.Pattern[str]) -> Locator:
     return kind.filter(has=within).or_(kind.and_(within))
 
 
-def beside(target: Locator, *texts: str | re.Pattern[str]) -> Locator:
+def beside(target: Locator, *texts: str | re.Pattern[str], row: bool = True) -> Locator:
     """The target in the smallest part of the page that also holds these texts."""
     page = target.page
     parts = page.locator("*")
@@ -59,6 +65,8 @@ def beside(target: Locator, *texts: str | re.Pattern[str]) -> Locator:
         parts = parts.filter(has=found).or_(parts.and_(found))
     parts = parts.filter(has=target)
     rows = page.locator("tr, li, [role=row], [role=listitem]").filter(has=target)
+    if not row:  # a heading serves all the rows under it that have none of their own
+        rows = rows.filter(has=page.get_by_role("heading"))
     others = rows.filter(has_not=found) if len(texts) == 1 else parts
     return parts.filter(has_not=parts.or_(others)).locator(target)
 
@@ -119,6 +127,21 @@ def changing(page: Page) -> Iterator[None]:
             break
     new = [line for line in after[:-1] if line not in before]
     assert not [line for line in new if re.search(trouble, line)]
+
+
+@contextmanager
+def finishing(page: Page) -> Iterator[None]:
+    """Closing the page must not cut off the requests that the last step starts."""
+    started, ended = list[object](), list[object]()
+    page.on("request", lambda request: started.append(request))
+    page.on("requestfinished", lambda request: ended.append(request))
+    page.on("requestfailed", lambda request: ended.append(request))
+    yield
+    for _ in range(25):  # a page may never stop asking
+        before = len(started)
+        page.wait_for_timeout(200)
+        if len(started) == before and all(each in ended for each in started):
+            break
 
 
 @contextmanager

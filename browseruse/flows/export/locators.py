@@ -66,6 +66,7 @@ class Expressions:
             found += f".and_(page.locator({literal(f'[name={_css_text(place.name)}]')}))"
         if place.href and not label and not names_in(place.href):
             found += f".and_(page.locator({literal(f'[href$={_css_text(place.href)}]')}))"
+        context += ["row=False"] * bool(place.section and len(context) == 1)
         found = f"beside({found}, {', '.join(context)})" if context else found
         return found + ".first" * bool(place.href and not place.nth)  # links to one address are as good as each other
 

@@ -71,7 +71,7 @@ class _Writer:
             group = [left.pop(0)]
             while left and isinstance(left[0], steps.AnswerDialog):
                 group.append(left.pop(0))
-            self._group(group)
+            self._group(group, final=not left)
         test.raw("assert not failed, failed")
         test.lines[:0] = ['    site = (base_url or SITE).rstrip("/")'] * self._on_site
 
@@ -81,7 +81,7 @@ class _Writer:
         test.lines[:0] = [head] if len(head) <= 88 else [f"def {name}(", *(f"    {f}," for f in fixtures), "):"]
         return module(fill(flow.task, {}).strip() or "A flow, exported as a test.", constants, test)
 
-    def _group(self, group: list[Step]) -> None:
+    def _group(self, group: list[Step], final: bool) -> None:
         """A step and the answers to its dialogs, inside whatever has to be listening before it is made."""
         test, text, step, thens = self._test, self._say.text, group[0], [each.then for each in group]
         if isinstance(step, steps.AnswerDialog):
@@ -104,6 +104,8 @@ class _Writer:
                 around.append(("suppress(Error)", ""))
             last = thens[-1]
             around[:0] = [("changing(page)", "")] * (last.changed and not (last.text or last.gone or last.url or tab))
+            sends = isinstance(step, steps.Click | steps.PressKey | steps.TypeText | steps.SelectOption | steps.Drag)
+            around[:0] = [("finishing(page)", "")] * (final and sends and not (last.text or tab or download))
             around += [("page.expect_file_chooser()", " as chooser")] * _chooses(step)
             with test.within(around):
                 self._action(step)
@@ -180,7 +182,7 @@ class _Writer:
         if then.url:
             test.add(f"expect(page).to_have_url(path({text(then.url)}), {wait})")
         for each in then.text:
-            test.add(f"{self._anywhere}.get_by_text({text(each)})", "message = ")
+            test.add(f"{self._anywhere}.get_by_text(worded({text(each)}))", "message = ")
             test.add(f"expect(message.visible.first).to_be_visible({wait})")
         for each in then.gone:
             test.add(f"expect({self._anywhere}.get_by_text(named({text(each)})).visible).to_have_count(0, {wait})")
