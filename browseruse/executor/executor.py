@@ -22,7 +22,7 @@ from browseruse.executor.onlooker import Onlooker
 from browseruse.executor.pointer import CENTRE, Pointer
 from browseruse.executor.settle import Watch
 from browseruse.guards.gate import Gate
-from browseruse.snapshots.lines import Element, quoted
+from browseruse.snapshots.lines import Element, Text, quoted
 from browseruse.snapshots.page import Snapshot
 from browseruse.tools import actions
 from browseruse.tools.actions import Action
@@ -164,7 +164,7 @@ class Executor:
         known = {place.world for place in before.places}
         for _ in range(3):  # frames within frames
             after = self._eyes.read(max(watch.left, 1))
-            if not after.lines and after.places and after.places[0].world not in known and watch.left > 3:
+            if _is_starting(after) and after.places[0].world not in known and watch.left > 3:
                 known.add(after.places[0].world)
                 watch.start_up(after.places[0].world)
                 after = self._eyes.read(max(watch.left, 1))
@@ -218,6 +218,12 @@ class Executor:
 
 def dialog_words(tab: Tab) -> str:
     return f"a {tab.dialog.type} dialog asks {quoted(tab.dialog.message[:500])}" if tab.dialog else ""
+
+
+def _is_starting(page: Snapshot) -> bool:
+    """It is blank, or all that could be operated lies under a splash screen."""
+    covered = any(isinstance(line, Text) and line.covered for line in page.lines)
+    return bool(page.places) and not page.elements and (covered or not page.lines)
 
 
 def _stillness(before: Snapshot, after: Snapshot, watch: Watch, tab: Tab) -> str:

@@ -12,6 +12,19 @@ def test_a_page_that_draws_itself_late_is_waited_for(visit, web):
     assert lines_of(visit("<body><script src=/app.js></script>")) == ["<button> New file"]
 
 
+def test_a_splash_screen_is_waited_out(visit, web):
+    web.add("/app.js", "setTimeout(() => splash.remove(), 1200)", SCRIPT)
+    html = "<button>New file</button><div id=splash style='position: fixed; inset: 0'></div>"
+    assert lines_of(visit(html + "<script src=/app.js></script>")) == ["<button> New file"]
+
+
+def test_a_change_and_then_a_fresh_list_from_the_same_address_are_no_polling(visit):
+    session = visit("""<button onclick="add()">Add</button><script>async function add() {
+        for (const method of ["POST", "GET", "GET"]) await (await fetch("/?delay=150", {method})).text();
+        document.body.append("One folder") }</script>""")
+    assert 'new text: "One folder"' in do(session, "click", "Add")
+
+
 def test_text_that_arrives_once_is_no_clock(visit, page):
     session = visit("<p id=message></p><p id=clock>0</p>")
     session.look()

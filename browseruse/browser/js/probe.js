@@ -85,26 +85,27 @@
   schedule("requestAnimationFrame", "cancelAnimationFrame", "f", () => FRAME_MS);
 
   // Counts a request as pending if the action caused it. Returns what to call when it is over.
-  function request(url) {
-    const from = current(), key = `<${`${url}`.split("?")[0]}>`, id = ++serial;
-    const polling = from === BACKGROUND || outlasting[key] || (url && from.trail.split(key).length > 2);
+  // `kind` is its method, or "body" for the reading of an answer, which never makes a poll of it.
+  function request(url, kind) {
+    const from = current(), key = `<${kind} ${`${url}`.split("?")[0]}>`, id = ++serial;
+    const polling = from === BACKGROUND || outlasting[key] || (url && kind !== "body" && from.trail.split(key).length > 2);
     const cause = polling ? BACKGROUND : { round, budget: from.budget, trail: from.trail + key };
     if (!polling) requests[id] = key;
     return () => (delete requests[id], enter(cause));
   }
-  function follow(promise, url) {
-    const over = request(url);
+  function follow(promise, url, kind) {
+    const over = request(url, kind);
     if (!promise || !promise.then) return over(), promise;
     return promise.then((value) => (over(), value), (failure) => { over(); throw failure; });
   }
-  wrap(window, "fetch", (original, self, args) => follow(Reflect.apply(original, self, args), (args[0] && args[0].url) || args[0]));
+  wrap(window, "fetch", (original, self, args) => follow(Reflect.apply(original, self, args), args[0]?.url || args[0], args[1]?.method ?? args[0]?.method ?? "GET"));
   const readers = ["json", "text", "blob", "arrayBuffer"];
   for (let n = 0; n < readers.length; n++)
-    wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url + " body"));
+    wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url, "body"));
   const addresses = new WeakMap();
-  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => (addresses.set(self, args[1]), Reflect.apply(original, self, args)));
+  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => (addresses.set(self, args), Reflect.apply(original, self, args)));
   wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
-    const over = request(addresses.get(self));
+    const opened = addresses.get(self), over = request(opened?.[1], opened?.[0]);
     const ended = () => self.readyState === 4 && (self.removeEventListener("readystatechange", ended, true), over());
     self.addEventListener("readystatechange", ended, true);
     try {

@@ -118,7 +118,9 @@ api.startUp = async (ms) => {
   const until = performance.now() + ms;
   for (let last = 0, now; performance.now() < until; last = now) {
     await pause(last ? 250 : 50);
-    if ((now = walk(0).lines.length) && now === last) break;
+    const { lines } = walk(0), elements = lines.filter((line) => line.element);
+    now = elements.length && elements.every((line) => line.covered) ? 0 : lines.length; // under a splash screen
+    if (now && now === last) break;
   }
   return true;
 };
