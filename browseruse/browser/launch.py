@@ -23,7 +23,8 @@ from browseruse.errors import SetupError
 from browseruse.settings import Settings
 
 COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge")
-HEADLESS_SHELL = "chromium-headless-shell"  # what Playwright itself runs unseen: it starts and opens tabs far sooner
+# What Playwright itself runs unseen. It starts and opens tabs far sooner, but does not lock a profile that it uses.
+HEADLESS_SHELL = "chromium-headless-shell"
 MAC_APPS = ("Google Chrome", "Chromium", "Microsoft Edge")
 WINDOWS_APPS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe")
 CONTEXT: dict[str, Any] = {"service_workers": "block", "accept_downloads": True}
@@ -45,7 +46,7 @@ def find_browser(settings: Settings, chromium: BrowserType | None = None) -> str
     folders = filter(None, map(os.environ.get, ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA")))
     places = [
         *([chromium.executable_path] if chromium else []),
-        *([] if settings.headed else [HEADLESS_SHELL]),
+        *([] if settings.headed or settings.profile else [HEADLESS_SHELL]),
         *COMMANDS,
         *(f"/Applications/{app}.app/Contents/MacOS/{app}" for app in MAC_APPS),
         *(str(Path(folder, app)) for folder in folders for app in WINDOWS_APPS),
@@ -59,7 +60,7 @@ def launch_options(chromium: BrowserType, settings: Settings) -> dict[str, Any]:
         raise SetupError("there is no display to show the browser on: leave out --headed, or run under xvfb-run")
     path = find_browser(settings, chromium) or _install(chromium)
     return {
-        "executable_path": None if path == chromium.executable_path else path,
+        "executable_path": None if path == chromium.executable_path and not settings.profile else path,
         "headless": not settings.headed,
         "chromium_sandbox": settings.sandbox and not (hasattr(os, "geteuid") and os.geteuid() == 0),
         "args": QUIET,

@@ -11,6 +11,7 @@ import pytest
 from browseruse import Batch
 from browseruse.errors import SetupError
 from tests.batch.kit import alive, offspring, statuses, until
+from tests.support.processes import browser_among
 
 
 def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_path):
@@ -78,7 +79,7 @@ def test_a_browser_that_dies_costs_one_row(counter, spawn, tmp_path):
     counter.hold = {"b"}
     batch = spawn("browseruse", "batch", flow, rows, "--out", out)
     until(lambda: "b" in counter.names)
-    next(child for child in offspring(batch) if "--remote-debugging-pipe" in child.cmdline()).kill()
+    browser_among(offspring(batch)).kill()
     batch.communicate()
     assert statuses(out) == {"a": "done", "b": "uncertain", "c": "done"}
     assert counter.names == list("abc")

@@ -25,6 +25,7 @@ from browseruse.guards import hosts
 from browseruse.models.scripted import ScriptedModel
 from browseruse.record.reader import read_record
 from browseruse.settings import Settings
+from tests.support.processes import browser_among
 from tests.support.provider import Provider
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses shell scripts and signals")
@@ -244,7 +245,7 @@ def test_a_sudden_end_leaves_a_readable_record_and_no_browser(web, ending, code,
     with Provider(model) as provider, running(*command, env=os.environ | provider.env, stderr=subprocess.PIPE) as run:
         eventually(lambda: any("slow" in visit for visit in web.visits))
         family = psutil.Process(run.pid).children(recursive=True)
-        browser = next(each for each in family if alive(each) and "--remote-debugging-pipe" in " ".join(each.cmdline()))
+        browser = browser_among(filter(alive, family))
         {"Ctrl-C": lambda: os.killpg(run.pid, signal.SIGINT), "crash": browser.kill, "kill": run.kill}[ending]()
         said = run.communicate()[1]
         eventually(lambda: not any(map(alive, family)))
