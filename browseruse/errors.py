@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from types import ModuleType
 
 
@@ -32,6 +33,17 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ModuleNotFoundError as missing:
         raise SetupError(
-            f"this needs the '{extra}' extra ({missing.name} is not installed): "
-            f'in the browseruse checkout, run pip install ".[{extra}]"'
+            f"this needs the '{extra}' extra ({missing.name} is not installed). Run: {install_command(extra)}"
         ) from missing
+
+
+def install_command(*extras: str) -> str:
+    """Names the extras' own packages and this Python, so it works in any folder, however browseruse was installed."""
+    from importlib.metadata import requires
+    from importlib.util import find_spec
+
+    needs = (line.partition(";") for line in requires("browseruse") or [])
+    packages = [f'"{package.strip()}"' for package, _, when in needs if when.split("==")[-1].strip(" '\"") in extras]
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return " ".join([installer, *dict.fromkeys(packages)])

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
-from browseruse.errors import BrowserUseError, require
+from browseruse.errors import BrowserUseError, install_command, require
 
 if TYPE_CHECKING:
     from browseruse.settings import Settings
@@ -71,4 +71,4 @@ def _model(settings: Settings) -> str:
 
 def _extras(_: Settings) -> str:
     missing = [extra for extra, module in EXTRAS.items() if not find_spec(module)]
-    return f'to add those that are missing: pip install ".[{",".join(missing)}]"' if missing else "all installed"
+    return f"to add {', '.join(missing)}: {install_command(*missing)}" if missing else "all installed"

@@ -133,5 +133,5 @@ def test_a_broken_file_is_refused_quietly(tmp_path, capfd):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "xllamacpp", None)
-    with pytest.raises(SetupError, match=r"pip install .*\[local\]"):
+    with pytest.raises(SetupError, match=r"'local' extra.*pip install .*xllamacpp"):
         local_model(None, print)
