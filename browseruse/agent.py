@@ -23,6 +23,7 @@ from browseruse.models.choose import choose_model
 from browseruse.result import Result, Step, Watcher
 from browseruse.session import Session
 from browseruse.settings import Settings, settings_with
+from browseruse.show.files import check_writable
 from browseruse.show.stage import staged
 from browseruse.task import Check, run_task
 from browseruse.toolsets.sets import Choice, ToolLike, open_tools
@@ -86,6 +87,8 @@ class Agent:
         and `check(page)` is true. `variables` are the values of each {{name}} in the task. `report` and `video` name
         files to write; `slow` is the seconds to pause before each action, and with `step` each waits for Enter.
         """
+        if save_login:
+            check_writable(Path(save_login))
 
         def work() -> Result:
             with (

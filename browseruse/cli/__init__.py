@@ -33,6 +33,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     parser = argparse.ArgumentParser(prog="browseruse", description="Say what you want done in a browser.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    if words[:1] == ["--version"]:
+        print("browseruse", import_module("importlib.metadata").version("browseruse"))
+        return 0
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, about in COMMANDS.items():
         command = commands.add_parser(name, help=about, description=f"{about[0].upper()}{about[1:]}.")
@@ -42,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(words or ["--help"])
     try:
         return int(module.main(args))
-    except BrowserUseError as failure:
+    except (BrowserUseError, OSError) as failure:  # such as a full disk
         if getattr(args, "json", False):
             print(json.dumps({"status": "error", "answer": "", "reason": str(failure)}, ensure_ascii=False))
         print(f"error: {failure}", file=sys.stderr)

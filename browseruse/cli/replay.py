@@ -31,10 +31,13 @@ def main(args: Namespace) -> int:
     from browseruse.cli.console import Console, print_result, say
     from browseruse.flows.replay import replay
     from browseruse.session import Session
+    from browseruse.show.files import check_writable
     from browseruse.show.stage import staged
 
     if args.timeout is not None and not args.timeout > 0:
         raise SetupError("--timeout must be more than 0 seconds")
+    if args.save_login:
+        check_writable(args.save_login)
     guards = flags.guards_of(args)
     guards["seen_urls_only"] = False  # a flow's addresses are the user's own
     with (

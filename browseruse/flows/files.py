@@ -110,7 +110,8 @@ def write(path: Path, text: str) -> None:
     real = path.resolve()
     draft = real.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
-        real.parent.mkdir(parents=True, exist_ok=True)
+        if not real.parent.exists():  # if it is a file, opening the draft says so more clearly
+            real.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("w", encoding="utf-8", newline="\n") as file:
                 file.write(text)

@@ -28,7 +28,8 @@ def writing(file: Path) -> Iterator[Path]:
 @contextmanager
 def _draft_of(file: Path) -> Iterator[Path]:
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
+        if not file.parent.exists():  # if it is a file, the next line says so more clearly
+            file.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".draft-", dir=file.parent) as folder:
             yield Path(folder, file.name)
     except OSError as failure:

@@ -1,11 +1,14 @@
+import errno
 import json
 import subprocess
 import sys
+from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 from browseruse import ScriptedModel
-from browseruse.cli import COMMANDS
+from browseruse.cli import COMMANDS, main
 from tests.support.django_admin import DjangoAdmin
 from tests.support.provider import Provider
 
@@ -73,6 +76,37 @@ def test_a_set_up_error_is_one_line(cli):
     run = cli("run", "Look", "--model", "manual", "--var", "name", "--json")
     assert (run.returncode, json.loads(run.stdout)["status"]) == (2, "error")
     assert run.stderr == "error: --var name has no value: write --var NAME=VALUE\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "Look", "--model", "manual", "--save-login"],
+        ["run", "Look", "--model", "manual", "--report"],
+        ["replay", "flow.yaml", "--save-login"],
+        ["export", "flow.yaml", "-o"],
+    ],
+    ids=" ".join,
+)
+def test_an_output_that_cannot_be_written_is_refused_before_anything_is_done(words, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("flow.yaml").write_text("url: http://127.0.0.1:1/\nsteps:\n  - click: Login\n")
+    assert main([*words, "flow.yaml/out.py"]) == 2
+    assert capsys.readouterr().err == "error: cannot write flow.yaml/out.py: Not a directory\n"
+
+
+def test_a_full_disk_is_one_line(monkeypatch, capsys):
+    def write(text):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys.stdout, "write", write)
+        assert main(["tools"]) == 2
+    assert capsys.readouterr().err == f"error: [Errno {errno.ENOSPC}] No space left on device\n"
+
+
+def test_the_version_is_printed(cli):
+    assert cli("--version").stdout == f"browseruse {version('browseruse')}\n"
 
 
 @pytest.mark.parametrize("words", [[], *([name] for name in COMMANDS)], ids=str)
