@@ -5,8 +5,12 @@ EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lo
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = chromium chromium-headless-shell ffmpeg fonts-noto-cjk python3.11-doc redis-server xvfb xauth
+FOR_WIKI = php-cli php-cgi dokuwiki
 
-.PHONY: demo test bench miniwob lint lessons media lock browser debian
+# Tests and benchmarks start many interpreters, and each would compile every library afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test bench miniwob apps lint lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -22,6 +26,12 @@ bench: .venv/all browser debian .venv/bench/peer/0.13.14 .venv/bench/o200k_base.
 miniwob: .venv/local browser
 	@$(EXTRAS) --no-deps miniwob==1.1.0
 	@$(BIN)/python -m benchmarks.miniwob $(or $(ARGS),replay)
+
+# Replays a job in each of three real applications. To try one yourself: make apps ARGS="--serve dokuwiki"
+# php-cgi keeps DokuWiki's package from bringing in a web server.
+apps: .venv/all browser .venv/apps/jupyter/4.7.0 .venv/apps/swagger/5.36.0
+	@dpkg -s $(FOR_WIKI) >/dev/null 2>&1 || { $(APT) --no-install-recommends $(FOR_WIKI); } || { echo "Install: $(FOR_WIKI)"; exit 1; }
+	@$(BIN)/python -m benchmarks.apps $(ARGS)
 
 # Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
 browser: .venv/local
@@ -62,6 +72,17 @@ $(BIN)/uv:
 .venv/bench/peer/%: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	$(BIN)/uv pip install --quiet --python $(@D)/bin/python browser-use==$*
+	touch $@
+
+.venv/apps/jupyter/%: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python jupyterlab==$*
+	touch $@
+
+.venv/apps/swagger/%: | $(BIN)/uv
+	@command -v npm >/dev/null || { $(APT) npm; } || { echo "Swagger UI comes from npm: install it"; exit 1; }
+	mkdir -p $(@D)
+	cd $(@D) && tar -xzf "$$(npm pack --silent swagger-ui-dist@$*)" --strip-components 1
 	touch $@
 
 .venv/bench/o200k_base.tiktoken: | $(BIN)/uv

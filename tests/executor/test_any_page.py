@@ -31,7 +31,7 @@ def serve(web, more="", headers=None):
 def work(session):
     do(session, "type_text", "Name", text="Ada")
     do(session, "select_option", "Size", options=["L"])
-    assert 'new text: "AdaL"' in do(session, "click", "Save")
+    assert do(session, "click", "Save").endswith('new text: "AdaL"')
     assert 'new text: "Framed"' in do(session, "click", "In frame")
 
 

@@ -17,6 +17,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from browseruse.flows.format import Flow
 from browseruse.flows.replay import replay
 from browseruse.models.scripted import ScriptedModel
+from tests.support.processes import browser_among
 from tests.support.provider import Provider
 
 
@@ -69,7 +70,7 @@ def browsers():
     for child in psutil.Process().children():
         with suppress(psutil.Error):
             if "mcp" in child.cmdline():
-                found += [browser for driver in child.children() for browser in driver.children()]
+                found += [browser_among(below) for driver in child.children() if (below := driver.children(True))]
     return found
 
 

@@ -18,8 +18,9 @@
   // Every callback has a cause: {round, budget, trail}. An action starts a round, and what it schedules inherits its
   // cause. Timers use up the budget, and a request that descends from itself is polling, so every round ends.
   const ACTION_MS = 1000, LOAD_MS = 300, GRACE_MS = 100, FRAME_MS = 25, BACKGROUND = { round: -1 };
-  const late = document.readyState !== "loading", outlasting = Object.create(null);
-  let round = 0, timers = {}, requests = {}, serial = 0;
+  const table = () => ({ __proto__: null }); // an old library may have added to Object.prototype
+  const late = document.readyState !== "loading", outlasting = table();
+  let round = 0, timers = table(), requests = table(), serial = 0;
   let running = null, latest = { round, budget: LOAD_MS, trail: "" }, openUntil = late ? 0 : Infinity;
 
   // A cause holds through the microtasks that follow its callback; a message ends it. Work of unknown cause, such as
@@ -40,7 +41,7 @@
   let root = BACKGROUND;
   answer("begin", () => {
     root = latest = { round: ++round, budget: ACTION_MS, trail: "" };
-    timers = {}, requests = {}, openUntil = Infinity;
+    timers = table(), requests = table(), openUntil = Infinity;
   });
   answer("acted", () => {
     if (openUntil === Infinity && (round || document.readyState === "complete")) openUntil = now() + GRACE_MS;
