@@ -82,3 +82,14 @@ def test_the_requests_of_the_last_step_are_not_cut_off(bench):
 @pytest.mark.parametrize("age", ["now", "3s ago", "12 min. ago", "2 hours ago"])
 def test_the_age_of_a_new_row_is_no_sign(age):
     assert steady_part(age) == ""
+
+
+def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):
+    def panel(name):
+        body = f"<p>Parameters</p><button onclick=\"log('{name}')\">Execute</button>"
+        return f"<div><button aria-expanded=true>{name}</button><div>{body}</div>{'An answer. ' * 90}</div>"
+
+    bench.serve(panel("List") + panel("Add"))
+    bench.record([call("click", r"\[3\]")])
+    bench.serve(panel("Add") + panel("Change") + panel("List"))
+    bench.agree(["Add"])

@@ -39,10 +39,22 @@ api.surroundings = (ids) => {
     const section = sectionOf(element), own = ownPart(element);
     const names = (each) => (each.matches(HEADINGS) ? tidy(textWithin(each)) : givenName(each)) === section;
     const apart = !!section && [own, ...own.querySelectorAll(`${HEADINGS}, ${SECTIONS}`)].some(names);
+    if (!listed && !loose) row = [...new Set([...panelTitle(element, shares), ...row])];
     const common = listed ? [] : row.filter((cell) => parts.some(([twin, text]) => twin !== element && text.includes(cell)));
     return { common, row: loose ? beside(element, elements) : row, listed, loose, section, apart };
   });
 };
+
+// The texts of the button that opened the panel around an element, however much the panel holds.
+function panelTitle(element, shares) {
+  const opener = "summary, [aria-expanded=true]";
+  for (let holder = parentOf(element); holder && holder !== document.body && shares.get(holder) === 1; holder = parentOf(holder)) {
+    const head = childElementsOf(holder)[0];
+    const button = head && !contains(head, element) && head.textContent.length < 200 && (head.matches(opener) ? head : head.querySelector(opener));
+    if (button) return childrenOf(button).flatMap((part) => cellsIn(part));
+  }
+  return [];
+}
 
 // With no wrapper to go by, its row is what shares its line, unless a twin does too.
 function beside(element, twins) {
