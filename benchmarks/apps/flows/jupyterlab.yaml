@@ -1,20 +1,20 @@
 version: 1
 task: Log in with the token {{PASSWORD}}. Make a folder {{folder}}, and in it a Python notebook {{notebook}}. Its first cell is the Markdown heading {{heading}}, and its second runs {{code}}. Save it
-url: http://127.0.0.1:37711
+url: http://127.0.0.1:39919
 variables:
   folder: reports
   notebook: totals
   heading: Quarterly sums
   code: print(sum(range(101)))
 secrets:
-  PASSWORD: {origins: 'http://127.0.0.1:37711'}
+  PASSWORD: {origins: 'http://127.0.0.1:39919'}
 steps:
   - type_text: {role: textbox, label: Password or token}
     text: '{{PASSWORD}}'
     submit: true
-    then: {url: /lab, text: Console}
+    then: {url: /lab}
   - click: {role: button, label: New Folder}
-    then: {text: now, changed: true}
+    then: {text: Notebook, changed: true}
   - type_text: {role: textbox, label: '', widget: keys}
     text: '{{folder}}'
     submit: true
@@ -23,7 +23,7 @@ steps:
     count: 2
     then: {url: /lab/tree/*}
   - click: {role: button, label: Python 3 (ipykernel), row: Notebook, kind: div.jp-LauncherCard}
-    then: {url: /lab/tree/*/Untitled.ipynb, text: now}
+    then: {url: /lab/tree/*/Untitled.ipynb, text: Mode}
   - expect: {text: Idle}
     timeout: 60
   - select_option: {role: combobox, label: Cell type}
@@ -31,7 +31,7 @@ steps:
   - type_text: {role: textbox, label: 'You can use Markdown and LaTeX: $ α^2 $', selector: div.cm-content.cm-lineWrapping, widget: editor}
     text: '# {{heading}}'
   - press_key: Shift+Enter
-    then: {changed: true}
+    then: {text: '{{heading}}', changed: true}
   - type_text: {role: textbox, label: '', widget: editor}
     text: '{{code}}'
   - click: {role: button, label: Run this cell and advance (Shift+Enter)}
@@ -41,4 +41,4 @@ steps:
   - type_text: {role: textbox, label: File name}
     text: '{{notebook}}.ipynb'
   - click: {role: button, label: Rename and Save}
-    then: {gone: Rename and Save, changed: true}
+    then: {url: /lab/tree/*/*, text: Saving completed}

@@ -1,12 +1,12 @@
 version: 1
 task: Authorize with the key {{PASSWORD}}. Add the book {{title}} by {{author}}, set its status to {{status}}, and list that author's books
-url: http://127.0.0.1:38375
+url: http://127.0.0.1:42375
 variables:
   title: Frankenstein
   author: Mary Shelley
   status: lent
 secrets:
-  PASSWORD: {origins: 'http://127.0.0.1:38375'}
+  PASSWORD: {origins: 'http://127.0.0.1:42375'}
 steps:
   - click: {role: button, label: Authorize}
     then: {text: Available authorizations, changed: true}
@@ -34,7 +34,7 @@ steps:
     text: '{{id}}'
   - select_option: {role: combobox, label: Description, selector: td.parameters-col_description select}
     options: '{{status}}'
-  - click: {role: button, label: Execute, row: Name}
+  - click: {role: button, label: Execute, row: PATCH}
     then: {changed: true}
   - click: {role: button, label: GET, selector: '#operations-books-listBooks button.opblock-summary-control'}
     then: {url: /#/books/listBooks, text: author string (query)}
@@ -42,5 +42,5 @@ steps:
     then: {gone: Try it out, changed: true}
   - type_text: {role: textbox, label: author}
     text: '{{author}}'
-  - click: {role: button, label: Execute, row: author}
+  - click: {role: button, label: Execute, row: List the books}
     then: {text: curl -X 'GET' \, changed: true}
