@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import io
 import json
 import sys
@@ -44,6 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"browseruse.cli.{name}")
             module.add_arguments(command)
     args = parser.parse_args(words or ["--help"])
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any point in collecting on the way out
     try:
         return int(module.main(args))
     except (BrowserUseError, OSError) as failure:  # such as a full disk

@@ -21,7 +21,7 @@ Words = Annotated[str, Field(pattern=r"\S")]
 
 
 class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
     short: ClassVar[str] = ""  # the key that a bare text stands for
 
     @model_validator(mode="before")

@@ -102,7 +102,7 @@ function scrollRoom({ scrollTop, scrollHeight, clientHeight, scrollLeft, scrollW
 // What an element stands for: its own words and the first of its row. Lists reuse their nodes for other items, and
 // this is how the executor notices. Counts in brackets and numbers that tick by themselves are left out.
 function markOf(element) {
-  const steady = (text, holder) => (closest(holder, (each) => restless.has(each)) ? text.replace(/[\d.,:]+/g, "") : text);
+  const steady = (text, holder) => (/\d/.test(text) && closest(holder, (each) => restless.has(each)) ? text.replace(/[\d.,:]+/g, "") : text);
   const firstWords = (holder) => {
     const texts = document.createTreeWalker(holder, NodeFilter.SHOW_TEXT);
     while (texts.nextNode()) if (texts.currentNode.data.trim()) return steady(texts.currentNode.data, texts.currentNode.parentElement);

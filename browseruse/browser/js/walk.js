@@ -3,6 +3,11 @@
 const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "link", "meta", "title", "desc", "defs", "option", "datalist"]);
 const PASSAGES = new Set(["tr", "li", "p", "dt", "dd", "blockquote", "pre"]);
 const SEE_THROUGH = /^(checkbox|radio|file|range|select-one)$/; // these are often transparent, over a painted copy
+// Every context has every key, since objects of one shape are copied far faster.
+const BLANK_CONTEXT = {
+  clip: null, own: null, view: null, scroller: null, place: null, positioned: null, cursor: "auto", passage: 0, delegated: "",
+  row: undefined, cell: undefined, label: undefined, heading: undefined, fixed: false, floating: false, inert: false, restless: false, pre: false, inControl: false,
+};
 const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
@@ -70,7 +75,7 @@ function walk(margin, images) {
     if (display === "none") return;
     const transparent = style.opacity < 0.05;
     if (transparent && !(SEE_THROUGH.test(element.type) && !labelsOf(element).length && !(tag === "select" && element.tabIndex < 0))) return;
-    const context = enter(element, style, box, outer);
+    const context = enter(element, style, box, outer, display);
     if (!context) return;
     const shown = style.visibility === "visible" && solid(meet(solid(box) || display === "contents" ? box : contentBox(element), context.own));
 
@@ -154,19 +159,20 @@ function walk(margin, images) {
 
   // The context for an element's content, or null if none of it can be seen. `clip` is what is not cut off for
   // good, and `view` what is on screen now. `own` is the clip of the element itself.
-  function enter(element, style, box, outer) {
+  function enter(element, style, box, outer, display) {
     const context = { ...outer, cursor: style.cursor }, position = style.position;
     if (position === "fixed" && !(element.offsetParent && element.offsetParent !== document.body))
       Object.assign(context, { clip: screen, view: screen, scroller: null, fixed: true });
     else if (position === "absolute") Object.assign(context, outer.positioned);
     context.floating ||= survey.layers.has(element);
-    context.inert = element.inert || (outer.inert && !element.matches(":modal"));
+    context.inert = element.hasAttribute("inert") || (outer.inert && !element.matches(":modal"));
     context.restless ||= restless.has(element);
     context.pre = style.whiteSpaceCollapse !== "collapse";
-    if (isClippedAway(style, box)) return null;
+    if (isClippedAway(style, position)) return null;
     context.own = context.clip;
     context.place = { view: context.view, scroller: context.scroller };
-    if (style.overflow !== "visible" && style.display !== "inline" && style.display !== "contents" && element !== document.documentElement && !isPageBody(element)) {
+    const boxed = display !== "inline" && display !== "contents";
+    if (boxed && style.overflow !== "visible" && element !== document.documentElement && !isPageBody(element)) {
       const cuts = (overflow) => overflow !== "visible", x = cuts(style.overflowX), y = cuts(style.overflowY);
       const edges = { left: x ? box.left : -Infinity, right: x ? box.right : Infinity, top: y ? box.top : -Infinity, bottom: y ? box.bottom : Infinity };
       context.clip = meet(context.clip, edges);
@@ -176,7 +182,7 @@ function walk(margin, images) {
         context.clip = { ...(style.overflowY === "hidden" ? context.clip : EVERYWHERE), left: -Infinity, right: Infinity };
       }
     }
-    if (position !== "static" || style.transform !== "none") context.positioned = { clip: context.clip, view: context.view, scroller: context.scroller };
+    if (position !== "static" || (boxed && style.transform !== "none")) context.positioned = { clip: context.clip, view: context.view, scroller: context.scroller };
     return context;
   }
 
@@ -186,7 +192,7 @@ function walk(margin, images) {
   const top = { clip: page, view: screen, scroller: null };
   findEditors(document);
   hasDragged = null;
-  visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
+  visit(document.documentElement, { ...BLANK_CONTEXT, ...top, positioned: top });
   return { lines, hosts, skipped };
 }
 
@@ -205,9 +211,9 @@ const pieceUp = (words) => words.match(new RegExp(`[^]{1,${LINE_LENGTH}}(?:\\s|$
 
 const isInkless = (style) => /^rgba\(.*, 0\)$/.test(style.webkitTextFillColor ?? style.color) && !/text/.test(style.backgroundClip) && style.textShadow === "none";
 
-function isClippedAway(style, box) {
+function isClippedAway(style, position) {
   if (style.clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath)) return true;
-  const edges = style.clip !== "auto" && /absolute|fixed/.test(style.position) && style.clip.match(/-?[\d.]+|auto/g).map(parseFloat);
+  const edges = (position === "absolute" || position === "fixed") && style.clip !== "auto" && style.clip.match(/-?[\d.]+|auto/g).map(parseFloat);
   return !!edges && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1);
 }
 
