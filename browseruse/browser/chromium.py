@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import Any
 
 from playwright.sync_api import CDPSession, Error, Frame, Page
@@ -14,6 +15,7 @@ from browseruse.browser.worlds import Gone, World, installer, invocation, script
 from browseruse.models.base import Json
 
 NODES = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+DOCUMENTS_A_SWEEP = 20  # left alone, a tab holds on to hundreds of megabytes of the pages that it has left
 # Context ids recur after a navigation; this name for our scripts does not.
 NAMING = '((name) => ((globalThis[name] = bread), name))("bread_" + crypto.getRandomValues(new BigUint64Array(1))[0])'
 
@@ -78,7 +80,7 @@ class ChromiumWorlds:
 
     def __init__(self, page: Page, tell: Callable[[str], None]) -> None:
         self._page, self._tell = page, tell
-        self._following = False
+        self._following, self._dropped = False, count(1)
         self._probes: dict[CDPSession, str] = {}
         self._worlds: dict[str, ChromiumWorld] = {}
         self._remote: dict[Frame, tuple[str, CDPSession]] = {}  # frames in processes of their own
@@ -122,7 +124,9 @@ class ChromiumWorlds:
         return session, session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
 
     def _drop(self, frame_id: str) -> None:
-        self._worlds.pop(frame_id, None)
+        if self._worlds.pop(frame_id, None) and self._following and next(self._dropped) % DOCUMENTS_A_SWEEP == 0:
+            with suppress(Error):
+                self._session.send("HeapProfiler.collectGarbage")
 
     def _lose(self, frame: Frame, _: CDPSession) -> None:
         self._remote.pop(frame, None)
