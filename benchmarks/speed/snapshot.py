@@ -57,17 +57,17 @@ def _compare(url: str, proof: str, runs: int, cookies: list[Any]) -> dict[str, l
 
 
 def _loads(url: str, runs: int, cookies: list[Any], names: list[str]) -> dict[str, list[Load]]:
-    """Each contender has a tab to itself, and loads the page afresh for each run."""
+    """Each contender has a tab to itself. They take turns, and load the page afresh for each run."""
     loads: dict[str, list[Load]] = {name: [] for name in names}
     with rig.open_browser() as browser:
-        for name in names:
-            with browser.new_context() as context:
-                context.add_cookies(cookies)
-                page = context.new_page()
-                for _ in range(1 + runs):
-                    page.goto(url, timeout=120_000)
-                    page.wait_for_timeout(REST * 1000)
-                    loads[name].append([_timed(TAKERS[name], page) for _ in range(1 + REPEATS)])
+        pages = {name: browser.new_page() for name in names}
+        for page in pages.values():
+            page.context.add_cookies(cookies)
+        for _ in range(1 + runs):
+            for name, page in pages.items():
+                page.goto(url, timeout=120_000)
+                page.wait_for_timeout(REST * 1000)
+                loads[name].append([_timed(TAKERS[name], page) for _ in range(1 + REPEATS)])
     return loads
 
 

@@ -3,11 +3,6 @@
 const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "link", "meta", "title", "desc", "defs", "option", "datalist"]);
 const PASSAGES = new Set(["tr", "li", "p", "dt", "dd", "blockquote", "pre"]);
 const SEE_THROUGH = /^(checkbox|radio|file|range|select-one)$/; // these are often transparent, over a painted copy
-// Every context has every key, since objects of one shape are copied far faster.
-const BLANK_CONTEXT = {
-  clip: null, own: null, view: null, scroller: null, place: null, positioned: null, cursor: "auto", passage: 0, delegated: "",
-  row: undefined, cell: undefined, label: undefined, heading: undefined, fixed: false, floating: false, inert: false, restless: false, pre: false, inControl: false,
-};
 const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
@@ -160,7 +155,7 @@ function walk(margin, images) {
   // The context for an element's content, or null if none of it can be seen. `clip` is what is not cut off for
   // good, and `view` what is on screen now. `own` is the clip of the element itself.
   function enter(element, style, box, outer, display) {
-    const context = { ...outer, cursor: style.cursor }, position = style.position;
+    const context = inherit(outer, style.cursor), position = style.position;
     if (position === "fixed" && !(element.offsetParent && element.offsetParent !== document.body))
       Object.assign(context, { clip: screen, view: screen, scroller: null, fixed: true });
     else if (position === "absolute") Object.assign(context, outer.positioned);
@@ -192,7 +187,7 @@ function walk(margin, images) {
   const top = { clip: page, view: screen, scroller: null };
   findEditors(document);
   hasDragged = null;
-  visit(document.documentElement, { ...BLANK_CONTEXT, ...top, positioned: top });
+  visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
   return { lines, hosts, skipped };
 }
 
@@ -203,6 +198,10 @@ function inReadingOrder(children) {
   const rows = children.filter((each) => each.nodeType === 1).map((each) => [each, boxOf(each)]);
   return rows.every(([, box]) => box.left === rows[0][1].left) ? rows.sort((a, b) => a[1].top - b[1].top).map(([each]) => each) : children;
 }
+
+// Spelt out, since objects of one shape are made and read faster than spread ones.
+const inherit = ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl }, cursor) =>
+  ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl, cursor, own: null, place: null, inert: false, pre: false });
 
 // The context of an element itself, as against that of its content.
 const placed = (context) => ({ ...context, ...context.place });
