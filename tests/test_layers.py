@@ -5,8 +5,8 @@ from pathlib import Path
 
 import browseruse
 
-LAYERS = """errors tokens settings models tools result browser guards snapshots prompt toolbox executor loop session task
-    record show research toolsets flows batch mcp agent chat pytest_plugin cli""".split()  # noqa: SIM905
+LAYERS = """errors tokens settings models tools result browser guards snapshots prompt toolbox executor loop session
+    task record show research toolsets flows batch mcp agent chat pytest_plugin cli""".split()  # noqa: SIM905
 PACKAGE = Path(browseruse.__file__).parent
 
 

@@ -1,6 +1,5 @@
 """Adding a user in a real Django admin: recorded once, then run for 200 rows."""
 
-
 import pytest
 
 from browseruse import Agent, ScriptedModel
