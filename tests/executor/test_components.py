@@ -19,6 +19,13 @@ def test_a_dropdown_that_hides_its_input_behind_a_face(visit, page, way):
     assert 'It has "Chile", "Peru (+51)"' in do(session, "select_option", "Land", options=["Per"])
 
 
+def test_words_kept_for_screen_readers_are_not_on_a_face(visit):
+    session = visit("""<div style="position:relative;border:1px solid;width:200px">Mali
+        <span style="position:absolute;clip:rect(0,0,0,0)">9 results</span>
+        <input role=combobox aria-label=Land style="position:absolute;clip:rect(0,0,0,0)"></div>""")
+    assert lines_of(session) == ['<input type="text" role="combobox"> Land = "Mali"']
+
+
 def test_a_select_that_a_widget_has_replaced_gives_it_its_label(visit):
     session = visit(f"""<label for=s>Land</label><div id=shown role=combobox onclick="list.hidden = false">Mali</div>
         <select id=s tabindex=-1 style="position:absolute;opacity:0"><option>Mali</select>{OPENS}""")

@@ -48,6 +48,12 @@ def test_a_toast_that_has_gone_is_told(visit):
     assert "declined" not in session.look()
 
 
+def test_words_kept_for_screen_readers_are_no_toast(visit):
+    session = visit("""<button onclick="t.textContent = 'Row 2 of 9'; setTimeout(() => t.textContent = '', 200)">
+        Next</button><div id=t style="position:absolute;clip:rect(0,0,0,0)"></div>""")
+    assert "Row 2" not in do(session, "click", "Next")
+
+
 def test_a_failed_request_is_told(visit):
     session = visit("<button onclick=\"fetch('/save?status=500', {method: 'POST'})\">Save</button>")
     assert "500" in do(session, "click", "Save")

@@ -210,7 +210,7 @@ const pieceUp = (words) => words.match(new RegExp(`[^]{1,${LINE_LENGTH}}(?:\\s|$
 
 const isInkless = (style) => /^rgba\(.*, 0\)$/.test(style.webkitTextFillColor ?? style.color) && !/text/.test(style.backgroundClip) && style.textShadow === "none";
 
-function isClippedAway(style, position) {
+function isClippedAway(style, position = style.position) {
   if (style.clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath)) return true;
   const edges = (position === "absolute" || position === "fixed") && style.clip !== "auto" && style.clip.match(/-?[\d.]+|auto/g).map(parseFloat);
   return !!edges && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1);
