@@ -12,21 +12,22 @@ from typing import Any
 from playwright.sync_api import Page
 from pydantic import BaseModel
 
-from browseruse.errors import SetupError
-from browseruse.flows.recorder import FlowRecorder
+from browseruse.actions.session import Session
+from browseruse.core.errors import SetupError
+from browseruse.core.events import Watcher
+from browseruse.core.files import check_writable
+from browseruse.core.result import Result, Step
+from browseruse.core.settings import Settings, settings_with
+from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.variables import as_text, fill_task, fill_url
-from browseruse.guards.gate import Approve
 from browseruse.guards.limits import Limits
+from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
 from browseruse.models.choose import choose_model
-from browseruse.result import Result, Step, Watcher
-from browseruse.session import Session
-from browseruse.settings import Settings, settings_with
-from browseruse.show.files import check_writable
-from browseruse.show.stage import staged
-from browseruse.task import Check, run_task
-from browseruse.toolsets.sets import Choice, ToolLike, open_tools
+from browseruse.reporting.stage import staged
+from browseruse.tasks.run import Check, run_task
+from browseruse.tools.registry import Choice, ToolLike, open_tools
 
 
 class Agent:

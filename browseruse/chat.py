@@ -12,27 +12,27 @@ from typing import Any, TypeVar
 
 from pydantic import Field
 
+from browseruse.actions.session import Session
 from browseruse.agent import in_event_loop
-from browseruse.errors import ActionError, SetupError
-from browseruse.guards.gate import Approve
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.events import Watcher
+from browseruse.core.settings import Settings
+from browseruse.core.tool import Arguments, Ending, Outcome, Tool
+from browseruse.core.toolbox import Toolbox
 from browseruse.guards.hosts import SeenUrls, urls_in
 from browseruse.guards.limits import Limits
+from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
-from browseruse.loop import Loop
+from browseruse.loop import prompts
+from browseruse.loop.history import History
+from browseruse.loop.loop import Loop
 from browseruse.models.base import Model
-from browseruse.prompt import texts
-from browseruse.prompt.history import History
-from browseruse.record.writer import RecordWriter
+from browseruse.reporting.record_writer import RecordWriter
 from browseruse.research.browsing import Browsing
 from browseruse.research.citations import Answer, Citation, faults_of
 from browseruse.research.setup import settings_and_model
 from browseruse.research.web import Web
-from browseruse.result import Watcher
-from browseruse.session import Session
-from browseruse.settings import Settings
-from browseruse.toolbox import Toolbox
-from browseruse.tools.base import Arguments, Ending, Outcome, Tool
-from browseruse.toolsets.sets import Choice, ToolLike, open_tools
+from browseruse.tools.registry import Choice, ToolLike, open_tools
 
 T = TypeVar("T")
 STEPS = 8
@@ -91,7 +91,7 @@ class Chat:
         self._at_home(partial(self._open, choice, url))
         self._browsing = Browsing(session, self._web.sources) if choice.adds("browser") else None
         chosen = "history_tokens" in self.settings.model_fields_set
-        system = texts.research(date.today().isoformat(), browser=bool(self._browsing))
+        system = prompts.research(date.today().isoformat(), browser=bool(self._browsing))
         self._history = History(system, self.settings.history_tokens if chosen else HISTORY_TOKENS)
 
     def __enter__(self) -> Chat:
@@ -129,7 +129,7 @@ class Chat:
         judge = _Judge(web, self._seen, limits)
         toolbox = Toolbox([*self._tools, judge.tool()], redact, self.settings.result_tokens)
         loop = Loop(self.model, toolbox, self._history, limits, self._browsing, self.watchers)
-        result = loop.run(question, texts.task_message(question, self._secrets.names, []))
+        result = loop.run(question, prompts.task_message(question, self._secrets.names, []))
         answer = Answer(**vars(result), citations=redact(judge.citations))
         answer.answer = answer.answer or redact(judge.draft)  # a run that was cut short gives what it has
         if web.search_failure and not any(citation.verified for citation in answer.citations):
@@ -161,7 +161,7 @@ class _Judge:
             faults.append("the answer cites no source")
         if mendable and self._chances and not self._limits.reached():
             self._chances -= 1
-            raise ActionError(texts.REFUSED_ANSWER.format(faults="; ".join(faults)))
+            raise ActionError(prompts.REFUSED_ANSWER.format(faults="; ".join(faults)))
         reason = "; ".join(faults if call.success else ["the answer was not found", *(faults if mendable else ())])
         ending = Ending("failed" if reason else "done", self.draft, reason=reason)
         return Outcome(f"Answered; {reason}." if reason else "Answered.", ending=ending)

@@ -1,49 +1,5 @@
-"""The few ways in which things go wrong."""
+"""An earlier import path, kept for programs that use it. The code is in `browseruse.core.errors`."""
 
-from __future__ import annotations
+from browseruse.core.errors import ActionError, BrowserUseError, ContextOverflow, ModelError, SetupError
 
-import importlib
-import sys
-from types import ModuleType
-
-
-class BrowserUseError(Exception):
-    """The base of our errors. Its message is one line that names the cause and the remedy."""
-
-
-class SetupError(BrowserUseError):
-    """The run cannot start or go on: a bad setting or file, a missing extra, no browser."""
-
-
-class ModelError(BrowserUseError):
-    """The provider refused for good, or stayed down through every retry."""
-
-
-class ContextOverflow(ModelError):
-    """The prompt is too long for the model. The loop shrinks it and asks again."""
-
-
-class ActionError(BrowserUseError):
-    """A tool call could not be carried out. The model is told why, and the run goes on."""
-
-
-def require(module: str, extra: str) -> ModuleType:
-    """Import a module that one of our extras installs."""
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as missing:
-        raise SetupError(
-            f"this needs the '{extra}' extra ({missing.name} is not installed). Run: {install_command(extra)}"
-        ) from missing
-
-
-def install_command(*extras: str) -> str:
-    """Names the extras' own packages and this Python, so it works in any folder, however browseruse was installed."""
-    from importlib.metadata import requires
-    from importlib.util import find_spec
-
-    needs = (line.partition(";") for line in requires("browseruse") or [])
-    packages = [f'"{package.strip()}"' for package, _, when in needs if when.split("==")[-1].strip(" '\"") in extras]
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-    return " ".join([installer, *dict.fromkeys(packages)])
+__all__ = ["ActionError", "BrowserUseError", "ContextOverflow", "ModelError", "SetupError"]

@@ -5,9 +5,9 @@ import sys
 import pytest
 from browseruse_practice import PracticeSite
 
+from browseruse.actions.session import Session
 from browseruse.browser.launch import launch_options
-from browseruse.session import Session
-from browseruse.settings import Settings
+from browseruse.core.settings import Settings
 from tests.support.web import Web
 
 OUTSIDE = ("OPENAI_", "BROWSERUSE_", "SEARXNG_", "TAVILY_", "BRAVE_", "SERPER_", "SERPAPI_", "JINA_")

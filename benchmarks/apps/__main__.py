@@ -17,8 +17,8 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.apps import dokuwiki, jupyterlab, swagger
 from browseruse.browser.launch import launch_options
-from browseruse.errors import BrowserUseError
-from browseruse.settings import Settings
+from browseruse.core.errors import BrowserUseError
+from browseruse.core.settings import Settings
 
 # Each has serve(folder, password), two sets of OTHER_VALUES, state(folder) and wanted(values).
 APPS = {"dokuwiki": dokuwiki, "jupyterlab": jupyterlab, "swagger": swagger}

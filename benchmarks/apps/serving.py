@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 INSTALLED = Path(sys.prefix, "apps")  # where `make apps` puts what is not Debian's
 PATIENCE = 120

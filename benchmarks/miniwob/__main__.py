@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.miniwob.episodes import open_arena, task_names
 from benchmarks.miniwob.play import Score, play, play_flow
-from browseruse.errors import BrowserUseError, SetupError
+from browseruse.core.errors import BrowserUseError, SetupError
+from browseruse.core.settings import Settings
 from browseruse.models.choose import choose_model
-from browseruse.settings import Settings
 
 FLOWS = Path(__file__).with_name("flows")
 

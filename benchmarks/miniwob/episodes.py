@@ -14,8 +14,8 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page
 
 from browseruse.browser.launch import start_browser
-from browseruse.errors import SetupError
-from browseruse.settings import Settings
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 
 EPISODE = b"<script>" + Path(__file__).with_name("episode.js").read_bytes() + b"</script>"
 VIEWPORT = {"width": 400, "height": 320}  # a task is 160 by 210 pixels

@@ -8,12 +8,14 @@ from urllib.parse import parse_qs, urlsplit
 
 from benchmarks.miniwob.episodes import Arena, Episode
 from browseruse import Agent
+from browseruse.core.events import Watcher
+from browseruse.core.messages import Json, Reply, ToolCall
+from browseruse.core.result import Step
+from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
 from browseruse.flows.replay import replay
-from browseruse.models.base import Json, Model, Reply, ToolCall
+from browseruse.models.base import Model
 from browseruse.models.replies import reply_of
-from browseruse.result import Step, Watcher
-from browseruse.settings import Settings
 
 SOLVED = 0.9  # tasks of geometry pay by the pixel, and some pay a little for doing nothing
 

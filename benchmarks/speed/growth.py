@@ -9,7 +9,7 @@ from benchmarks.speed import rig
 from benchmarks.speed.figures import OURS, Row, Sample, across
 from benchmarks.speed.model import Mock, Move, fixed_tokens, prompt_tokens
 from benchmarks.speed.website import serve
-from browseruse.settings import Settings
+from browseruse.core.settings import Settings
 
 PAGES = 100  # two steps each
 WINDOWS = {"late": slice(160, 200), "early": slice(10, 50)}

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any, Literal
 
 from benchmarks.speed.rig import Spoiled, tokens
-from browseruse.models.base import Json
+from browseruse.core.messages import Json
 from browseruse.models.replies import text_of
 from tests.support.provider import Server, completion, error
 

@@ -20,7 +20,7 @@ from tiktoken_ext import openai_public
 
 from benchmarks.speed.figures import Sample
 from browseruse.browser.launch import find_browser
-from browseruse.settings import Settings
+from browseruse.core.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 CONTENDERS = Path(__file__).with_name("contenders")

@@ -15,12 +15,12 @@ from contextlib import closing, suppress
 from dataclasses import asdict
 from typing import Any
 
-from browseruse.batch.desk import Claim, Desk
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
+from browseruse.batch.row_queue import Claim, RowQueue
 from browseruse.batch.worker import work
-from browseruse.errors import SetupError, require
-from browseruse.settings import Settings
+from browseruse.core.errors import SetupError, require
+from browseruse.core.settings import Settings
 
 CONNECT = 10  # seconds
 PATIENCE = 30  # seconds for which either side waits for the other
@@ -28,7 +28,7 @@ SHARED = {"allow", "action_timeout", "login"}  # the settings that follow the ba
 
 
 def run_on_cluster(
-    address: str, job: Job, settings: Settings, desk: Desk, count: int | None, note: Callable[[str], None]
+    address: str, job: Job, settings: Settings, queue: RowQueue, count: int | None, note: Callable[[str], None]
 ) -> None:
     """Return when the desk has nothing more to hand out. Raises SetupError if no worker is left before then."""
     distributed = require("distributed", "cluster")
@@ -40,12 +40,12 @@ def run_on_cluster(
     try:
         with client, closing(distributed.Queue(client=client)) as calls:
             _await_a_worker(client, address)
-            count = min(count or sum(client.nthreads().values()), desk.waiting)
+            count = min(count or sum(client.nthreads().values()), queue.waiting)
             tasks = [client.submit(batch_worker, job, shared, calls.name, pure=False) for _ in range(count)]
-            operator = threading.Thread(target=_answer_calls, args=(client, calls, desk), daemon=True)
+            operator = threading.Thread(target=_answer_calls, args=(client, calls, queue), daemon=True)
             operator.start()
             try:
-                _supervise(client, address, tasks, desk, note, operator)
+                _supervise(client, address, tasks, queue, note, operator)
             finally:
                 calls.put(None)
                 operator.join()
@@ -61,7 +61,12 @@ def _await_a_worker(client: Any, address: str) -> None:
 
 
 def _supervise(
-    client: Any, address: str, tasks: list[Any], desk: Desk, note: Callable[[str], None], operator: threading.Thread
+    client: Any,
+    address: str,
+    tasks: list[Any],
+    queue: RowQueue,
+    note: Callable[[str], None],
+    operator: threading.Thread,
 ) -> None:
     trouble, last_busy = "", time.monotonic()
     # A task may wait for ever for a thread that other work holds; once the rows are done it is not needed.
@@ -73,14 +78,14 @@ def _supervise(
                 trouble = str(failure) if isinstance(failure, SetupError) else f"a Dask worker failed: {failure!r}"
                 if tasks:
                     note(trouble)
-        if not desk.finished:
+        if not queue.finished:
             _await_a_worker(client, address)
             last_busy = time.monotonic()
-    if desk.waiting:
+    if queue.waiting:
         raise SetupError(trouble or "the workers lost touch with this command: run it again")
 
 
-def _answer_calls(client: Any, calls: Any, desk: Desk) -> None:
+def _answer_calls(client: Any, calls: Any, queue: RowQueue) -> None:
     distributed = require("distributed", "cluster")
     lines: dict[str, Any] = {}
     with suppress(OSError, CancelledError):  # the supervisor meets a lost scheduler too, and reports it
@@ -88,11 +93,11 @@ def _answer_calls(client: Any, calls: Any, desk: Desk) -> None:
             caller, verb, number, entry = json.loads(message)
             answer: Any = None
             if verb == "take":
-                answer = desk.take()
+                answer = queue.take()
             elif verb == "report":
-                desk.report(number, Entry(**entry))
+                queue.report(number, Entry(**entry))
             else:
-                desk.give_back(number)
+                queue.give_back(number)
             if caller not in lines:
                 lines[caller] = distributed.Queue(caller, client)
             lines[caller].put(json.dumps(asdict(answer) if isinstance(answer, Claim) else answer))

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from browseruse.browser.logins import read_login
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
 from browseruse.flows.steps import UploadFile
 from browseruse.flows.variables import fill
 from browseruse.guards.secrets import Secret, Secrets
-from browseruse.settings import Settings
 
 
 @dataclass

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from browseruse.batch.table import Table, listed
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 VERSION = 1
 APPLICATION_ID = int.from_bytes(b"brws")

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, Request, Response
 
-from browseruse.executor.effect import Target
-from browseruse.executor.onlooker import Onlooker
-from browseruse.tools.actions import Action, Wait
+from browseruse.actions.onlooker import Onlooker
+from browseruse.core.actions import Action, Wait
+from browseruse.core.effect import Target
 
 NO_ANSWER = (502, 504)  # a proxy gave up on the server, which may have gone on
 

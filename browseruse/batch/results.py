@@ -12,7 +12,7 @@ from pathlib import Path
 
 from browseruse.batch.journal import Entry
 from browseruse.batch.table import Table, fold
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 FORMULA = re.compile(r"(?!-\d+([.,]\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")  # a negative number is none
 UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from browseruse.batch.cluster import run_on_cluster
-from browseruse.batch.crew import oversee
-from browseruse.batch.desk import Desk, interval_of
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry, Journal, digest, open_journal
 from browseruse.batch.results import write_results
+from browseruse.batch.row_queue import RowQueue, interval_of
+from browseruse.batch.supervisor import supervise
 from browseruse.batch.table import Table, read_table
 from browseruse.batch.worker import work
-from browseruse.errors import SetupError, require
+from browseruse.core.errors import SetupError, require
+from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
 from browseruse.flows.variables import as_text
-from browseruse.guards.gate import given_files
+from browseruse.guards.policy import given_files
 from browseruse.guards.secrets import SecretsLike, wanted_secrets
-from browseruse.settings import Settings
 
 STATUSES = ("done", "failed", "uncertain", "pending", "skipped")
 MAX_LOCAL_WORKERS = 64
@@ -119,16 +119,16 @@ class Batch:
         with self._journal() as journal:
             due = self._due(journal)
             journal.commit()
-            desk = Desk(
+            queue = RowQueue(
                 journal, self._table.values, due, self._interval, max_failures=self.max_failures, on_row=progress.ran
             )
-            self._publish(journal, desk)
+            self._publish(journal, queue)
             progress.started(due, self.summary)
             if due:
                 try:
-                    oversee(self._crew(desk, progress), desk, lambda: self._publish(journal, desk), progress.noted)
+                    supervise(self._crew(queue, progress), queue, lambda: self._publish(journal, queue), progress.noted)
                 finally:
-                    self._publish(journal, desk)
+                    self._publish(journal, queue)
         return self.summary
 
     def _check_options(self) -> None:
@@ -201,16 +201,16 @@ class Batch:
                 raise SetupError(f"{self.rows}, row {number}: {missing}") from None
         return due
 
-    def _crew(self, desk: Desk, progress: Progress) -> list[Callable[[], None]]:
+    def _crew(self, queue: RowQueue, progress: Progress) -> list[Callable[[], None]]:
         job, settings = self._job, self._settings
         if self.scheduler:
-            return [partial(run_on_cluster, self.scheduler, job, settings, desk, self.workers, progress.noted)]
-        return [partial(work, job, settings, desk)] * min(self.workers or 1, desk.waiting)
+            return [partial(run_on_cluster, self.scheduler, job, settings, queue, self.workers, progress.noted)]
+        return [partial(work, job, settings, queue)] * min(self.workers or 1, queue.waiting)
 
-    def _publish(self, journal: Journal, desk: Desk) -> None:
-        with desk.lock:
+    def _publish(self, journal: Journal, queue: RowQueue) -> None:
+        with queue.lock:
             self._summarise(journal)
-            self.summary.reason = desk.closed if self.summary.pending else ""
+            self.summary.reason = queue.closed if self.summary.pending else ""
             write_results(self._out, self._table, journal.read)
 
     def _summarise(self, journal: Journal) -> None:

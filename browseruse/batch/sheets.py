@@ -16,7 +16,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 MAX_MEGABYTES = 30  # of a workbook, unpacked
 SEPARATORS = ",;\t|"

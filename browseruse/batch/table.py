@@ -12,7 +12,7 @@ from pathlib import Path
 
 from browseruse.batch.sheets import Row, Sheet, read_sheets
 from browseruse.batch.values import Unclear, speller, strays
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 500

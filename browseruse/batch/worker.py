@@ -9,17 +9,17 @@ from typing import Protocol
 from playwright.sync_api import Browser
 from playwright.sync_api import Error as PlaywrightError
 
-from browseruse.batch.desk import Claim
+from browseruse.actions.session import Session
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
 from browseruse.batch.outbox import Outbox
+from browseruse.batch.row_queue import Claim
 from browseruse.browser.launch import first_line, new_context, start_browser
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 from browseruse.flows.replay import Replayed, replay
 from browseruse.flows.steps import ExtractText, Read
 from browseruse.flows.variables import names_in
-from browseruse.session import Session
-from browseruse.settings import Settings
 
 PAUSES = (1.0, 3.0)  # seconds before trying again when a row could not be started
 
@@ -38,14 +38,14 @@ class NotStarted(SetupError):
     """Nothing of a row reached the site, and the row is not to blame."""
 
 
-def work(job: Job, settings: Settings, desk: Dispatcher) -> None:
+def work(job: Job, settings: Settings, queue: Dispatcher) -> None:
     """Run rows until there are none. Raises SetupError if this worker cannot, and then holds no row."""
     job.check(settings)
     pauses = iter(PAUSES)
     while True:
         with start_browser(settings) as browser:
             while browser.is_connected():
-                claim = desk.take()
+                claim = queue.take()
                 if claim is None:
                     return
                 if not isinstance(claim, Claim):
@@ -54,12 +54,12 @@ def work(job: Job, settings: Settings, desk: Dispatcher) -> None:
                 try:
                     entry = _run_row(browser, job, settings, claim)
                 except NotStarted:
-                    desk.give_back(claim.number)
+                    queue.give_back(claim.number)
                     if (pause := next(pauses, None)) is None:
                         raise
                     time.sleep(pause)
                 else:
-                    desk.report(claim.number, entry)
+                    queue.report(claim.number, entry)
                     pauses = iter(PAUSES)
 
 

@@ -11,8 +11,8 @@ from typing import Any
 
 from playwright.sync_api import CDPSession, Error, Frame, Page
 
-from browseruse.browser.worlds import Gone, World, installer, invocation, script
-from browseruse.models.base import Json
+from browseruse.browser.documents import Document, Gone, installer, invocation, script
+from browseruse.core.messages import Json
 
 NODES = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
 DOCUMENTS_A_SWEEP = 20  # left alone, a tab holds on to hundreds of megabytes of the pages that it has left
@@ -20,8 +20,8 @@ DOCUMENTS_A_SWEEP = 20  # left alone, a tab holds on to hundreds of megabytes of
 NAMING = '((name) => ((globalThis[name] = bread), name))("bread_" + crypto.getRandomValues(new BigUint64Array(1))[0])'
 
 
-class ChromiumWorld:
-    def __init__(self, owner: ChromiumWorlds, session: CDPSession, frame_id: str) -> None:
+class ChromiumDocument:
+    def __init__(self, owner: ChromiumDocuments, session: CDPSession, frame_id: str) -> None:
         self.session, self._owner = session, owner
         made = session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "browseruse"})
         self._context = made["executionContextId"]
@@ -34,7 +34,7 @@ class ChromiumWorld:
             raise self._gone()
         return json.loads(result["value"])
 
-    def read(self, options: Json) -> tuple[Json, list[Callable[[], World]]]:
+    def read(self, options: Json) -> tuple[Json, list[Callable[[], Document]]]:
         expression = f"globalThis.{self._handle}?.read({json.dumps(options)})"
         for _ in range(8):  # each round opens one more level of closed shadow roots
             result = self._evaluate(expression, serializationOptions=NODES)
@@ -75,28 +75,28 @@ class ChromiumWorld:
         return dict(reply["result"])
 
 
-class ChromiumWorlds:
+class ChromiumDocuments:
     knows_intents = True
 
     def __init__(self, page: Page, tell: Callable[[str], None]) -> None:
         self._page, self._tell = page, tell
         self._following, self._dropped = False, count(1)
         self._probes: dict[CDPSession, str] = {}
-        self._worlds: dict[str, ChromiumWorld] = {}
+        self._documents: dict[str, ChromiumDocument] = {}
         self._remote: dict[Frame, tuple[str, CDPSession]] = {}  # frames in processes of their own
         self._session, self.target_id = self._attach(page)
 
-    def top(self) -> World:
-        return self._world(self._session, self.target_id)
+    def top(self) -> Document:
+        return self._document(self._session, self.target_id)
 
-    def opener(self, parent: CDPSession, frame_id: str) -> Callable[[], World]:
-        def open_world() -> World:
+    def opener(self, parent: CDPSession, frame_id: str) -> Callable[[], Document]:
+        def open_document() -> Document:
             try:
-                return self._world(parent, frame_id)
+                return self._document(parent, frame_id)
             except Gone:
-                return self._world(self._remote_session(frame_id), frame_id)
+                return self._document(self._remote_session(frame_id), frame_id)
 
-        return open_world
+        return open_document
 
     def follow_loads(self, on: bool) -> None:
         self._following = on
@@ -124,7 +124,7 @@ class ChromiumWorlds:
         return session, session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
 
     def _drop(self, frame_id: str) -> None:
-        if self._worlds.pop(frame_id, None) and self._following and next(self._dropped) % DOCUMENTS_A_SWEEP == 0:
+        if self._documents.pop(frame_id, None) and self._following and next(self._dropped) % DOCUMENTS_A_SWEEP == 0:
             with suppress(Error):
                 self._session.send("HeapProfiler.collectGarbage")
 
@@ -141,19 +141,19 @@ class ChromiumWorlds:
             probe = {"source": script("probe"), "includeCommandLineAPI": True, "runImmediately": True}
             self._probes[session] = session.send("Page.addScriptToEvaluateOnNewDocument", probe)["identifier"]
 
-    def _world(self, session: CDPSession, frame_id: str) -> World:
-        if frame_id not in self._worlds:
+    def _document(self, session: CDPSession, frame_id: str) -> Document:
+        if frame_id not in self._documents:
             try:
                 self._probe(session)
                 if not self._following:
                     self.follow_loads(False)
-                self._worlds[frame_id] = ChromiumWorld(self, session, frame_id)
+                self._documents[frame_id] = ChromiumDocument(self, session, frame_id)
             except Error as failure:
                 raise Gone from failure
-        return self._worlds[frame_id]
+        return self._documents[frame_id]
 
-    def forget(self, world: World) -> None:
-        self._worlds = {frame: each for frame, each in self._worlds.items() if each is not world}
+    def forget(self, document: Document) -> None:
+        self._documents = {frame: each for frame, each in self._documents.items() if each is not document}
 
     def _remote_session(self, frame_id: str) -> CDPSession:
         self._remote = {frame: known for frame, known in self._remote.items() if not frame.is_detached()}

@@ -19,8 +19,8 @@ import greenlet
 from playwright.sync_api import Browser, BrowserContext, BrowserType, Error, Page, sync_playwright
 
 from browseruse.browser.logins import read_login
-from browseruse.errors import SetupError
-from browseruse.settings import Settings
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 
 COMMANDS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge")
 # What Playwright itself runs unseen. It starts and opens tabs far sooner, but does not lock a profile that it uses.

@@ -10,7 +10,7 @@ from typing import cast
 
 from playwright.sync_api import BrowserContext, StorageState
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 VERSION = 1
 

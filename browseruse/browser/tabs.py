@@ -12,19 +12,19 @@ from typing import Any
 
 from playwright.sync_api import Dialog, Download, Error, FileChooser, Page
 
+from browseruse.browser.call_runner import Interrupted, Unanswered
+from browseruse.browser.connection import connection_to
 from browseruse.browser.downloads import save_download
 from browseruse.browser.launch import first_line
-from browseruse.browser.link import link_to
-from browseruse.browser.pump import Interrupted, Unanswered
-from browseruse.browser.traffic import Traffic
-from browseruse.errors import SetupError
+from browseruse.browser.network import RequestTracker
+from browseruse.core.errors import SetupError
 
 EXPECT_SECONDS = 5.0  # for a tab or a download that the page has asked for
 MOST_DIALOGS = 10
 
 
 @dataclass
-class News:
+class TabEvents:
     """What has happened since the last report."""
 
     dialogs: list[str] = field(default_factory=list)
@@ -39,22 +39,22 @@ class News:
 class Tab:
     def __init__(self, tabs: Tabs, page: Page, opener: Tab | None) -> None:
         self.page, self.opener, self._tabs = page, opener, tabs
-        self.link, self.traffic = link_to(page), Traffic(page)
-        self.pump = self.link.pump
+        self.connection, self.network = connection_to(page), RequestTracker(page)
+        self.runner = self.connection.runner
         self.dialog: Dialog | None = None  # one that waits for an answer
         self.crashed = False
         self._handlers: dict[str, Any] = {
-            **self.traffic.handlers,
+            **self.network.handlers,
             "dialog": self._asked,
             "download": lambda download: tabs.receive(self, download),
-            "filechooser": lambda chooser: setattr(tabs.news, "chooser", chooser),
+            "filechooser": lambda chooser: setattr(tabs.events, "chooser", chooser),
             "crash": self._crash,
         }
         for event, handler in self._handlers.items():
             page.on(event, handler)  # type: ignore[call-overload]
-        self.pump.interrupted = lambda: self.dialog is not None or self.gone
-        self.link.on_event = self._heard
-        self.ready = self.pump.start(lambda: self.link.worlds.follow_loads(True))
+        self.runner.interrupted = lambda: self.dialog is not None or self.gone
+        self.connection.on_event = self._heard
+        self.ready = self.runner.start(lambda: self.connection.documents.follow_loads(True))
 
     @property
     def gone(self) -> bool:
@@ -62,10 +62,10 @@ class Tab:
 
     def rescue(self) -> str:
         """Stop what keeps the page from answering, and say what that was."""
-        navigating = self.traffic.navigating
-        self.traffic.give_up()
+        navigating = self.network.navigating
+        self.network.give_up()
         with suppress(Error, Interrupted, Unanswered):
-            self.pump.call(lambda: self.link.worlds.rescue(navigating), 0.5)
+            self.runner.call(lambda: self.connection.documents.rescue(navigating), 0.5)
         if navigating:
             return "the server did not answer in time, so loading was stopped"
         return "the page hung, so its script was stopped"
@@ -78,8 +78,8 @@ class Tab:
             if self.dialog:
                 self.dialog.dismiss()
             self.dialog = None
-            self.pump.call(lambda: self.link.worlds.follow_loads(False), 1)
-        self.pump.interrupted, self.link.on_event = self.page.is_closed, lambda _: None
+            self.runner.call(lambda: self.connection.documents.follow_loads(False), 1)
+        self.runner.interrupted, self.connection.on_event = self.page.is_closed, lambda _: None
 
     def _asked(self, dialog: Dialog) -> None:
         if dialog.type in ("confirm", "prompt"):
@@ -88,28 +88,28 @@ class Tab:
         said = (
             f'an alert said "{dialog.message[:500]}"' if dialog.type == "alert" else "the page warned of unsaved work"
         )
-        if len(self._tabs.news.dialogs) < MOST_DIALOGS:
-            self._tabs.news.dialogs.append(said)
+        if len(self._tabs.events.dialogs) < MOST_DIALOGS:
+            self._tabs.events.dialogs.append(said)
         with suppress(Error):  # the caller's own handler was quicker
             dialog.accept()
 
     def _heard(self, event: str) -> None:
         if event == "navigation":
-            self.traffic.announce()
+            self.network.announce()
         elif event == "tab":
             self._tabs.expect("tab")
         elif event == "dialog closed":
             self.dialog = None
 
     def _crash(self, _: Page) -> None:
-        self.crashed = self._tabs.news.crashed = True
+        self.crashed = self._tabs.events.crashed = True
 
 
 class Tabs:
     """A new tab is followed, and on closing gives way to its opener."""
 
     def __init__(self, page: Page, folder: Path, rename: Callable[[str], str]) -> None:
-        self.news = News()
+        self.events = TabEvents()
         self.downloads: list[Path] = []
         self._context, self._folder, self._rename = page.context, folder, rename
         self._expected: dict[str, float] = {}
@@ -139,7 +139,7 @@ class Tabs:
     @property
     def busy(self) -> bool:
         now = time.monotonic()
-        return self.saving or any(now < until for until in self._expected.values()) or self._current.traffic.busy
+        return self.saving or any(now < until for until in self._expected.values()) or self._current.network.busy
 
     @property
     def saving(self) -> bool:
@@ -148,21 +148,21 @@ class Tabs:
 
     def switch(self, tab: Tab) -> None:
         self._current = tab
-        tab.pump.start(tab.page.bring_to_front)
+        tab.runner.start(tab.page.bring_to_front)
 
-    def take_news(self) -> News:
-        news, self.news, self._expected = self.news, News(), {}
-        return news
+    def take_events(self) -> TabEvents:
+        events, self.events, self._expected = self.events, TabEvents(), {}
+        return events
 
     def take_chooser(self) -> FileChooser | None:
-        chooser, self.news.chooser = self.news.chooser, None
+        chooser, self.events.chooser = self.events.chooser, None
         return chooser
 
     def expect(self, what: str) -> None:
         self._expected[what] = time.monotonic() + EXPECT_SECONDS
 
     def refused(self, why: str) -> None:
-        self.news.refusals.append(why)
+        self.events.refusals.append(why)
         self._expected = {}
 
     def receive(self, tab: Tab, download: Download) -> None:
@@ -171,17 +171,17 @@ class Tabs:
             try:
                 path = save_download(download, self._folder, name)
             except (Error, OSError) as failure:
-                self.news.failures.append(f"the download of {name} failed ({first_line(failure)})")
+                self.events.failures.append(f"the download of {name} failed ({first_line(failure)})")
             else:
                 self.downloads.append(path)
-                self.news.downloads.append(path)
+                self.events.downloads.append(path)
 
         self._expected = {}
-        self.news.arrivals += 1
-        self._saving.append(tab.pump.start(save))
+        self.events.arrivals += 1
+        self._saving.append(tab.runner.start(save))
 
     def finish_downloads(self, seconds: float) -> None:
-        self._current.pump.wait(lambda: not self.saving, seconds)
+        self._current.runner.wait(lambda: not self.saving, seconds)
 
     def release(self, seconds: float) -> None:
         """Let downloads finish, then stop listening."""

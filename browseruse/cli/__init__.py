@@ -11,7 +11,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from browseruse.errors import BrowserUseError
+from browseruse.core.errors import BrowserUseError
 
 COMMANDS = {
     "run": "do a task in the browser",

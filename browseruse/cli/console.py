@@ -7,9 +7,10 @@ import os
 import re
 import sys
 
-from browseruse.models.base import Json, Reply
+from browseruse.core.events import Watcher
+from browseruse.core.messages import Json, Reply
+from browseruse.core.result import Act, Result
 from browseruse.models.replies import since_last_turn, text_of
-from browseruse.result import Act, Result, Watcher
 
 LINE_LENGTH = 300
 COLOURS = {"done": 32, "failed": 31, "stopped": 33, "error": 31, "quiet": 2}

@@ -10,11 +10,11 @@ from browseruse.cli import flags
 if TYPE_CHECKING:
     from browseruse_practice import PracticeSite
 
+    from browseruse.cli.scenarios import Scenario
+    from browseruse.core.result import Result
+    from browseruse.core.settings import Settings
     from browseruse.flows.format import Flow
     from browseruse.models.base import Model
-    from browseruse.result import Result
-    from browseruse.settings import Settings
-    from browseruse.show.scenarios import Scenario
 
 ABOUT = {
     "login": "log in (the default)",
@@ -39,8 +39,8 @@ def main(args: Namespace) -> int:
 
     from browseruse.agent import Agent
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.cli.scenarios import SCENARIOS
     from browseruse.flows.format import Flow
-    from browseruse.show.scenarios import SCENARIOS
 
     settings, scenario, shows = flags.settings_of(args), SCENARIOS[args.scenario], flags.shows_of(args)
     model = _stand_in(args, settings, scenario)
@@ -64,10 +64,10 @@ def main(args: Namespace) -> int:
 
 
 def _replay(flow: Flow, variables: dict[str, str], settings: Settings, args: Namespace) -> Result:
+    from browseruse.actions.session import Session
     from browseruse.cli.console import Console
     from browseruse.flows.replay import replay
-    from browseruse.session import Session
-    from browseruse.show.stage import staged
+    from browseruse.reporting.stage import staged
 
     with Session(settings=settings) as session, staged(session, record=True, **flags.shows_of(args)) as stage:
         return replay(flow, session=session, variables=variables, watchers=[*stage.watchers, Console(args.verbose)])

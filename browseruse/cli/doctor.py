@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
-from browseruse.errors import BrowserUseError, install_command, require
+from browseruse.core.errors import BrowserUseError, install_command, require
 
 if TYPE_CHECKING:
-    from browseruse.settings import Settings
+    from browseruse.core.settings import Settings
 
 EXTRAS = {"local": "xllamacpp", "research": "trafilatura", "mcp": "mcp", "cluster": "distributed", "ocr": "rapidocr"}
 
@@ -43,7 +43,7 @@ def main(args: Namespace) -> int:
 
 
 def _browser(settings: Settings) -> str:
-    from browseruse.session import Session
+    from browseruse.actions.session import Session
 
     with Session(settings=settings) as session:
         session.page.set_content("<button>Try</button>")
@@ -54,9 +54,9 @@ def _browser(settings: Settings) -> str:
 
 
 def _model(settings: Settings) -> str:
+    from browseruse.core.tool import Tool
     from browseruse.models.choose import choose_model, uses_starter
-    from browseruse.task import Done
-    from browseruse.tools.base import Tool
+    from browseruse.tasks.run import Done
 
     if uses_starter(settings):
         require("xllamacpp", "local")

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from browseruse.cli import flags
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from browseruse.flows import files
+    from browseruse.core.files import write_text
     from browseruse.flows.export.writer import export
 
     if not 0 < args.timeout <= 3600:
@@ -27,6 +27,6 @@ def main(args: Namespace) -> int:
         raise SetupError(f"{args.out} cannot be a test: give a name such as test_login.py")
     source = export(args.flow, args.out or args.flow.name, variables=flags.variables_of(args), timeout=args.timeout)
     if args.out:
-        files.write(args.out, source)
+        write_text(args.out, source)
     print(args.out or source.removesuffix("\n"))
     return 0

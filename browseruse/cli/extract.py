@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     from browseruse.cli.console import Console, print_result
     from browseruse.guards.secrets import Secrets
-    from browseruse.record.writer import RecordWriter
+    from browseruse.reporting.record_writer import RecordWriter
     from browseruse.research.extraction import extract
 
     settings = flags.settings_of(args)

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 if TYPE_CHECKING:
+    from browseruse.core.settings import Settings
     from browseruse.guards.secrets import Secret
-    from browseruse.settings import Settings
 
 
 def add_output_flags(parser: ArgumentParser) -> None:
@@ -75,7 +75,7 @@ def add_variable_flags(parser: ArgumentParser) -> None:
 
 
 def settings_of(args: Namespace) -> Settings:
-    from browseruse.settings import Settings
+    from browseruse.core.settings import Settings
 
     return Settings.load(**{key: value for key, value in vars(args).items() if key in Settings.model_fields})
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
-from browseruse.errors import SetupError, require
+from browseruse.core.errors import SetupError, require
 
 if TYPE_CHECKING:
-    from browseruse.mcp.desk import Desk
+    from browseruse.mcp.tool_server import ToolServer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,13 +49,13 @@ def main(args: Namespace) -> int:
     return 0
 
 
-def _desk(args: Namespace, stack: ExitStack) -> Desk:
+def _desk(args: Namespace, stack: ExitStack) -> ToolServer:
+    from browseruse.actions.session import Session
     from browseruse.cli.console import say
-    from browseruse.mcp.desk import OWN, Desk, LateModel
     from browseruse.mcp.recording import Recording
+    from browseruse.mcp.tool_server import OWN, LateModel, ToolServer
     from browseruse.research.web import Web
-    from browseruse.session import Session
-    from browseruse.toolsets.sets import Choice, open_tools
+    from browseruse.tools.registry import Choice, open_tools
 
     settings, secrets = flags.settings_of(args), flags.secrets_of(args)
     guards = flags.guards_of(args)
@@ -69,10 +69,10 @@ def _desk(args: Namespace, stack: ExitStack) -> Desk:
     choice.without += [name for name in settings.mcp_servers if name not in choice.tools]
     if "research" not in without:
         if find_spec("trafilatura") or choice.adds("research"):
-            web = stack.enter_context(Web(settings, seen=session.gate.seen))
+            web = stack.enter_context(Web(settings, seen=session.policy.seen))
         else:
             say("search, fetch_url and extract are left out: they need the 'research' extra")
     base = ["browser", "research"] if web else ["browser"]
     tools = stack.enter_context(open_tools(choice, session, model, base=base, web=web, warn=False))
     recording = Recording(session, Path("flows"), args.save, flags.variables_of(args))
-    return Desk(session, tools, model, recording, web=web, url=args.url, secrets=secrets, without=without)
+    return ToolServer(session, tools, model, recording, web=web, url=args.url, secrets=secrets, without=without)

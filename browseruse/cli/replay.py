@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from browseruse.cli import flags
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,11 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    from browseruse.actions.session import Session
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.core.files import check_writable
     from browseruse.flows.replay import replay
-    from browseruse.session import Session
-    from browseruse.show.files import check_writable
-    from browseruse.show.stage import staged
+    from browseruse.reporting.stage import staged
 
     if args.timeout is not None and not args.timeout > 0:
         raise SetupError("--timeout must be more than 0 seconds")

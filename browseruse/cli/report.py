@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,9 +14,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    from browseruse.record.reader import read_record
-    from browseruse.settings import Settings
-    from browseruse.show.report import write_report
+    from browseruse.core.settings import Settings
+    from browseruse.reporting.record_reader import read_record
+    from browseruse.reporting.report import write_report
 
     record = args.record or Settings.load().records
     if record.is_dir() or not args.record:

@@ -28,8 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     from browseruse.agent import Agent
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.core.files import check_writable
     from browseruse.flows.format import Flow
-    from browseruse.show.files import check_writable
 
     if args.save:
         check_writable(args.save)

@@ -16,9 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    from browseruse.actions.session import Session
     from browseruse.cli.console import harmless, say
-    from browseruse.session import Session
-    from browseruse.tokens import count_tokens
+    from browseruse.core.tokens import count_tokens
 
     with Session(settings=flags.settings_of(args)) as session:
         if status := session.open(args.url).effect.status:

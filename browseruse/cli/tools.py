@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     from browseruse.agent import Agent
     from browseruse.cli.console import harmless, say
+    from browseruse.core.tokens import count_tokens
     from browseruse.models.scripted import ScriptedModel
-    from browseruse.tokens import count_tokens
 
     model = ScriptedModel([])
     options = {"model": model, "settings": flags.settings_of(args), "max_steps": 1, **flags.tools_of(args)}

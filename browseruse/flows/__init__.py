@@ -1,0 +1,1 @@
+"""Flows: runs saved as YAML, to be replayed with no model."""

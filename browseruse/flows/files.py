@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import textwrap
-import uuid
 from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
 
-from browseruse.errors import SetupError
-from browseruse.models.base import Json
+from browseruse.core.errors import SetupError
+from browseruse.core.messages import Json
 
 MOST_BYTES = 1_000_000
 WIDTH = 1_000_000  # a text stays on its line
@@ -103,27 +100,6 @@ def with_steps(text: str, replacements: dict[int, list[Json]]) -> str | None:
             end -= 1  # a comment on the next step
         lines[starts[at] : end] = _items(replacements[at], column).removesuffix("\n").split("\n")
     return "\n".join(lines) + "\n"
-
-
-def write(path: Path, text: str) -> None:
-    """Replace the file whole or not at all."""
-    real = path.resolve()
-    draft = real.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        if not real.parent.exists():  # if it is a file, opening the draft says so more clearly
-            real.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            if real.exists():
-                shutil.copymode(real, draft)
-            draft.replace(real)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as failure:
-        raise SetupError(f"cannot write {path}: {failure.strerror}") from None
 
 
 def _items(steps: list[Json], column: int) -> str:

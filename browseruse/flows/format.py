@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationError, field_validator, model_validator
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.files import write_text
+from browseruse.core.messages import Json
 from browseruse.flows import files
-from browseruse.flows.steps import KINDS, Name, Part, Place, Several, Step, Then
+from browseruse.flows.steps import KINDS, Expectation, Name, Part, Selector, Several, Step
 from browseruse.flows.variables import as_text, names_in
-from browseruse.models.base import Json
 
 VERSION = 1
 
@@ -48,7 +49,7 @@ class Flow(Part):
 
     def save(self, path: Path | str) -> None:
         """The file is replaced whole or not at all."""
-        files.write(Path(path), self.to_yaml())
+        write_text(Path(path), self.to_yaml())
 
     def to_yaml(self) -> str:
         head = self.model_dump(exclude_defaults=True, exclude={"steps"})
@@ -135,7 +136,9 @@ def _explain(invalid: ValidationError, keys: Iterable[str]) -> str:
     fault = min(invalid.errors(), key=lambda each: each["type"] != "extra_forbidden")
     path = [str(part) for part in fault["loc"] if not isinstance(part, int)]
     if fault["type"] == "extra_forbidden":
-        holder: type[Part] = Then if path[0] in ("then", "expect") else SecretUse if path[0] == "secrets" else Place
+        holder: type[Part] = (
+            Expectation if path[0] in ("then", "expect") else SecretUse if path[0] == "secrets" else Selector
+        )
         return _unknown(path[-1], holder.model_fields if len(path) > 1 else keys, "key")
     if fault["type"] == "value_error":
         return fault["msg"].removeprefix("Value error, ")

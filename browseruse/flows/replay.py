@@ -11,25 +11,27 @@ from typing import TYPE_CHECKING
 
 from playwright.sync_api import Page
 
-from browseruse.errors import ActionError, BrowserUseError, SetupError
+from browseruse.actions.session import Session
+from browseruse.core.errors import ActionError, BrowserUseError, SetupError
+from browseruse.core.events import Watcher
+from browseruse.core.messages import Json, ToolCall
+from browseruse.core.result import Act, Result, Step
+from browseruse.core.settings import Settings
+from browseruse.core.tool import Outcome, Tool
+from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import start_url
 from browseruse.flows.format import Flow
-from browseruse.flows.player import Broken, Player
+from browseruse.flows.play.interpreter import Interpreter, StepFailed
 from browseruse.flows.variables import fill, fill_url, names_in
-from browseruse.guards.gate import Approve
 from browseruse.guards.hosts import complete_url, origin_of
+from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import Secret, SecretsLike
-from browseruse.models.base import Json, Model, ToolCall
-from browseruse.result import Act, Result, Step, Watcher
-from browseruse.session import Session
-from browseruse.settings import Settings
-from browseruse.toolbox import Toolbox
-from browseruse.tools.base import Outcome, Tool
+from browseruse.models.base import Model
 
 if TYPE_CHECKING:
-    from browseruse.flows.healing import Healer
-    from browseruse.toolsets.sets import ToolLike
+    from browseruse.flows.heal.healer import Healer
+    from browseruse.tools.registry import ToolLike
 
 
 @dataclass
@@ -79,13 +81,13 @@ def replay(
         offered = session.tools()
         if any(isinstance(step, steps.Call) for step in flow.steps):
             from browseruse.models.scripted import ScriptedModel
-            from browseruse.toolsets.sets import Choice, open_tools
+            from browseruse.tools.registry import Choice, open_tools
 
             choice = Choice.of(tools, folder=folder)
             offered = stack.enter_context(open_tools(choice, session, ScriptedModel([]), warn=False))
         run = _Run(flow, path, session, values, offered, watchers)
         if heal:
-            from browseruse.flows.healing import Healer
+            from browseruse.flows.heal.healer import Healer
 
             run.healer = Healer(run.player, flow, path, model)
         run.player.timeout = timeout or session.settings.action_timeout
@@ -112,7 +114,7 @@ class _Run:
                 origins = tuple(each for each in use.origins if origin_of(each) != home)
                 session.secrets.add(Secret(name, origins=origins, totp=use.totp), session.settings)
         toolbox = Toolbox(tools, session.secrets.redact, session.settings.result_tokens)
-        self.player = Player(session, toolbox, values, (home, None), 0, self._acted, self._file)
+        self.player = Interpreter(session, toolbox, values, (home, None), 0, self._acted, self._file)
         for step in flow.steps:
             if isinstance(step, steps.Call) and step.call not in [tool.name for tool in tools]:
                 raise SetupError(f"the flow calls {step.call}, which is not among the tools given: add it with --tools")
@@ -133,7 +135,7 @@ class _Run:
                 self._step(number, step)
             if self.healer:
                 result.healed, result.diff = self.healer.finish()
-        except (Broken, ActionError) as failure:
+        except (StepFailed, ActionError) as failure:
             result.status, result.failed_step = "failed", len(result.steps)
             result.reason = self._blame(str(failure))
         except BrowserUseError as failure:
@@ -142,7 +144,7 @@ class _Run:
             result.status, result.reason = "stopped", "interrupted"
             raise
         finally:
-            self.session.sign(result)
+            self.session.finalize(result)
             result.output, result.performed = dict(player.output), player.performed
             named = [f"{name}: {value}" if len(player.output) > 1 else value for name, value in player.output.items()]
             result.answer, result.reason, result.url = redact(("\n".join(named), result.reason, result.url))
@@ -172,11 +174,11 @@ class _Run:
         try:
             try:
                 self.player.play(step)
-            except Broken as broken:
+            except StepFailed as broken:
                 if broken.final or not self.healer:
                     raise
                 self.healer.mend(number - 1, broken, record)
-        except (Broken, ActionError) as failure:
+        except (StepFailed, ActionError) as failure:
             if all(act.outcome.ok for act in record.acts):
                 self._acted(Act(ToolCall(step.tool), self.session.secrets.redact(Outcome.error(str(failure)))))
             raise

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, PlainSerializer, model_validator
 
-from browseruse.models.base import Json
+from browseruse.core.messages import Json
 
 T = TypeVar("T")
 Several = Annotated[  # one may be written without the brackets
@@ -15,6 +15,7 @@ Several = Annotated[  # one may be written without the brackets
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     PlainSerializer(lambda values: values[0] if len(values) == 1 else values),
 ]
+FIELDS = {"textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider"}
 NUMBER = r"[-+]?\d*\.?\d+"
 Name = Annotated[str, Field(pattern=r"^\w+$")]
 Words = Annotated[str, Field(pattern=r"\S")]
@@ -49,7 +50,7 @@ class Part(BaseModel):
         return iter(found)
 
 
-class Place(Part):
+class Selector(Part):
     """An element, as a person would describe it. All that is given must hold."""
 
     short = "label"
@@ -95,7 +96,7 @@ class Place(Part):
         return " ".join(filter(None, [*words, f"({self.nth} of {self.of})" if self.nth else ""]))
 
 
-class Then(Part):
+class Expectation(Part):
     """What should follow a step. All that is given must hold."""
 
     short = "text"
@@ -117,14 +118,14 @@ class Then(Part):
 class Step(Part):
     tool: ClassVar[str]
 
-    then: Then = Then()
+    then: Expectation = Expectation()
     optional: bool = False  # skipped if its target is not there
     timeout: float | None = Field(default=None, gt=0, le=3600)
 
     @property
-    def place(self) -> Place | None:
+    def place(self) -> Selector | None:
         main = getattr(self, self.tool)
-        return main if isinstance(main, Place) else None
+        return main if isinstance(main, Selector) else None
 
     @property
     def gives(self) -> str | None:
@@ -139,7 +140,7 @@ class Step(Part):
 
     def __str__(self) -> str:
         main = getattr(self, self.tool)
-        main = " ".join(f'"{text}"' for text in main.texts()) if isinstance(main, Then) else main
+        main = " ".join(f'"{text}"' for text in main.texts()) if isinstance(main, Expectation) else main
         return self.tool if main is None else f"{self.tool} {main}"
 
 
@@ -150,7 +151,7 @@ class Pointing(Step):
 
 class Click(Pointing):
     tool = "click"
-    click: Place
+    click: Selector
     button: Literal["left", "right", "middle"] = "left"
     count: int = Field(default=1, ge=1, le=3)
     keys: str = ""
@@ -158,13 +159,13 @@ class Click(Pointing):
 
 class Hover(Pointing):
     tool = "hover"
-    hover: Place
+    hover: Selector
 
 
 class Drag(Pointing):
     tool = "drag"
-    drag: Place
-    to: Place | None = None
+    drag: Selector
+    to: Selector | None = None
     dx: FiniteFloat = 0
     dy: FiniteFloat = 0
     via: str = Field(default="", pattern=rf"^(\s*{NUMBER},{NUMBER}\b)*\s*$")
@@ -177,20 +178,20 @@ class SelectText(Step):
 
 class TypeText(Step):
     tool = "type_text"
-    type_text: Place
+    type_text: Selector
     text: str
     submit: bool = False
 
 
 class SelectOption(Step):
     tool = "select_option"
-    select_option: Place
+    select_option: Selector
     options: Several[str]
 
 
 class UploadFile(Step):
     tool = "upload_file"
-    upload_file: Place
+    upload_file: Selector
     path: Words
 
 
@@ -217,9 +218,9 @@ class SwitchTab(Step):
 class Scroll(Step):
     tool = "scroll"
     scroll: Literal["up", "down", "left", "right", "top", "bottom"]
-    within: Place | None = None
+    within: Selector | None = None
     times: int = Field(default=1, ge=1)
-    until: Place | None = None  # in place of `times`: as often as it takes
+    until: Selector | None = None  # in place of `times`: as often as it takes
 
 
 class Wait(Step):
@@ -229,7 +230,7 @@ class Wait(Step):
 
 class Expect(Step):
     tool = "expect"
-    expect: Then
+    expect: Expectation
 
 
 class AnswerDialog(Step):
@@ -255,7 +256,7 @@ class Read(Step):
     text: str | None = None  # the words around it: "Your order number is {{order}}."
     row: Words | None = None
     column: Words | None = None
-    field: Place | None = None
+    field: Selector | None = None
     heading: int | None = Field(default=None, ge=1)  # which of the page's headings
 
     @model_validator(mode="after")

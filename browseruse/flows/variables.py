@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from urllib.parse import quote, quote_plus, urlsplit
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 BRACES = '{{"{{"}}'  # how a flow writes two opening braces that are only text
 HOLE = re.compile(r'\{\{\s*(\w+)\s*\}\}|\{\{"\{\{"\}\}')

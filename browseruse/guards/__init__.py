@@ -1,0 +1,1 @@
+"""The rules of a run: limits, secrets, redaction, allowed hosts and approval."""

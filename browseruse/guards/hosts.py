@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from urllib.parse import unquote, urldefrag, urlsplit
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 Resolver = Callable[[str], list[str]]
 PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443}

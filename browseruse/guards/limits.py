@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass, field
 
-from browseruse.errors import SetupError
-from browseruse.models.base import Usage
-from browseruse.settings import Settings
+from browseruse.core.errors import SetupError
+from browseruse.core.messages import Usage
+from browseruse.core.settings import Settings
 
 NEARLY = 0.8
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from typing import Literal
 
-from browseruse.result import Step
+from browseruse.core.result import Step
 
 WARN_AT = 3
 INCIDENTAL = {"index", "to_index", "note", "reason"}  # a re-rendered element has a new number, but the same label

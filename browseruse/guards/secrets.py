@@ -11,10 +11,10 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import pyotp
 
-from browseruse.errors import ActionError, SetupError
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.settings import Settings
 from browseruse.guards.hosts import origin_of
 from browseruse.guards.redact import Redactor
-from browseruse.settings import Settings
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pydantic import Field
 
-from browseruse.errors import ActionError
-from browseruse.flows.recorder import FlowRecorder
+from browseruse.actions.session import Session
+from browseruse.core.errors import ActionError
+from browseruse.core.events import Watcher
+from browseruse.core.result import Act
+from browseruse.core.tool import Arguments, Tool
+from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.variables import fill_task
-from browseruse.result import Act, Watcher
-from browseruse.session import Session
-from browseruse.tools.base import Arguments, Tool
 
 LOOK_UPS = ("search", "fetch_url")  # they inform the client, and a replay has no use for them
 

@@ -15,9 +15,9 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from browseruse.mcp.desk import Desk
-from browseruse.models.base import ToolCall
-from browseruse.tools.base import Outcome
+from browseruse.core.messages import ToolCall
+from browseruse.core.tool import Outcome
+from browseruse.mcp.tool_server import ToolServer
 
 READ_ONLY = {"snapshot", "extract_text", "read_more", "search", "fetch_url", "extract", "screenshot", "list_files"}
 
@@ -29,7 +29,7 @@ class _Job:
     abandoned: threading.Event = field(default_factory=threading.Event)
 
 
-def serve(desk: Desk) -> None:
+def serve(desk: ToolServer) -> None:
     """Answer calls, one at a time and in order, until the client hangs up."""
     jobs: SimpleQueue[_Job | None] = SimpleQueue()
     server = _server(desk, jobs.put)
@@ -50,7 +50,7 @@ def serve(desk: Desk) -> None:
             job.outcome.set_result(desk.call(job.call, job.abandoned.is_set))
 
 
-def _server(desk: Desk, submit: Callable[[_Job], None]) -> Server[object]:
+def _server(desk: ToolServer, submit: Callable[[_Job], None]) -> Server[object]:
     listed = [
         types.Tool(
             name=each["name"],

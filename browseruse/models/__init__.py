@@ -1,0 +1,1 @@
+"""Hosted, local, manual and scripted models behind one `complete` method."""

@@ -5,14 +5,14 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings, variable_of
 from browseruse.models.base import Model
 from browseruse.models.endpoint import Endpoint, tidy_url
 from browseruse.models.fallback import FallbackModel
 from browseruse.models.hosted import HostedModel
 from browseruse.models.manual import ManualModel
 from browseruse.models.providers import OPENAI_URL, cheap_model
-from browseruse.settings import Settings, variable_of
 
 STARTER_NOTICE = (
     "Using the built-in model, a weak starter: for real tasks set OPENAI_API_KEY, "

@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from browseruse.core.messages import Json
 from browseruse.models import responses
-from browseruse.models.base import Json
 from browseruse.models.failures import Failure
 from browseruse.models.replies import images_of, portable, text_of
 

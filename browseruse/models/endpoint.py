@@ -10,11 +10,11 @@ from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-from browseruse.errors import SetupError
-from browseruse.models.base import Json
+from browseruse.core.errors import SetupError
+from browseruse.core.messages import Json
+from browseruse.core.settings import variable_of
 from browseruse.models.failures import Failure, TimedOut
 from browseruse.models.providers import needs_key
-from browseruse.settings import variable_of
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from browseruse.errors import ModelError
+from browseruse.core.errors import ModelError
 
 _OVERFLOW = (
     r"context_length_exceeded|maximum context length|exceeds the context window|prompt is too long|input token count"

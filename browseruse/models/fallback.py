@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from time import monotonic
 
-from browseruse.errors import ContextOverflow, ModelError
-from browseruse.models.base import Json, Model, Reply
+from browseruse.core.errors import ContextOverflow, ModelError
+from browseruse.core.messages import Json, Reply
+from browseruse.models.base import Model
 from browseruse.models.failures import Misconfigured
 from browseruse.models.replies import portable, text_of
 

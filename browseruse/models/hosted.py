@@ -8,16 +8,16 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from browseruse.errors import ContextOverflow, ModelError
+from browseruse.core.errors import ContextOverflow, ModelError
+from browseruse.core.messages import Json, Reply
+from browseruse.core.settings import variable_of
 from browseruse.models import responses
-from browseruse.models.base import Json, Reply
 from browseruse.models.dialect import Dialect
 from browseruse.models.endpoint import Endpoint
 from browseruse.models.failures import Failure, Misconfigured, TimedOut
 from browseruse.models.prices import Prices, reported_usage
 from browseruse.models.repair import repair
 from browseruse.models.replies import estimate_usage
-from browseruse.settings import variable_of
 
 FIRST_PAUSE = 0.5  # seconds; each later one is twice as long
 LONGEST_PAUSE = 90

@@ -11,8 +11,8 @@ import tempfile
 from collections.abc import Iterator
 from typing import TextIO
 
-from browseruse.errors import ModelError
-from browseruse.models.base import Json, Reply, ToolCall
+from browseruse.core.errors import ModelError
+from browseruse.core.messages import Json, Reply, ToolCall
 from browseruse.models.repair import closest, mend_arguments, repair
 from browseruse.models.replies import functions_of, images_of, reply_of, since_last_turn, text_of
 from browseruse.models.written import json_objects, parse_json

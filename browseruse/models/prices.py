@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from browseruse.models.base import Json, Usage
+from browseruse.core.messages import Json, Usage
 from browseruse.models.endpoint import Endpoint, in_background
 
 # Models that only their makers serve, so that a gateway of any address charges about the list price.

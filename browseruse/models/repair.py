@@ -10,7 +10,7 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from browseruse.models.base import Json, Reply, ToolCall
+from browseruse.core.messages import Json, Reply, ToolCall
 from browseruse.models.replies import functions_of, reply_of, text_of
 from browseruse.models.written import ARGUMENT_KEYS, calls_in_text, json_objects, parse_json
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from browseruse.models.base import Json, Reply, ToolCall, Usage
-from browseruse.tokens import count_tokens
+from browseruse.core.messages import Json, Reply, ToolCall, Usage
+from browseruse.core.tokens import count_tokens
 
 IMAGE_TOKENS = 1000  # about what providers charge for one screen
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from browseruse.models.base import Json
+from browseruse.core.messages import Json
 from browseruse.models.replies import images_of, text_of
 
 _OUTPUT = "response_items"  # the field of an assistant message that keeps the reply's items, reasoning included

@@ -6,8 +6,8 @@ import copy
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from browseruse.errors import ModelError
-from browseruse.models.base import Json, Reply, ToolCall
+from browseruse.core.errors import ModelError
+from browseruse.core.messages import Json, Reply, ToolCall
 from browseruse.models.replies import estimate_usage, functions_of, reply_of, since_last_turn, text_of
 
 Step = Json | Sequence["Step"] | Callable[[str], "Step"]

@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
-from browseruse.errors import BrowserUseError
-from browseruse.models.base import Json, Model
+from browseruse.core.errors import BrowserUseError
+from browseruse.core.messages import Json
+from browseruse.models.base import Model
 
 
 @contextmanager

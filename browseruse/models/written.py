@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from browseruse.models.base import Json, ToolCall
+from browseruse.core.messages import Json, ToolCall
 
 FindTool = Callable[[str], Json | None]  # from a name, however spelt, to the tool's function
 _Found = Iterator[tuple[int, int, list[ToolCall]]]  # calls, and where in the text they start and end

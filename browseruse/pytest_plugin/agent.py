@@ -16,12 +16,12 @@ import pytest
 from playwright.sync_api import Page
 from pydantic import BaseModel, ValidationError
 
-from browseruse.errors import BrowserUseError, SetupError
+from browseruse.core.errors import BrowserUseError, SetupError
+from browseruse.core.result import Result
+from browseruse.core.settings import Settings, settings_with
 from browseruse.flows.format import Flow
 from browseruse.flows.replay import replay
 from browseruse.flows.variables import as_text, fill_url
-from browseruse.result import Result
-from browseruse.settings import Settings, settings_with
 
 OF_REPLAY = ("model", "secrets", "files", "approve", "tools", "folder", "watchers")
 

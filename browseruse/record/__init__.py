@@ -1,0 +1,1 @@
+"""An earlier name of `browseruse.reporting`, kept for programs that import it."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from browseruse.errors import ActionError
+from browseruse.actions.session import Session
+from browseruse.core.errors import ActionError
 from browseruse.research.citations import Sources
-from browseruse.session import Session
 from browseruse.snapshots.extract import page_text
 
 
@@ -15,7 +15,7 @@ class Browsing:
 
     def __init__(self, session: Session, sources: Sources) -> None:
         self._session, self._sources = session, sources
-        self.shrink, self.meanwhile, self.sign = session.shrink, session.meanwhile, session.sign
+        self.shrink, self.meanwhile, self.finalize = session.shrink, session.meanwhile, session.finalize
 
     def look(self) -> str:
         session, redact = self._session, self._session.secrets.redact

@@ -13,8 +13,8 @@ from typing import Protocol, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from browseruse.errors import SetupError, require
-from browseruse.settings import Settings
+from browseruse.core.errors import SetupError, require
+from browseruse.core.settings import Settings
 
 T = TypeVar("T")
 FORMAT = 1  # part of every entry's name, so releases that differ never read each other's entries

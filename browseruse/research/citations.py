@@ -7,9 +7,9 @@ import unicodedata
 from dataclasses import asdict, dataclass, field
 from urllib.parse import quote as escape_url
 
+from browseruse.core.messages import Json
+from browseruse.core.result import Result
 from browseruse.guards.hosts import SeenUrls, complete_url, urls_in
-from browseruse.models.base import Json
-from browseruse.result import Result
 
 SHORTEST_QUOTE = 4
 CODE = r"```.*?```|`[^`\n]*`"

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urljoin
 
-from browseruse.errors import ActionError, require
+from browseruse.core.errors import ActionError, require
 from browseruse.research.download import Download
 
 MOST_PDF_PAGES = 1000

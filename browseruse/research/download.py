@@ -14,9 +14,9 @@ from typing import Any
 
 import httpx2
 
-from browseruse.errors import ActionError, SetupError, require
+from browseruse.core.errors import ActionError, SetupError, require
+from browseruse.core.settings import Settings
 from browseruse.guards.hosts import HostPolicy, Resolver, address_of, origin_of, resolve
-from browseruse.settings import Settings
 
 AGENT = "browseruse"
 HEADERS = {"User-Agent": f"Mozilla/5.0 (compatible; {AGENT})", "Accept": "text/html,application/pdf,*/*;q=0.8"}

@@ -9,22 +9,24 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from browseruse.errors import ActionError, SetupError
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.events import Watcher
+from browseruse.core.messages import Reply
+from browseruse.core.result import Result
+from browseruse.core.settings import Settings
+from browseruse.core.tokens import count_tokens, split_tokens
+from browseruse.core.tool import Ending, Outcome, Tool
+from browseruse.core.toolbox import Toolbox
 from browseruse.guards.limits import Limits
 from browseruse.guards.secrets import Secrets, SecretsLike
-from browseruse.loop import Loop
-from browseruse.models.base import Model, Reply
-from browseruse.prompt import texts
-from browseruse.prompt.history import History
+from browseruse.loop import prompts
+from browseruse.loop.history import History
+from browseruse.loop.loop import Loop
+from browseruse.models.base import Model
 from browseruse.research.documents import RULE, Document
 from browseruse.research.schemas import Schema, SchemaLike, merged
 from browseruse.research.setup import settings_and_model
 from browseruse.research.web import Web
-from browseruse.result import Result, Watcher
-from browseruse.settings import Settings
-from browseruse.tokens import count_tokens, split_tokens
-from browseruse.toolbox import Toolbox
-from browseruse.tools.base import Ending, Outcome, Tool
 
 PART_TOKENS = 4000
 MOST_PARTS = 100
@@ -70,8 +72,8 @@ def extract(
     tool.parameters = wanted.parameters()
     toolbox = Toolbox([tool], Secrets(secrets, settings).redact, settings.result_tokens)
     limits = Limits.of(settings, steps=(len(reading.parts) + 2) * TRIES)
-    loop = Loop(model, toolbox, History(texts.EXTRACTION, budget=500), limits, reading, watchers)
-    return loop.run(task, texts.extraction_message(wanted.description))
+    loop = Loop(model, toolbox, History(prompts.EXTRACTION, budget=500), limits, reading, watchers)
+    return loop.run(task, prompts.extraction_message(wanted.description))
 
 
 class _Reading:
@@ -97,7 +99,7 @@ class _Reading:
     def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
         return ask()
 
-    def sign(self, result: Result) -> None:
+    def finalize(self, result: Result) -> None:
         result.url = self._document.url
         if self._done:  # a run that was cut short gives what it has
             result.answer = json.dumps(self._schema.with_nulls(self._data), ensure_ascii=False, indent=2)

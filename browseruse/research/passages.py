@@ -8,10 +8,10 @@ import unicodedata
 from collections import Counter
 from urllib.parse import urldefrag
 
-from browseruse.errors import ActionError
-from browseruse.prompt import texts
+from browseruse.core.errors import ActionError
+from browseruse.core.tokens import count_tokens, split_tokens
+from browseruse.loop import prompts
 from browseruse.research.documents import Document
-from browseruse.tokens import count_tokens, split_tokens
 
 PASSAGE_TOKENS = 120
 GAP = "\n[…]\n"
@@ -42,7 +42,9 @@ def show(document: Document, query: str, part: int, budget: int) -> str:
     chosen = sorted(parts[part - 1])
     text = "".join(passages[n] if n - 1 in chosen or n == chosen[0] else GAP + passages[n] for n in chosen).strip()
     links = _links(document, text, query, budget - count_tokens(text))
-    shown = texts.untrusted("\n".join(filter(None, [f"{document.title[:200]} ({document.url})".strip(), text, links])))
+    shown = prompts.untrusted(
+        "\n".join(filter(None, [f"{document.title[:200]} ({document.url})".strip(), text, links]))
+    )
     if len(parts) == 1:
         return shown
     order = "best matches first" if any(scores) else "from the top"

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from playwright.sync_api import Error
 
-from browseruse.browser.link import link_to
-from browseruse.browser.pump import Interrupted, Unanswered
-from browseruse.errors import ActionError, BrowserUseError
+from browseruse.actions.session import Session
+from browseruse.browser.call_runner import Interrupted, Unanswered
+from browseruse.browser.connection import connection_to
+from browseruse.core.errors import ActionError, BrowserUseError
+from browseruse.core.settings import Settings
 from browseruse.research.documents import Document, from_html
 from browseruse.research.download import MOST_BYTES
-from browseruse.session import Session
-from browseruse.settings import Settings
 
 PATIENCE = 3.0  # seconds for scripts to fill the page once it has loaded
 
@@ -62,7 +62,7 @@ def _settled(session: Session, url: str) -> Document:
         page = session.page
         try:
             with suppress(Error):  # it is on its way to another page
-                source = link_to(page).pump.call(page.content, session.settings.action_timeout)
+                source = connection_to(page).runner.call(page.content, session.settings.action_timeout)
                 document = from_html(page.url, source[:MOST_BYTES])
         except Interrupted:
             session.perform("answer_dialog", accept=False)

@@ -8,9 +8,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from browseruse.errors import ActionError, SetupError, require
-from browseruse.models.base import Json
-from browseruse.tools.base import portable_schema
+from browseruse.core.errors import ActionError, SetupError, require
+from browseruse.core.messages import Json
+from browseruse.core.tool import portable_schema
 
 SchemaLike = Json | type[BaseModel] | Path | str
 EXAMPLE = '{"type": "object", "properties": {"title": {"type": "string"}}}'

@@ -12,13 +12,13 @@ from typing import Any
 
 import httpx2
 
-from browseruse.errors import ActionError, SetupError, require
+from browseruse.core.errors import ActionError, SetupError, require
+from browseruse.core.messages import Json
+from browseruse.core.settings import Settings
 from browseruse.guards.hosts import address_of, complete_url
 from browseruse.guards.redact import Redactor
-from browseruse.models.base import Json
 from browseruse.research.documents import Document, from_markdown
 from browseruse.research.download import MOST_SECONDS, open_client
-from browseruse.settings import Settings
 
 HITS = 8
 PAUSE = 1.1  # before the one retry when throttled; free plans allow a request a second

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings, settings_with
 from browseruse.models.base import Model
-from browseruse.settings import Settings, settings_with
 
 
 def settings_and_model(

@@ -6,9 +6,12 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from browseruse.errors import ActionError, require
+from browseruse.core.errors import ActionError, require
+from browseruse.core.settings import Settings
+from browseruse.core.tokens import split_tokens
+from browseruse.core.tool import Arguments, Tool
 from browseruse.guards.hosts import Resolver, SeenUrls, complete_url, urls_in
-from browseruse.prompt import texts
+from browseruse.loop import prompts
 from browseruse.research import passages
 from browseruse.research.cache import Cache
 from browseruse.research.citations import Sources
@@ -16,9 +19,6 @@ from browseruse.research.documents import MOST_CHARACTERS, Document, from_downlo
 from browseruse.research.download import Downloader
 from browseruse.research.render import Renderer
 from browseruse.research.services import Hit, Services
-from browseruse.settings import Settings
-from browseruse.tokens import split_tokens
-from browseruse.tools.base import Arguments, Tool
 
 
 class Search(Arguments):
@@ -130,7 +130,7 @@ class Web:
         if self._seen:
             self._seen.add(*(hit.url for hit in hits))
         listing = "\n".join(f"- {hit.title[:150]}\n  {hit.url}\n  {split_tokens(hit.snippet, 160)[0]}" for hit in hits)
-        return texts.untrusted(listing) if hits else "No results. Try other words."
+        return prompts.untrusted(listing) if hits else "No results. Try other words."
 
     def _fetch_url(self, call: FetchUrl) -> str:
         url = complete_url(call.url)

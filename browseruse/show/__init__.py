@@ -1,0 +1,1 @@
+"""An earlier home of the demo's scenarios, kept for programs that import it."""

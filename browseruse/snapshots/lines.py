@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from browseruse.browser.worlds import World
+    from browseruse.browser.documents import Document
 
 Box = tuple[float, float, float, float]  # x, y, width and height, in the top viewport
 HREF_LENGTH = 70
@@ -26,11 +26,11 @@ def quoted(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Place:
+class FrameRef:
     """A document, and the frame element that holds it."""
 
-    world: World
-    parent: Place | None = None
+    document: Document
+    parent: FrameRef | None = None
     frame_id: str = ""
     names: tuple[str, ...] = ()
 
@@ -67,7 +67,7 @@ class Element(_Line):
     tag: str
     role: str
     label: str
-    place: Place
+    place: FrameRef
     attributes: dict[str, str] = field(default_factory=dict)
     states: list[str] = field(default_factory=list)
     value: str = ""

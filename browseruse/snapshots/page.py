@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from browseruse.snapshots.lines import Element, Line, Place, Text, defused
-from browseruse.tokens import count_tokens
+from browseruse.core.tokens import count_tokens
+from browseruse.snapshots.lines import Element, FrameRef, Line, Text, defused
 
 URL_LENGTH = 300
 NOTES_TOKENS = 80
@@ -17,7 +17,7 @@ class Snapshot:
     url: str
     title: str = ""
     lines: list[Line] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)  # its documents, the top one first
+    places: list[FrameRef] = field(default_factory=list)  # its documents, the top one first
     partial: bool = False  # parts far from view were not read
     above: int = 0  # pixels of the page beyond the viewport
     below: int = 0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from browseruse.errors import ActionError
+from browseruse.core.errors import ActionError
 
 OFF_LIMITS = "browseruse.toml"  # it names programs to start
 

@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, overload
 from pydantic import BaseModel, Field, PydanticUserError, create_model
 from pydantic_core import to_json
 
-from browseruse.errors import ActionError, SetupError
-from browseruse.tools.base import Arguments, Outcome, Tool
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.tool import Arguments, Outcome, Tool
 from browseruse.tools.folder import inside
 
 if TYPE_CHECKING:
-    from browseruse.session import Session
+    from browseruse.actions.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
 MARK = "__browseruse_tool__"

@@ -12,9 +12,9 @@ from PIL import Image
 
 from browseruse import Agent
 from browseruse.browser.launch import open_page
+from browseruse.cli.scenarios import SCENARIOS
+from browseruse.core.settings import Settings
 from browseruse.models.scripted import ScriptedModel
-from browseruse.settings import Settings
-from browseruse.show.scenarios import SCENARIOS
 
 HERE = Path(__file__).parent
 

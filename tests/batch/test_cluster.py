@@ -9,7 +9,7 @@ import pytest
 
 from browseruse import Batch
 from browseruse.batch import cluster
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from tests.batch.kit import alive, offspring, statuses, until
 
 distributed = pytest.importorskip("distributed")

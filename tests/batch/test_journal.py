@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from browseruse.batch.desk import Claim, Desk, interval_of
 from browseruse.batch.journal import Entry, open_journal
+from browseruse.batch.row_queue import Claim, RowQueue, interval_of
 from browseruse.batch.sheets import Row
 from browseruse.batch.table import Table
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 
 def table_of(names, variable="name"):
@@ -39,10 +39,10 @@ def journal_of(path):
 def after(journal_of):
     """The statuses after a change to a batch in which a is done, b failed, c was under way and d is pending."""
     with journal_of("abcd") as journal:
-        desk = Desk(journal, table_of("abcd").values, [2, 3, 4, 5])
-        desk.report(desk.take().number, Entry("done", output={"id": "7"}))
-        desk.report(desk.take().number, Entry("failed", "no"))
-        desk.take()
+        queue = RowQueue(journal, table_of("abcd").values, [2, 3, 4, 5])
+        queue.report(queue.take().number, Entry("done", output={"id": "7"}))
+        queue.report(queue.take().number, Entry("failed", "no"))
+        queue.take()
 
     def after(names, **options):
         with journal_of(names, **options) as journal:
@@ -120,28 +120,28 @@ def test_a_damaged_journal_is_refused(after, path):
 def test_racing_workers_get_each_row_once(journal_of):
     names = [str(n) for n in range(60)]
     with journal_of(names) as journal, ThreadPoolExecutor(8) as pool:
-        desk = Desk(journal, table_of(names).values, journal.statuses())
-        taken = pool.map(lambda _: [claim.values["name"] for claim in iter(desk.take, None)], range(8))
+        queue = RowQueue(journal, table_of(names).values, journal.statuses())
+        taken = pool.map(lambda _: [claim.values["name"] for claim in iter(queue.take, None)], range(8))
         assert sorted((name for each in taken for name in each), key=int) == names
 
 
 def test_a_row_that_is_given_back_is_as_it_was(journal_of):
     with journal_of("ab") as journal:
         journal.write(2, Entry("failed", "the first time"))
-        desk = Desk(journal, table_of("ab").values, [2, 3])
-        desk.give_back(desk.take().number)
+        queue = RowQueue(journal, table_of("ab").values, [2, 3])
+        queue.give_back(queue.take().number)
         assert journal.read(2) == Entry("failed", "the first time")
-        assert desk.take() == Claim(2, {"name": "a"})
+        assert queue.take() == Claim(2, {"name": "a"})
 
 
 def test_the_rate_spaces_the_starts_and_saves_nothing_up(journal_of):
     now = 0.0
     with journal_of("abc") as journal:
-        desk = Desk(journal, table_of("abc").values, [2, 3, 4], interval_of("120/min"), clock=lambda: now)
-        assert (desk.take().number, desk.take()) == (2, 0.5)
+        queue = RowQueue(journal, table_of("abc").values, [2, 3, 4], interval_of("120/min"), clock=lambda: now)
+        assert (queue.take().number, queue.take()) == (2, 0.5)
         assert journal.read(3).status == "pending"
         now = 60.0
-        assert (desk.take().number, desk.take()) == (3, 0.5)
+        assert (queue.take().number, queue.take()) == (3, 0.5)
 
 
 @pytest.mark.parametrize("rate", ["30", "0/s", "-1/s", "2/day", "fast"])
@@ -152,7 +152,7 @@ def test_an_unclear_rate_is_refused(rate):
 
 def test_failures_in_a_row_close_the_desk(journal_of):
     with journal_of("abcde") as journal:
-        desk = Desk(journal, table_of("abcde").values, journal.statuses(), max_failures=2)
+        queue = RowQueue(journal, table_of("abcde").values, journal.statuses(), max_failures=2)
         for status in ("failed", "done", "failed", "uncertain"):
-            desk.report(desk.take().number, Entry(status))
-        assert (desk.take(), desk.closed) == (None, "2 rows in a row did not succeed")
+            queue.report(queue.take().number, Entry(status))
+        assert (queue.take(), queue.closed) == (None, "2 rows in a row did not succeed")

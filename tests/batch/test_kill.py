@@ -9,7 +9,7 @@ import time
 import pytest
 
 from browseruse import Batch
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from tests.batch.kit import alive, offspring, statuses, until
 from tests.support.processes import browser_among
 

@@ -7,7 +7,7 @@ from browseruse.batch.journal import Entry
 from browseruse.batch.results import write_results
 from browseruse.batch.sheets import Row
 from browseruse.batch.table import Table
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 FORMULAS = ["=1+1", "+cmd|' /C calc'!A0", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1"]
 

@@ -10,7 +10,7 @@ from browseruse import Batch, Settings
 from browseruse.batch import worker
 from browseruse.batch.run import Progress
 from browseruse.cli import main
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from tests.batch.kit import results, statuses
 
 

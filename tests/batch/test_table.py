@@ -8,7 +8,7 @@ import pytest
 
 from browseruse.batch import sheets, table
 from browseruse.batch.table import read_table
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 
 VARIABLES = {"first_name": "Ada", "zip": "10001"}
 MEANT = [{"first_name": "Hopper, Zoë", "zip": "01234"}, {"first_name": "李明", "zip": "00501"}]

@@ -20,11 +20,11 @@ import pytest
 from browseruse import Agent
 from browseruse.browser import launch
 from browseruse.browser.logins import read_login, save_login
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 from browseruse.guards import hosts
 from browseruse.models.scripted import ScriptedModel
-from browseruse.record.reader import read_record
-from browseruse.settings import Settings
+from browseruse.reporting.record_reader import read_record
 from tests.support.processes import browser_among
 from tests.support.provider import Provider
 

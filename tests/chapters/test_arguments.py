@@ -6,7 +6,7 @@ import pytest
 
 from browseruse import ScriptedModel
 from tests.chapters import runner
-from tests.show.conftest import display  # noqa: F401 - a fixture
+from tests.reporting.conftest import display  # noqa: F401 - a fixture
 from tests.support.provider import Provider, Server, error
 
 MAINS = {program[:4]: program for program in runner.PROGRAMS if program.endswith("main.py")}

@@ -6,13 +6,13 @@ import pytest
 
 from browseruse import Flow
 from browseruse.cli import main
-from browseruse.errors import SetupError
+from browseruse.core.actions import ACTIONS
+from browseruse.core.errors import SetupError
 from browseruse.flows.export.code import WIDTH, helpers
 from browseruse.flows.export.writer import export
 from browseruse.flows.steps import KINDS
 from browseruse.flows.variables import Templater
 from browseruse.flows.wording import fold, steady_part
-from browseruse.tools.actions import ACTIONS
 from tests.flows.kit import lint
 
 FIRST = Path(__file__).with_name("version-1.yaml")

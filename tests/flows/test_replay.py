@@ -3,7 +3,7 @@
 import pytest
 
 from browseruse import Agent, ScriptedModel
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from tests.flows.kit import DONE, call
 
 BROKEN = {"timeout": 0.3}

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from browseruse import Flow, Secret
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from browseruse.flows.export.writer import export
 from browseruse.flows.variables import Templater
 from tests.flows.kit import call

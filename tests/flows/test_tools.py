@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from pydantic import BaseModel
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from tests.flows.kit import call
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from browseruse.actions.session import Session
+from browseruse.core.settings import Settings
 from browseruse.guards import hosts
-from browseruse.session import Session
-from browseruse.settings import Settings
 
 
 @pytest.fixture(autouse=True)

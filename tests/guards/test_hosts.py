@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from browseruse.guards.hosts import HostPolicy, SeenUrls, complete_url, origin_of
 
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
+from browseruse.core.result import Result
 from browseruse.guards.redact import Redactor
-from browseruse.result import Result
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 LETTERS = "abcdefXYZ0123456789 +%&#;<>\"'\\/=?éßİΣ密码😀"

@@ -5,10 +5,10 @@ import pyotp
 import pytest
 
 from browseruse import Agent
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 from browseruse.guards.secrets import Secret, Secrets
 from browseruse.models.scripted import ScriptedModel
-from browseruse.settings import Settings
 from tests.support.provider import Provider, Server, error
 from tests.support.web import do
 

@@ -2,8 +2,8 @@
 
 import json
 
+from browseruse.core.settings import Settings
 from browseruse.models.choose import choose_model
-from browseruse.settings import Settings
 from tests.support.provider import completion
 
 KEY = "sk-test-0123456789"

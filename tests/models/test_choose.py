@@ -3,12 +3,12 @@ import sys
 
 import pytest
 
-from browseruse.errors import ContextOverflow, ModelError, SetupError
+from browseruse.core.errors import ContextOverflow, ModelError, SetupError
+from browseruse.core.settings import Settings
 from browseruse.models import local
 from browseruse.models.base import HasFallback
 from browseruse.models.choose import choose_model
 from browseruse.models.scripted import ScriptedModel
-from browseruse.settings import Settings
 from tests.models.kit import KEY, TASK, TOOLS, clicks, converse, in_turn, model_at
 from tests.support.provider import Server, error
 
@@ -66,7 +66,7 @@ def test_a_keyless_server_is_asked_without_loading_prices():
     code = """if True:
         import sys
         from browseruse.models.choose import choose_model
-        from browseruse.settings import Settings
+        from browseruse.core.settings import Settings
         assert "openai" not in sys.modules
         reply = choose_model(Settings(base_url=sys.argv[1], model="qwen3:8b")).complete([], [])
         print(reply.calls[0].name, reply.usage.cost, "genai_prices" in sys.modules)

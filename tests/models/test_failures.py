@@ -5,10 +5,10 @@ from contextlib import suppress
 
 import pytest
 
-from browseruse.errors import ContextOverflow, ModelError
+from browseruse.core.errors import ContextOverflow, ModelError
+from browseruse.core.settings import Settings
 from browseruse.models import hosted
 from browseruse.models.choose import choose_model
-from browseruse.settings import Settings
 from tests.models.kit import KEY, TASK, TOOLS, clicks, in_turn, made, model_at
 from tests.support.provider import Server, completion, error
 

@@ -9,7 +9,7 @@ import pytest
 from browseruse_practice import PracticeSite
 
 from browseruse import Agent
-from browseruse.errors import ModelError, SetupError
+from browseruse.core.errors import ModelError, SetupError
 from browseruse.models.local import local_model, weights
 from browseruse.models.serve import serve_model
 

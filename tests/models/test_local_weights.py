@@ -12,7 +12,7 @@ import gguf
 import numpy as np
 import pytest
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from browseruse.models.local import local_model, weights
 
 WEIGHTS = np.arange(4 * 32, dtype=np.float32).reshape(4, 32)  # whole numbers below 256 are exact in bfloat16

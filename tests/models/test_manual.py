@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from browseruse.errors import ModelError
+from browseruse.core.errors import ModelError
 from browseruse.models.manual import ManualModel
 from tests.models.kit import PNG, TASK, TOOLS, converse, made
 

@@ -1,7 +1,7 @@
 import genai_prices
 import pytest
 
-from browseruse.models.base import Usage
+from browseruse.core.messages import Usage
 from browseruse.models.endpoint import Endpoint
 from browseruse.models.prices import Prices
 from tests.models.kit import KEY, TASK, TOOLS, clicks, in_turn, model_at

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from browseruse.errors import ModelError
+from browseruse.core.errors import ModelError
 from tests.models.kit import PNG, TASK, TOOLS, assistant_turns, call, clicks, converse, in_turn, made, model_at, tool
 from tests.support.provider import Server, completion, error, unpaired
 

@@ -1,9 +1,9 @@
 import pytest
 
-from browseruse.errors import ModelError
+from browseruse.core.errors import ModelError
+from browseruse.core.settings import Settings
 from browseruse.models.choose import choose_model
 from browseruse.models.scripted import ScriptedModel
-from browseruse.settings import Settings
 from tests.models.kit import TASK, TOOLS, converse, made
 from tests.support.provider import Provider
 

@@ -4,11 +4,11 @@ from contextlib import ExitStack
 import pytest
 from browseruse_practice import PracticeSite
 
-from browseruse.models.base import ToolCall
+from browseruse.core.messages import ToolCall
+from browseruse.core.settings import Settings
+from browseruse.core.toolbox import Toolbox
 from browseruse.research import download, services
 from browseruse.research.web import Web
-from browseruse.settings import Settings
-from browseruse.toolbox import Toolbox
 from tests.research.servers import Server
 
 

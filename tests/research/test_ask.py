@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from browseruse.chat import Chat, ask
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
 from browseruse.models.scripted import ScriptedModel
-from browseruse.settings import Settings
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 WEIGHT = "The press weighs 480 kilograms"

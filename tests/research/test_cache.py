@@ -7,7 +7,7 @@ import time
 import pytest
 import redis
 
-from browseruse.errors import ActionError, SetupError
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.guards.hosts import SeenUrls
 from tests.research.servers import article
 

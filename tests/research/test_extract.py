@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from pydantic import BaseModel
 
-from browseruse.errors import ContextOverflow, SetupError
+from browseruse.core.errors import ContextOverflow, SetupError
 from browseruse.models.scripted import ScriptedModel
 from browseruse.research.extraction import extract
 from tests.research.servers import article

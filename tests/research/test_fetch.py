@@ -6,12 +6,12 @@ import time
 
 import pytest
 
-from browseruse.errors import ActionError
+from browseruse.core.errors import ActionError
+from browseruse.core.messages import ToolCall
+from browseruse.core.tokens import count_tokens
+from browseruse.core.toolbox import Toolbox
 from browseruse.guards.hosts import SeenUrls
-from browseruse.models.base import ToolCall
 from browseruse.research import download
-from browseruse.tokens import count_tokens
-from browseruse.toolbox import Toolbox
 from tests.research.servers import article, redirect
 
 PAGE = article("The tide turns at noon.")

@@ -1,6 +1,6 @@
 import pytest
 
-from browseruse.errors import ActionError, SetupError
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.research import services
 from browseruse.research.services import Hit
 from tests.research.servers import article

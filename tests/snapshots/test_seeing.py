@@ -5,7 +5,7 @@ import re
 import pytest
 
 from browseruse import snapshot
-from browseruse.tokens import count_tokens
+from browseruse.core.tokens import count_tokens
 from tests.support.web import do, index_of, lines_of
 
 

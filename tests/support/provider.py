@@ -5,7 +5,7 @@ import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from browseruse.errors import ModelError
+from browseruse.core.errors import ModelError
 
 
 class Server:

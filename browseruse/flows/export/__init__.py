@@ -1,0 +1,1 @@
+"""Compiling a flow into a plain Playwright test."""

@@ -7,8 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from browseruse.flows.export.code import literal
-from browseruse.flows.matching import FIELDS
-from browseruse.flows.steps import Place
+from browseruse.flows.steps import FIELDS, Selector
 from browseruse.flows.variables import names_in, pieces
 
 
@@ -31,7 +30,7 @@ class Expressions:
                 terms.append(f"quote({self.names[name]}, safe={safe})" if terms else self.names[name])
         return " + ".join(terms)
 
-    def locator(self, place: Place, tool: str = "") -> str:
+    def locator(self, place: Selector, tool: str = "") -> str:
         """All its twins, if it has `nth` and no selector."""
         found = self._within_a_document(place, tool)
         if not place.frame:
@@ -41,7 +40,7 @@ class Expressions:
             frames = "page" + "".join(f".frame_locator({literal(_frame(name))})" for name in place.frame)
         return frames + found[4:] if found.rfind("page.") == 0 else f"{frames}.locator({found})"
 
-    def _within_a_document(self, place: Place, tool: str) -> str:
+    def _within_a_document(self, place: Selector, tool: str) -> str:
         if place.selector:
             return f"page.locator({literal(place.selector)}).visible"
         label = place.label and f"named({self.text(place.label)})"

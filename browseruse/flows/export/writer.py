@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from browseruse.errors import ActionError, SetupError
-from browseruse.executor.keyboard import chords
+from browseruse.actions.keyboard import chords
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.flows import steps
 from browseruse.flows.addresses import path_of
 from browseruse.flows.export.code import IMPORTS, Lines, helpers, identifier, literal, module
 from browseruse.flows.export.locators import Expressions
 from browseruse.flows.format import Flow
-from browseruse.flows.steps import Place, Step, Then
+from browseruse.flows.steps import Expectation, Selector, Step
 from browseruse.flows.variables import fill, names_in
 from browseruse.guards.hosts import complete_url, origin_of
 
@@ -43,7 +43,7 @@ class _Writer:
         for name, use in flow.secrets.items():
             self._names[name] = ("totp({})" if use.totp else "{}").format(f"os.environ[{literal(name)}]")
         self._say, self._test = Expressions(self._names), Lines(depth=1)
-        self._places = [value for step in flow.steps for _, value in step if isinstance(value, Place)]
+        self._places = [value for step in flow.steps for _, value in step if isinstance(value, Selector)]
         self._anywhere = "page.frame_locator()" if any(place.frame for place in self._places) else "page"
         self._home: str | None = None
         self._on_site = False
@@ -176,7 +176,7 @@ class _Writer:
             case _:
                 raise SetupError(f"the step `{step}` calls a tool of your own, which a plain test cannot: take it out")
 
-    def _expect(self, then: Then, step: Step) -> None:
+    def _expect(self, then: Expectation, step: Step) -> None:
         test, text = self._test, self._say.text
         wait = f"timeout={round(step.timeout * 1000) if step.timeout else 'WAIT'}"
         if then.url:
@@ -187,7 +187,7 @@ class _Writer:
         for each in then.gone:
             test.add(f"expect({self._anywhere}.get_by_text(named({text(each)})).visible).to_have_count(0, {wait})")
 
-    def _one(self, place: Place, step: Step, counted: bool = True) -> str:
+    def _one(self, place: Selector, step: Step, counted: bool = True) -> str:
         locator = self._say.locator(place, step.tool)
         if not place.nth or place.selector:
             return locator

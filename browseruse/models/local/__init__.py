@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from browseruse.errors import SetupError
+from browseruse.core.errors import SetupError
 from browseruse.models.base import Model
 from browseruse.models.endpoint import Endpoint
 from browseruse.models.hosted import HostedModel

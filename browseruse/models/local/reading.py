@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from browseruse.models.base import Json
+from browseruse.core.messages import Json
 from browseruse.models.replies import text_of
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice, takewhile
 from urllib.parse import urljoin
 
-from browseruse.models.base import Json
+from browseruse.core.messages import Json
 from browseruse.models.local.reading import Element, Page
 from browseruse.models.local.wording import best_sentence, follows, is_question, opens_with, quotations, spans, words
 

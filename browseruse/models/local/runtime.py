@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from browseruse.errors import ContextOverflow, ModelError, SetupError, require
-from browseruse.models.base import Usage
+from browseruse.core.errors import ContextOverflow, ModelError, SetupError, require
+from browseruse.core.messages import Usage
 
 
 def llama() -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from browseruse.errors import ModelError
-from browseruse.models.base import Json, Reply, ToolCall, Usage
+from browseruse.core.errors import ModelError
+from browseruse.core.messages import Json, Reply, ToolCall, Usage
 from browseruse.models.local.reading import Page, read_page, read_task
 from browseruse.models.local.rules import GIVE_UP, MOST_ELEMENTS, Move, Rules, Step
 from browseruse.models.local.runtime import Runtime

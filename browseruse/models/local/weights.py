@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from browseruse.errors import SetupError, require
+from browseruse.core.errors import SetupError, require
 
 STARTER = "HuggingFaceTB/SmolLM2-360M-Instruct"
 STARTER_FILE = "smollm2-360m-instruct-q8_0.v1.gguf"  # count up when the conversion changes

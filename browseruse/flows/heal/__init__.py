@@ -1,0 +1,1 @@
+"""Letting a model repair a step that no longer works."""

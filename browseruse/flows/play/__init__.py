@@ -1,0 +1,1 @@
+"""Playing a flow's steps and checking what follows each."""

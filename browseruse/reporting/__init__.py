@@ -1,0 +1,1 @@
+"""Run records, reports, videos and the overlay. Each subscribes to a run's events."""

@@ -1,0 +1,135 @@
+"""Where a real browser may go. Its proxy is our own server, which sees all that is sent."""
+
+import pytest
+
+from browseruse import Agent
+from browseruse.actions.session import Session
+from browseruse.core.errors import SetupError
+from browseruse.core.settings import Settings
+from browseruse.models.scripted import ScriptedModel
+from tests.support.web import do
+
+WAYS_OUT = """
+<a href="http://HOST/link">Link</a> <a href="/hop?redirect=http://HOST/redirected">Redirect</a>
+<a href="/hop?redirect=/hop%3Fredirect%3Dhttp://HOST/twice">Twice</a>
+<a href="http://HOST/tab" target=_blank>Tab</a> <a href="http://HOST/lone" target=_blank rel=noopener>Lone</a>
+<a href="/hop?redirect=http://HOST/tabhop" target=_blank>Hop in tab</a>
+<a href="http://HOST/file.bin" download>Save</a> <a href="/hop?redirect=http://HOST/hop.bin" download>Fetch file</a>
+<form method=post action="http://HOST/post"><button>Post</button></form>
+<button onclick="window.open('http://HOST/popup')">Popup</button> <button onclick="location='http://HOST/set'">Script</button>
+"""
+UNASKED = """
+<iframe src="http://HOST/frame"></iframe> <iframe src="/hop?redirect=http://HOST/framehop"></iframe>
+<iframe src="http://cdn.shop.test/nested"></iframe>
+<img src="http://HOST/img"> <script src="http://HOST/js"></script> <link rel=prefetch href="http://HOST/prefetch">
+<object data="http://HOST/object"></object> <a href="/#a" ping="http://HOST/ping">Ping</a>
+<script>
+fetch("http://HOST/fetch"); navigator.sendBeacon("http://HOST/beacon"); new EventSource("http://HOST/events");
+new Worker(URL.createObjectURL(new Blob(["fetch('http://HOST/worker')"])));
+</script>
+"""
+POLICIES = pytest.mark.parametrize(
+    ("host", "allow", "why"),
+    [("evil.test", ["*.shop.test"], "not among the allowed hosts"), ("db.internal", [], "is a private address")],
+)
+
+
+def reached(web, host):
+    return [url for url in web.visits if url.split("/")[2].startswith(host)]
+
+
+@POLICIES
+def test_no_way_out_sends_a_request_or_moves_the_page(roam, web, host, allow, why):
+    session = roam(f"<input aria-label=Draft>{WAYS_OUT.replace('HOST', host)}", allow=allow)
+    do(session, "type_text", "Draft", text="kept")
+    said = {url: do(session, "goto", url=url) for url in (f"http://{host}/", f"/hop?redirect=http://{host}/")}
+    for way in ("Link", "Redirect", "Twice", "Tab", "Lone", "Hop in tab", "Post", "Popup", "Script", "Save", "Fetch"):
+        said[way] = do(session, "click", f"> {way}")
+    said["control"] = do(session, "click", "Link", keys="Control")
+    assert reached(web, host) == []
+    assert {way: text for way, text in said.items() if not (text.startswith("error:") and why in text)} == {}
+    assert 'Draft = "kept"' in session.look()
+    assert [page.url for page in session.page.context.pages] == ["http://shop.test/"]
+    assert session.downloads == []
+
+
+@POLICIES
+def test_nothing_that_a_page_loads_gets_out(roam, web, host, allow, why):
+    web.add("/nested", f"Inner <iframe src='http://{host}/deep'></iframe><img src='http://{host}/deepimg'>")
+    session = roam(UNASKED.replace("HOST", host), allow=allow)
+    do(session, "click", "Ping")
+    session.sleep(0.3)
+    assert "Inner" in session.look()
+    assert reached(web, host) == []
+
+
+def test_the_same_page_does_get_out_when_the_host_is_allowed(roam, web):
+    session = roam(UNASKED.replace("HOST", "db.internal"), allow=["*.shop.test", "db.internal"])
+    wanted = {f"http://db.internal/{path}" for path in ("frame", "framehop", "img", "fetch", "beacon", "worker")}
+    session.sleep(10, until=lambda: wanted <= set(web.visits))
+    assert wanted <= set(web.visits)
+
+
+def test_a_page_cannot_have_the_browser_load_a_refused_page_ahead(roam, web):
+    rules = '{"prefetch": [{"urls": ["http://evil.test/a"]}], "prerender": [{"urls": ["/hop?redirect=//evil.test/"]}]}'
+    session = roam(f"<script type=speculationrules>{rules}</script>", allow=["shop.test"])
+    session.sleep(0.5)
+    assert reached(web, "evil.test") == []
+
+
+def test_web_sockets_are_held_in_a_browser_of_our_own(browser, web):
+    web.add("/", "<button onclick=\"new WebSocket('{other}/socket'.replace('http', 'ws'))\">Open</button>")
+    with browser.new_context() as context, Session(context.new_page(), settings=Settings(allow=["a.test"])) as session:
+        session.owns_browser = True
+        session.open(web.url)
+        do(session, "click", "Open")
+        session.sleep(0.3)
+    assert reached(web, "localhost") == []
+
+
+def test_other_schemes_are_always_refused(roam, tmp_path):
+    (file := tmp_path / "private.txt").write_text("private words")
+    session = roam(
+        f"<input aria-label=Draft><a href='{file.as_uri()}'>File</a> <a href='chrome://version'>Inside</a>"
+        f"<a href='/hop?redirect={file.as_uri()}'>Hop</a><iframe src='{file.as_uri()}'></iframe>"
+    )
+    do(session, "type_text", "Draft", text="kept")
+    for url in (
+        *(file.as_uri(), f" FILE:{file}", "javascript:document.write(1)", "java\nscript:document.write(1)"),
+        *(f"view-source:{session.page.url}", "chrome://version", "about:blank", "data:text/html,hi", "devtools://x"),
+    ):
+        assert do(session, "goto", url=url).startswith("error: that address is refused"), url
+    for link in ("File", "Inside", "Hop"):
+        said = do(session, "click", f"> {link}")
+        assert 'Draft = "kept"' in session.look(), said
+    assert "private words" not in session.text()
+    with pytest.raises(SetupError, match="only http and https"):
+        session.open(file.as_uri())
+
+
+def test_a_public_start_is_kept_from_loopback_and_a_local_one_is_not(roam, visit, web):
+    web.add("/admin", "Admin")
+    public = roam("Shop")
+    for url in (f"{web.url}/admin", f"{web.other}/admin", f"http://2130706433:{web.port}/admin"):
+        assert "is a private address" in do(public, "goto", url=f"/hop?redirect={url}")
+    assert not [url for url in web.visits if url.endswith("/admin") and "redirect" not in url]
+    public.close()
+    local = visit("Home")
+    assert local.perform("goto", url=f"{web.other}/admin").ok
+
+
+def test_the_callers_other_tabs_are_let_be_and_the_fence_goes_with_the_run(roam, web):
+    web.add("/theirs", "<img src='http://evil.test/picture'>")
+    session = roam("Shop", allow=["shop.test"])
+    mine, other = session.page, session.page.context.new_page()
+    other.goto("http://evil.test/theirs")
+    assert reached(web, "evil.test")[:2] == ["http://evil.test/theirs", "http://evil.test/picture"]
+    session.close()
+    assert mine.goto("http://evil.test/").ok
+
+
+def test_a_url_in_the_task_is_the_start_of_a_blank_page(page, web):
+    url = web.add("/", "<input type=password aria-label=Password>")
+    steps = [{"tool": "goto", "url": url}, {"tool": "type_text", "on": "Password", "text": "{{PW}}"}, {"tool": "done"}]
+    result = Agent(page, model=ScriptedModel(steps), secrets={"PW": "tr0ub4dor"}).run(f"Log in at {url}.")
+    assert (result.status, page.input_value("input")) == ("done", "tr0ub4dor")
