@@ -18,6 +18,7 @@ from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 
 EPISODE = b"<script>" + Path(__file__).with_name("episode.js").read_bytes() + b"</script>"
+LOAD_TIMEOUT_MS = 300_000  # a busy machine must not end a long measurement
 VIEWPORT = {"width": 400, "height": 320}  # a task is 160 by 210 pixels
 
 
@@ -56,6 +57,7 @@ class Arena:
     @contextmanager
     def episode(self, task: str, seed: int) -> Iterator[Episode]:
         with self.browser.new_context(viewport=VIEWPORT) as context:  # type: ignore[arg-type]
+            context.set_default_timeout(LOAD_TIMEOUT_MS)
             page = context.new_page()
             page.goto(f"{self.url}/miniwob/{task}.html?seed={seed}")
             page.wait_for_function("WOB_TASK_READY")

@@ -12,6 +12,7 @@ from itertools import islice, takewhile
 from urllib.parse import urljoin
 
 from browseruse.core.messages import Json
+from browseruse.core.text import same_label
 from browseruse.models.local.reading import Element, Page
 from browseruse.models.local.wording import best_sentence, follows, is_question, opens_with, quotations, spans, words
 
@@ -139,7 +140,8 @@ class Rules:
 
     def _named(self) -> list[Element]:
         """Those that the task calls for. A label that is in the task in full outranks those that share a word."""
-        quoted = [each for each in self.fresh if each.label in quotations(self.task) and each.label not in self.typed]
+        untyped = [text for text in quotations(self.task) if text not in self.typed]
+        quoted = [each for each in self.fresh if any(same_label(each.label, text) for text in untyped)]
         shared = [each for each in self.fresh if self.left & words(" ".join([_called(each), *each.options]))]
         clickable = [each for each in shared if not each.is_field]
         whole = [each for each in clickable if words(each.label) <= words(self.task)]
@@ -166,7 +168,7 @@ class Rules:
             named = [each for each in element.options if re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", self.task)]
             for option in named or (self._texts(element) if "more" in element.traits else []):
                 yield move(f'choose "{option}"', "select_option", options=[option])
-        elif element.role == "textbox" and "focus" not in self.left:
+        elif element.role == "textbox":
             for text in self._texts(element):
                 yield move(f'type "{text}"', "type_text", text=text)
         elif element.role != "other":
