@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from browseruse.batch.journal import Entry
-from browseruse.batch.table import Table, fold
+from browseruse.batch.table import Table, column_key
 from browseruse.core.errors import SetupError
 
 FORMULA = re.compile(r"(?!-\d+([.,]\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")  # a negative number is none
@@ -37,7 +37,7 @@ def _lines(table: Table, entry_of: Callable[[int], Entry]) -> Iterator[list[str]
     read = list(dict.fromkeys(name for row in table.rows for name in entry_of(row.number).output))
     header = list(table.header)
     for name in ["status", "error", *read]:
-        while fold(name) in map(fold, header):
+        while column_key(name) in map(column_key, header):
             name = f"result_{name}"
         header.append(name)
     yield header

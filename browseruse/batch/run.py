@@ -16,6 +16,7 @@ from browseruse.batch.results import write_results
 from browseruse.batch.row_queue import RowQueue, interval_of
 from browseruse.batch.supervisor import supervise
 from browseruse.batch.table import Table, read_table
+from browseruse.batch.unused_variables import check_unused_variables
 from browseruse.batch.worker import work
 from browseruse.core.errors import SetupError, require
 from browseruse.core.settings import Settings
@@ -146,10 +147,15 @@ class Batch:
         flow, fixed = self._job.flow, self._job.variables
         wanted = {name: value for name, value in flow.variables.items() if name not in {*fixed, *flow.unused}}
         flow.values(dict.fromkeys(wanted, "") | fixed)
+        if not wanted and flow.unused:
+            name = flow.unused[0]
+            raise SetupError(f"no step uses {name}, so every row would do the same: put {{{{{name}}}}} in a step")
         if not wanted:
             raise SetupError("the flow has no variable left to take from a column, so every row would do the same")
         path = Path(self.rows)
-        return read_table(path, wanted, sheet=self.sheet, encoding=self.encoding, date_format=self.date_format)
+        table = read_table(path, wanted, sheet=self.sheet, encoding=self.encoding, date_format=self.date_format)
+        check_unused_variables(flow, fixed, table, path)
+        return table
 
     def _check_setup(self) -> None:
         job = self._job

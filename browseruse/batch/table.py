@@ -31,7 +31,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
 
 
-def fold(name: str) -> str:
+def column_key(name: str) -> str:
     """`First Name`, `first_name` and `FirstName *` are one name."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -74,7 +74,7 @@ def _find_header(path: Path, sheets: list[Sheet], variables: Collection[str], na
         sheets = [sheet for sheet in sheets if sheet.name.casefold().strip() == name.casefold().strip()]
         if not sheets:
             raise SetupError(f"{path} has no sheet called {name}: it has {names}")
-    wanted = set(map(fold, variables))
+    wanted = set(map(column_key, variables))
     found: list[tuple[tuple[int, int], Sheet, Row]] = []
     broken: list[SetupError] = []
     for sheet in sheets:
@@ -85,7 +85,7 @@ def _find_header(path: Path, sheets: list[Sheet], variables: Collection[str], na
             broken.append(failure)
             sheet.rows = _then_raise(failure)
         sheet.rows = chain(top, sheet.rows)
-        scored = [(len(wanted & set(map(fold, row.cells))), sum(map(bool, row.cells))) for row in top]
+        scored = [(len(wanted & set(map(column_key, row.cells))), sum(map(bool, row.cells))) for row in top]
         if scored:
             found.append((max(scored), sheet, top[scored.index(max(scored))]))
     if not found:
@@ -107,8 +107,8 @@ def _then_raise(failure: SetupError) -> Iterator[Row]:
 def _match(path: Path, header: Row, variables: Collection[str]) -> dict[str, int]:
     columns, missing = {}, []
     for name in variables:
-        alike = [at for at, cell in enumerate(header.cells) if cell and fold(cell) == fold(name)]
-        if sum(fold(other) == fold(name) for other in variables) > 1:
+        alike = [at for at, cell in enumerate(header.cells) if cell and column_key(cell) == column_key(name)]
+        if sum(column_key(other) == column_key(name) for other in variables) > 1:
             alike = [at for at in alike if header.cells[at] == name]
         if len(alike) > 1:
             both = " and ".join(f'"{header.cells[at]}"' for at in alike)
@@ -119,10 +119,10 @@ def _match(path: Path, header: Row, variables: Collection[str]) -> dict[str, int
             missing.append(name)
     if not missing:
         return columns
-    spare = {fold(cell): cell for at, cell in enumerate(header.cells) if cell and at not in columns.values()}
+    spare = {column_key(cell): cell for at, cell in enumerate(header.cells) if cell and at not in columns.values()}
     named = []
     for name in missing:
-        near = difflib.get_close_matches(fold(name), spare, n=1)
+        near = difflib.get_close_matches(column_key(name), spare, n=1)
         named.append(f'{name} (is it "{spare[near[0]]}"?)' if near else name)
     raise SetupError(
         f"{path} has no column for {', '.join(named)}; row {header.number} has {_short(', '.join(header.cells), 200)}: "
