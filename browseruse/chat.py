@@ -147,7 +147,8 @@ class _Judge:
         self.citations: list[Citation] = []
 
     def tool(self) -> Tool:
-        return Tool("answer", "Give the final answer, with a quote from each source.", Answering, self._judge)
+        description = "Give the final answer, with a quote from each source."
+        return Tool("answer", description, Answering, self._judge, recorded=False)
 
     def _judge(self, call: Answering) -> Outcome:
         if not call.text.strip():

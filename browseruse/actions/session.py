@@ -208,10 +208,17 @@ class Session:
             "upload_file": lambda: bool(self.files),
             "hand_over": lambda: self.settings.headed and someone_is_there(),
         }
-        return [
-            Tool(a.tool, a.__doc__ or "", a, self._act, when.get(a.tool, lambda: True), False, a.parameters(reasons))
-            for a in actions.ACTIONS
-        ]
+        tools = []
+        for action in actions.ACTIONS:
+            # A flow recorder follows these by their events, so it does not record the calls.
+            tool = Tool(action.tool, action.__doc__ or "", action, self._act, recorded=False)
+            tool.parameters = action.parameters(reasons)
+            tool.offered = when.get(action.tool, tool.offered)
+            tool.read_only = action is actions.ExtractText
+            if action in (actions.UploadFile, actions.HandOver):  # whether these apply does not change in a run
+                tool.listed = tool.offered()
+            tools.append(tool)
+        return tools
 
     def perform(self, tool: str, **arguments: Any) -> Outcome:
         """Make one call, as a model would. A failure is an Outcome, and all of it is redacted."""

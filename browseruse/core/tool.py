@@ -60,6 +60,9 @@ class Tool:
     concurrent: bool = False  # neighbouring calls in one reply may run at once, on other threads
     parameters: Json | None = None  # a JSON Schema to show in place of that of `arguments`
     recorded: bool = True  # whether a saved flow calls it again; False for tools that only show the model something
+    listed: bool = True  # False for a tool that can never apply in this run, of which the model is not told
+    read_only: bool = False  # it changes nothing, so an MCP client need not ask its user first
+    needs_page: bool = True  # False if it never uses the browser, which then need not start
 
     def schema(self) -> Json:
         if self.parameters is None:

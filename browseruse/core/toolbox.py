@@ -30,7 +30,8 @@ class Toolbox:
         self._cut: dict[int, list[str]] = {}  # the parts of each result that was cut, by the number of its first
         self._tools: dict[str, Tool] = {}
         about = "Read on in a result that was cut short."
-        for tool in [*tools, Tool("read_more", about, ReadMore, self._read_more, lambda: bool(self._cut))]:
+        read_more = Tool("read_more", about, ReadMore, self._read_more, lambda: bool(self._cut), recorded=False)
+        for tool in [*tools, read_more]:
             if self._tools.setdefault(tool.name, tool) is not tool:
                 raise SetupError(f"two tools are named {tool.name}: rename or remove one")
 

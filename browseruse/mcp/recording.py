@@ -16,8 +16,6 @@ from browseruse.core.tool import Arguments, Tool
 from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.variables import fill_task
 
-LOOK_UPS = ("search", "fetch_url")  # they inform the client, and a replay has no use for them
-
 
 class StartFlow(Arguments):
     task: str = Field(default="", description="What the flow does, in a sentence")
@@ -43,10 +41,9 @@ class Recording(Watcher):
         return [Tool("start_flow", starting, StartFlow, self._start), Tool("save_flow", saving, SaveFlow, self._save)]
 
     def acted(self, step: int, act: Act) -> None:
-        if act.call.name not in LOOK_UPS:
-            self._recorder.acted(step, act)
-            if self._file and (flow := self._recorder.flow()).steps:  # now, since a client may end us without notice
-                flow.save(self._file)
+        self._recorder.acted(step, act)
+        if self._file and (flow := self._recorder.flow()).steps:  # now, since a client may end us without notice
+            flow.save(self._file)
 
     def _start(self, call: StartFlow) -> str:
         variables = self._variables | call.variables

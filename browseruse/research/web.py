@@ -64,10 +64,9 @@ class Web:
 
     def tools(self) -> list[Tool]:
         fetching = "Read a web page or a PDF. Of a long one, you get the passages that best match the query."
-        return [
-            Tool("search", "Search the web. Gives titles, URLs and snippets.", Search, self._search, concurrent=True),
-            Tool("fetch_url", fetching, FetchUrl, self._fetch_url, concurrent=True),
-        ]
+        search = Tool("search", "Search the web. Gives titles, URLs and snippets.", Search, self._search)
+        fetch_url = Tool("fetch_url", fetching, FetchUrl, self._fetch_url)
+        return [replace(tool, concurrent=True, recorded=False) for tool in (search, fetch_url)]
 
     def search(self, query: str) -> list[Hit]:
         """Raises ActionError when the search fails."""

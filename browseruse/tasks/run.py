@@ -86,7 +86,7 @@ class DoneTool(Watcher):
     def tool(self) -> Tool:
         fields: dict[str, Any] = {"output": (self._output | None, None)} if self._output else {}
         about = "Finish, with the answer for the user" + (" and the result in output." if self._output else ".")
-        return Tool("done", about, create_model("Done", __base__=Done, **fields), self._judge)
+        return Tool("done", about, create_model("Done", __base__=Done, **fields), self._judge, recorded=False)
 
     def acted(self, step: int, act: Act) -> None:
         if effect := act.outcome.effect:

@@ -34,7 +34,7 @@ class WriteFile(Arguments):
 def file_tools(folder: Path) -> list[Tool]:
     listing = "List the files in the user's folder and its subfolders."
     return [
-        Tool("list_files", listing, ListFiles, lambda call: _list(folder, call)),
+        Tool("list_files", listing, ListFiles, lambda call: _list(folder, call), recorded=False),
         Tool("write_file", "Write a text file in the user's folder.", WriteFile, lambda call: _write(folder, call)),
     ]
 

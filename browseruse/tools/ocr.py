@@ -46,7 +46,8 @@ def ocr_tools(session: Session, folder: Path | None = None) -> list[Tool]:
 
         return _shown("the page" if call.index is None else f"[{call.index}]", BytesIO(screenshot(session, call.index)))
 
-    return [Tool("read_image_text", "Read the text in an image (OCR).", OfFile if folder else OfElement, read)]
+    arguments = OfFile if folder else OfElement
+    return [Tool("read_image_text", "Read the text in an image (OCR).", arguments, read, recorded=False)]
 
 
 def _of_file(path: Path, name: str) -> str:

@@ -1,24 +1,25 @@
-"""From what the user asked for, to the tools of one session."""
+"""The registry of built-in tools, and how a user's choice becomes the tools of one session.
+
+To add a built-in tool, return it from the function of its set, or add a function to `BUILT_IN_SETS`. Its `Tool` says
+the rest: with `recorded=True`, the default, each call becomes a `call` step of the saved flow.
+"""
 
 from __future__ import annotations
 
-import importlib.util
 import logging
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from browseruse.actions.onlooker import Onlooker
 from browseruse.core.errors import SetupError
+from browseruse.core.events import PageRead
 from browseruse.core.tool import Tool
-from browseruse.guards.hosts import SeenUrls
 from browseruse.models.base import Model
-from browseruse.snapshots.page import Snapshot
 from browseruse.tools.files import file_tools
-from browseruse.tools.functions import MARK, tool_of
+from browseruse.tools.functions import tool_of
+from browseruse.tools.loading import load_tool_functions
 from browseruse.tools.ocr import ocr_tools
 
 if TYPE_CHECKING:
@@ -26,15 +27,18 @@ if TYPE_CHECKING:
     from browseruse.research.web import Web
 
 ToolLike = str | Path | Tool | Callable[..., Any]
-SETS = ("browser", "files", "ocr", "research", "sight")
-MANY = 15  # the browser's dozen, and a few more
+MANY_TOOLS = 15  # the browser's dozen, and a few more
+RESERVED_NAMES = {"done", "answer", "read_more"}  # the tools that a run adds by itself
 
 log = logging.getLogger(__name__)
 
 
 @dataclass
 class Choice:
-    """`tools` holds functions, names of sets, and paths of Python files. `without` names sets or single tools."""
+    """The tools that the user asked for.
+
+    `tools` holds functions, names of sets, and paths of Python files. `without` names sets or single tools.
+    """
 
     tools: list[ToolLike]
     without: list[str]
@@ -44,13 +48,72 @@ class Choice:
     def of(
         cls, tools: Iterable[ToolLike] = (), without: Iterable[str] = (), folder: Path | str | None = None
     ) -> Choice:
+        """Return the choice for these arguments. Raise SetupError if the folder does not exist."""
         root = Path(folder).expanduser().resolve() if folder else None
         if root and not root.is_dir():
             raise SetupError(f"there is no folder {folder}")
-        return cls(_listed(tools), _listed(without), root)
+        return cls(_as_list(tools), _as_list(without), root)
 
     def adds(self, name: str) -> bool:
+        """Return whether the user asked for the set of this name."""
         return name in self.tools and name not in self.without
+
+
+@dataclass
+class ToolContext:
+    """What a set of built-in tools is made from."""
+
+    session: Session
+    model: Model
+    folder: Path | None
+    reasons: bool  # whether the model is asked why it makes each browser call
+    web: Web | None  # the caller's own, to share with the research tools
+    cleanup: ExitStack  # closed when the tools are no longer needed
+
+
+def _browser_set(context: ToolContext) -> list[Tool]:
+    return context.session.tools(context.reasons)
+
+
+def _files_set(context: ToolContext) -> list[Tool]:
+    if not context.folder:
+        raise SetupError("the file tools need a folder: give --folder PATH")
+    return file_tools(context.folder)
+
+
+def _ocr_set(context: ToolContext) -> list[Tool]:
+    context.session.images = True
+    return ocr_tools(context.session, context.folder)
+
+
+def _research_set(context: ToolContext) -> list[Tool]:
+    from browseruse.research.web import Web
+
+    session = context.session
+    web = context.web or context.cleanup.enter_context(Web(session.settings, seen=session.seen))
+
+    def let_links_be_fetched(event: PageRead) -> None:
+        links = [element.href for element in event.snapshot.elements.values()]
+        session.seen.add(event.snapshot.url, *links)
+
+    context.cleanup.enter_context(session.events.on(PageRead, let_links_be_fetched, raw=True))
+    return web.tools()
+
+
+def _sight_set(context: ToolContext) -> list[Tool]:
+    from browseruse.tools.sight import sight_tools
+
+    return sight_tools(context.session, context.model, context.folder)
+
+
+BUILT_IN_SETS: dict[str, Callable[[ToolContext], list[Tool]]] = {
+    "browser": _browser_set,
+    "files": _files_set,
+    "ocr": _ocr_set,
+    "research": _research_set,
+    "sight": _sight_set,
+}
+SETS = tuple(BUILT_IN_SETS)
 
 
 @contextmanager
@@ -64,97 +127,90 @@ def open_tools(
     web: Web | None = None,
     warn: bool = True,
 ) -> Iterator[list[Tool]]:
-    """The tools of the `base` sets, those chosen, `files` if there is a folder, and those of every MCP server."""
-    servers, folder = session.settings.mcp_servers, choice.folder
-    if clash := servers.keys() & set(SETS):
-        raise SetupError(f"an MCP server cannot be named {clash.pop()}, as a set is: rename it in browseruse.toml")
-    wanted = [*base, *(["files"] if folder else []), *choice.tools]
-    tools: list[Tool] = []
-    with ExitStack() as stack:
-        for number, each in enumerate(wanted):
-            if isinstance(each, str) and (each in choice.without or each in servers or each in wanted[:number]):
-                continue
-            if isinstance(each, Tool):
-                tools.append(each)
-            elif callable(each):
-                tools.append(tool_of(each, session, folder))
-            elif isinstance(each, Path) or str(each).endswith(".py"):
-                tools += [tool_of(function, session, folder) for function in _marked_in(Path(each))]
-            elif each == "browser":
-                tools += session.tools(reasons)
-            elif each == "research":
-                from browseruse.research.web import Web
+    """Yield the tools of the `base` sets, those chosen, `files` if there is a folder, and those of each MCP server."""
+    servers = session.settings.mcp_servers
+    for name in servers:
+        if name in BUILT_IN_SETS:
+            raise SetupError(f"an MCP server cannot be named {name}, as a set is: rename it in browseruse.toml")
 
-                tools += (web or stack.enter_context(Web(session.settings, seen=session.seen))).tools()
-                session.onlookers.append(links := _Links(session.seen))
-                stack.callback(session.onlookers.remove, links)
-            elif each in SETS:
-                tools += _about_files_and_images(each, session, model, folder)
-            else:
-                sets = ", ".join([*SETS, *servers])
-                raise SetupError(f"there is no set of tools {each!r}: choose from {sets}, or give a FILE.py")
-        for name in (name for name in servers if name not in choice.without):
-            from browseruse.tools.mcp_client import Connection
-
-            kept = {tool.name for tool in tools}.difference(choice.without) | {"done", "answer", "read_more"}
-            tools += stack.enter_context(Connection(name, servers[name])).tools(taken=kept)
-        tools = _less(tools, choice.without, [*SETS, *servers])
-        if warn and (count := sum(tool.offered() for tool in tools)) > MANY:
-            log.warning("%d tools are offered, and models choose best among about a dozen: try --without", count)
+    with ExitStack() as cleanup:
+        context = ToolContext(session, model, choice.folder, reasons, web, cleanup)
+        tools: list[Tool] = []
+        for source in _sources(choice, base, servers):
+            tools += _tools_from(source, context)
+        for name in servers:
+            if name not in choice.without:
+                names_in_use = {tool.name for tool in tools}.difference(choice.without)
+                tools += _server_tools(name, names_in_use | RESERVED_NAMES, context)
+        tools = _remove(tools, choice.without, [*BUILT_IN_SETS, *servers])
+        if warn:
+            _warn_if_many(tools)
         yield tools
 
 
-class _Links(Onlooker):
-    """What the browser shows may be fetched too."""
+def _sources(choice: Choice, base: Iterable[str], servers: Iterable[str]) -> list[ToolLike]:
+    """Return the sets, files and functions to take tools from, with each name once."""
+    wanted: list[ToolLike] = list(base)
+    if choice.folder:
+        wanted.append("files")
+    wanted += choice.tools
 
-    def __init__(self, seen: SeenUrls) -> None:
-        self._seen = seen
-
-    def looked(self, snapshot: Snapshot) -> None:
-        self._seen.add(snapshot.url, *(element.href for element in snapshot.elements.values()))
-
-
-def _about_files_and_images(name: str, session: Session, model: Model, folder: Path | None) -> list[Tool]:
-    if name == "files":
-        if not folder:
-            raise SetupError("the file tools need a folder: give --folder PATH")
-        return file_tools(folder)
-    session.images = True
-    if name == "ocr":
-        return ocr_tools(session, folder)
-    from browseruse.tools.sight import sight_tools
-
-    return sight_tools(session, model, folder)
+    skipped_names = {*choice.without, *servers}
+    sources = []
+    for source in wanted:
+        if isinstance(source, str):
+            if source in skipped_names:
+                continue
+            skipped_names.add(source)
+        sources.append(source)
+    return sources
 
 
-def _less(tools: list[Tool], without: list[str], sets: list[str]) -> list[Tool]:
-    known = [*sets, *(tool.name for tool in tools)]
-    if unknown := [name for name in without if name not in known]:
-        raise SetupError(f"there is no set or tool {unknown[0]!r} to go without: choose from {', '.join(known)}")
-    return [tool for tool in tools if tool.name not in without]
+def _tools_from(source: ToolLike, context: ToolContext) -> list[Tool]:
+    if isinstance(source, Tool):
+        return [source]
+    if callable(source):
+        return [tool_of(source, context.session, context.folder)]
+    if isinstance(source, Path) or source.endswith(".py"):
+        functions = load_tool_functions(Path(source))
+        return [tool_of(function, context.session, context.folder) for function in functions]
+    if source in BUILT_IN_SETS:
+        return BUILT_IN_SETS[source](context)
+    sets = ", ".join([*BUILT_IN_SETS, *context.session.settings.mcp_servers])
+    raise SetupError(f"there is no set of tools {source!r}: choose from {sets}, or give a FILE.py")
 
 
-def _listed(given: Any) -> list[Any]:
-    """One, or many. Names may be joined by commas."""
-    many = [given] if isinstance(given, str | Path | Tool) or callable(given) else given
-    split = ([n.strip() for n in each.split(",") if n.strip()] if isinstance(each, str) else [each] for each in many)
-    return [each for some in split for each in some]
+def _server_tools(name: str, taken_names: set[str], context: ToolContext) -> list[Tool]:
+    from browseruse.tools.mcp_client import Connection
+
+    connection = Connection(name, context.session.settings.mcp_servers[name])
+    context.cleanup.enter_context(connection)
+    return connection.tools(taken=taken_names)
 
 
-def _marked_in(file: Path) -> list[Callable[..., Any]]:
-    if not file.is_file():
-        raise SetupError(f"there is no file {file}")
-    spec = importlib.util.spec_from_file_location(f"browseruse_tools_{file.stem}", file)
-    if not (spec and spec.loader):
-        raise SetupError(f"{file} is not a Python file")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    if (beside := str(file.resolve().parent)) not in sys.path:  # it may import its neighbours, as a script does
-        sys.path.append(beside)
-    try:
-        spec.loader.exec_module(module)
-    except Exception as failure:  # the user's own code
-        raise SetupError(f"{file} cannot be loaded: {type(failure).__name__}: {failure}") from failure
-    marked = [each for each in vars(module).values() if callable(each) and MARK in getattr(each, "__dict__", ())]
-    if not marked:
-        raise SetupError(f"{file} has no tools: mark each function with @browseruse.tool")
-    return list(dict.fromkeys(marked))
+def _remove(tools: list[Tool], unwanted: list[str], set_names: list[str]) -> list[Tool]:
+    known = set_names + [tool.name for tool in tools]
+    for name in unwanted:
+        if name not in known:
+            raise SetupError(f"there is no set or tool {name!r} to go without: choose from {', '.join(known)}")
+    return [tool for tool in tools if tool.name not in unwanted]
+
+
+def _warn_if_many(tools: list[Tool]) -> None:
+    # A tool that applies only at times, such as answer_dialog, does not compete for the model's choice.
+    count = sum(tool.offered() for tool in tools)
+    if count > MANY_TOOLS:
+        log.warning("%d tools are offered, and models choose best among about a dozen: try --without", count)
+
+
+def _as_list(given: Any) -> list[Any]:
+    """Return one item or many as a list. A string may hold several names, joined by commas."""
+    if isinstance(given, str | Path | Tool) or callable(given):
+        given = [given]
+    items = []
+    for item in given:
+        if isinstance(item, str):
+            items += [name.strip() for name in item.split(",") if name.strip()]
+        else:
+            items.append(item)
+    return items

@@ -72,12 +72,13 @@ def sight_tools(session: Session, model: Model, folder: Path | None = None) -> l
         return _ask(model, image, session.secrets.redact(call.question), session.settings.max_seconds)
 
     return [
-        Tool("screenshot", "See the page as a picture, for what its text does not tell.", Look, look),
+        Tool("screenshot", "See the page as a picture, for what its text does not tell.", Look, look, recorded=False),
         Tool(
             "describe_image",
             "Get a description of an image, and a list of the objects in it.",
             AboutFile if folder else AboutElement,
             describe,
+            recorded=False,
         ),
     ]
 

@@ -113,3 +113,18 @@ def test_the_tools_command_prints_what_the_provider_gets(cli, command, words):
         lines = printed.stdout.removeprefix(system).strip().split("\n\n")
         assert list(map(json.loads, lines)) == [each["function"] for each in sent["tools"]]
     assert "Doublé." in printed.stdout
+
+
+def test_a_flow_records_a_tool_by_what_it_is_and_not_by_its_name(tmp_path):
+    @tool
+    def search(query: str) -> str:
+        """Look in our own catalogue."""
+        return "found"
+
+    calls = [
+        {"tool": "list_files"},
+        {"tool": "search", "query": "nails"},
+        {"tool": "write_file", "path": "a.txt", "content": "x"},
+    ]
+    result = Agent(model=ScriptedModel([*calls, DONE]), tools=[search], folder=tmp_path).run("Look")
+    assert [step.call for step in result.flow.steps] == ["search", "write_file"]

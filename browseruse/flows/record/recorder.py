@@ -45,12 +45,6 @@ from browseruse.snapshots.page import Snapshot
 if TYPE_CHECKING:
     from browseruse.actions.session import Session
 
-# Tools that are not called again: the browser's own are followed more closely, and the rest only show a model things.
-NOT_CALLS = {action.tool for action in actions.ACTIONS} | {
-    *("done", "read_more", "screenshot", "describe_image", "read_image_text", "list_files", "read_file"),
-    *("search", "fetch_url"),
-}
-
 
 class FlowRecorder(Watcher):
     """Make one before the first action, and give it the run's events. `flow()` may be asked for at any time."""
@@ -79,12 +73,12 @@ class FlowRecorder(Watcher):
             self._answer, self._output = ending.answer, ending.output
             return
         self._extracted = None
-        if call.name == "extract_text":
+        if call.name == actions.ExtractText.tool and not act.recorded:
             query = scribe.templater.typed(str(call.arguments.get("query") or ""))
             self._extracted = ExtractText(extract_text="text", query=query or None)
             with suppress(ActionError):
                 scribe.looked(self._session.peek(whole=True))
-        elif call.name not in NOT_CALLS:
+        elif act.recorded:
             for value in call.arguments.values():
                 scribe.trace(str(value))
             made = Call(call=call.name, arguments=call.arguments)
