@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock
+ESLINT := .ci/eslint/node_modules/.bin/eslint
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = chromium chromium-headless-shell ffmpeg fonts-noto-cjk python3.11-doc redis-server xvfb xauth
@@ -10,7 +11,7 @@ FOR_WIKI = php-cli php-cgi dokuwiki
 # Tests and benchmarks start many interpreters, and each would compile every library afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench miniwob apps lint lessons media lock browser debian
+.PHONY: demo test bench miniwob apps lint lint-js docs lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -40,10 +41,17 @@ browser: .venv/local
 debian:
 	@dpkg -s $(FOR_TESTS) >/dev/null 2>&1 || { $(APT) $(FOR_TESTS); } || echo "Some tests are skipped without: $(FOR_TESTS)"
 
-lint: .venv/all
+lint: .venv/all lint-js
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+lint-js: $(ESLINT)
+	$(ESLINT) --config .ci/eslint/eslint.config.js --max-warnings 0 .
+
+# Builds the manual into site/. A broken link or anchor, or a page missing from mkdocs.yml, fails it.
+docs: .venv/all
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
 lessons: .venv/all browser
 	$(BIN)/python -m tests.chapters.lessons
@@ -60,6 +68,11 @@ lock: $(BIN)/uv
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+$(ESLINT): .ci/eslint/package-lock.json
+	@command -v npm >/dev/null || { $(APT) npm; } || { echo "ESLint comes from npm: install Node.js 20.19 or later"; exit 1; }
+	npm ci --prefix .ci/eslint --no-audit --no-fund --loglevel error
+	touch $@
 
 .venv/local: pyproject.toml requirements.lock | $(BIN)/uv
 	$(EXTRAS) -e ".[local]"

@@ -34,4 +34,4 @@ def test_links_resolve(page):
 
 
 def test_the_readme_links_to_every_page():
-    assert set(DOCS) <= {file for file, _ in links(ROOT / "README.md")}
+    assert set(DOCS) - {ROOT / "docs/index.md"} <= {file for file, _ in links(ROOT / "README.md")}
