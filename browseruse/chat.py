@@ -127,6 +127,7 @@ class Chat:
         if self._browsing and not self._session.started and (urls := urls_in(question)):
             self._session.start_at(urls[0])
         judge = _Judge(web, self._seen, limits)
+        redact.add_known_text(question)
         toolbox = Toolbox([*self._tools, judge.tool()], redact, self.settings.result_tokens)
         loop = Loop(self.model, toolbox, self._history, limits, self._browsing, self.watchers)
         result = loop.run(question, prompts.task_message(question, self._secrets.names, []))

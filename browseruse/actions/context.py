@@ -22,6 +22,7 @@ from browseruse.core.errors import ActionError
 from browseruse.guards.hosts import complete_url
 from browseruse.guards.person import ask_person
 from browseruse.guards.policy import ActionPolicy
+from browseruse.guards.secrets import refuse_hidden_text
 from browseruse.snapshots.extract import fold, page_text
 from browseruse.snapshots.lines import Element, quoted
 
@@ -85,6 +86,7 @@ class ActionContext:
                     # After other keys, there is no knowing where the focus will be.
                     approve(f"Press {action.key} for", self._focused_label(), always=len(keys) > 1)
             case actions.AnswerDialog(accept=True) if self.tab.dialog:
+                refuse_hidden_text(action.text or "")
                 approve("Accept the dialog", self.tab.dialog.message)
 
     @singledispatchmethod

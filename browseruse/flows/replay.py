@@ -113,6 +113,8 @@ class _Run:
             if name not in session.secrets.names:  # the first origin is the start's, wherever that is this time
                 origins = tuple(each for each in use.origins if origin_of(each) != home)
                 session.secrets.add(Secret(name, origins=origins, totp=use.totp), session.settings)
+        for value in values.values():
+            session.secrets.redact.add_known_text(value)
         toolbox = Toolbox(tools, session.secrets.redact, session.settings.result_tokens)
         self.player = Interpreter(session, toolbox, values, (home, None), 0, self._acted, self._file)
         for step in flow.steps:

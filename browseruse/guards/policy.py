@@ -9,7 +9,7 @@ from pathlib import Path
 
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.guards.hosts import HostPolicy, SeenUrls
-from browseruse.guards.secrets import Secrets
+from browseruse.guards.secrets import Secrets, refuse_hidden_text
 
 Approve = Callable[[str], bool]
 RISKY = re.compile(
@@ -42,6 +42,7 @@ class ActionPolicy:
     typed_secret: bool = False
 
     def check_url(self, url: str) -> None:
+        refuse_hidden_text(url)
         if self.secrets.named_in(url):
             raise ActionError("a secret never goes into a URL")
         if why := self.hosts.refusal(url):

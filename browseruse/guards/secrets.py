@@ -14,7 +14,7 @@ import pyotp
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.settings import Settings
 from browseruse.guards.hosts import origin_of
-from browseruse.guards.redact import Redactor
+from browseruse.guards.redact import HIDDEN_MARK, Redactor
 
 PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
@@ -42,6 +42,15 @@ def wanted_secrets(given: SecretsLike) -> list[Secret]:
     if isinstance(given, Mapping):
         return [Secret(name, value) for name, value in given.items()]
     return [Secret.parse(s) if isinstance(s, str) else s for s in ([given] if isinstance(given, str) else given)]
+
+
+def refuse_hidden_text(text: str) -> None:
+    """Raise ActionError if `text` holds a mark for hidden text, which would reach the site in place of that text."""
+    mark = HIDDEN_MARK.search(text)
+    if mark:
+        raise ActionError(
+            f"{mark[0]} stands for text that was hidden because it resembles the secret {mark[1]}, so it cannot be used"
+        )
 
 
 class Secrets:
@@ -84,6 +93,8 @@ class Secrets:
             self.redact.hide(value, secret.name, used=True)
             return value
 
+        refuse_hidden_text(text)
+        self.redact.add_known_text(text)
         return PLACEHOLDER.sub(value_of, text)
 
     def _origins(self, secret: Secret) -> tuple[str, ...]:
@@ -103,8 +114,8 @@ class Secrets:
         if secret.totp:
             _code(secret)
             value = parse_qs(urlsplit(value).query)["secret"][0] if link else value
-            self.redact.hide(re.sub(r"[\s-]", "", value), secret.name)
-        self.redact.hide(value, secret.name)
+            self.redact.hide(re.sub(r"[\s-]", "", value), secret.name, typable=False)
+        self.redact.hide(value, secret.name, typable=not secret.totp)
         return secret
 
 

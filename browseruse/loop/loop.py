@@ -25,6 +25,7 @@ from browseruse.core.tool import Ending
 from browseruse.core.toolbox import Toolbox
 from browseruse.guards.limits import Limits
 from browseruse.guards.loops import LoopGuard
+from browseruse.guards.redact import Redactor
 from browseruse.loop import prompts
 from browseruse.loop.history import History
 from browseruse.models.base import HasFallback, Model
@@ -130,6 +131,8 @@ class Loop:
     def _echo(self, reply: Reply) -> Json:
         """The model's message for the history. Ids, signatures and reasoning must go back untouched."""
         redact, message = self.toolbox.redact, dict(reply.message)
+        if isinstance(redact, Redactor):
+            redact = redact.keep_as_written  # the model must not find a placeholder that it did not write
         if message.get("content"):
             message["content"] = redact(message["content"])
         if message.get("tool_calls"):

@@ -58,6 +58,7 @@ def run_task(
         if session.blank and (urls := urls_in(task)):
             session.start_at(urls[0])
         session.seen.add_from(task)
+    session.secrets.redact.add_known_text(task)
     verdict = DoneTool(session, output, check, [expect] if isinstance(expect, str) else list(expect or ()))
     offered = [*(session.tools(reasons) if browser_tools else ()), *(tools or ()), verdict.tool()]
     toolbox = Toolbox(offered, session.secrets.redact, settings.result_tokens)

@@ -42,6 +42,24 @@ def test_secrets_are_kept_by_name_and_read_from_the_environment(bench, monkeypat
         assert not [word for word in ("plum", "pear-", KEY) if word in (tmp_path / file).read_text()]
 
 
+def test_text_that_resembles_a_secret_is_recorded_and_replayed_as_written(bench, monkeypatch):
+    bench.serve(LOGIN)
+    monkeypatch.setenv("PW", "Summer2024!x9")
+    script = [call("type_text", "Password", text="{{PW}}"), call("type_text", "Code", text="Summer2024 sale")]
+    bench.record([*script, call("click", "Go")], "Log in and post a title", {"secrets": ["PW"]})
+    assert bench.flow.steps[1].text == "Summer2024 sale"
+    bench.replays()
+    assert bench.seen == ["Summer2024!x9", "Summer2024 sale"]
+
+
+def test_a_placeholder_in_a_stored_flow_still_matches_an_inexact_echo(bench, monkeypatch):
+    monkeypatch.setenv("PW", "Summer2024!x9")
+    bench.serve("<button onclick=\"log('yes'); out.innerText = 'Key SUMMER2024 set'\">Use Summer20</button><p id=out>")
+    bench.write("secrets: [PW]\nsteps:\n- {click: 'Use {{PW}}', then: {text: 'Key {{PW}} set'}}")
+    bench.replays()
+    assert bench.seen == ["yes"]
+
+
 def test_a_secret_is_typed_only_on_its_origin_and_only_by_the_flow(bench, monkeypatch):
     monkeypatch.setenv("PASSWORD", "pear-Grove-17")
     bench.serve("<input aria-label=Name oninput=log(value)>")

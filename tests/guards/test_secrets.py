@@ -41,6 +41,14 @@ def test_a_secret_is_typed_only_in_frames_of_its_origins(roam, web):
     assert "Zq7" not in session.look()
 
 
+def test_text_that_was_hidden_cannot_be_typed(roam):
+    session = roam("<p>Hint: summer2024</p><input aria-label=Top>", secrets={"PW": "Summer2024!x9"})
+    assert "Hint: {{hidden-PW}}" in session.secrets.redact(session.look())
+    assert "resembles the secret PW" in do(session, "type_text", "Top", text="a {{hidden-PW}}")
+    assert "resembles the secret PW" in do(session, "goto", url="/?q={{hidden-PW}}")
+    assert session.page.input_value("input") == ""
+
+
 def test_a_secret_stays_with_the_first_start(roam):
     session = roam("<input aria-label=Top>", secrets={"PW": VALUE})
     do(session, "goto", url="http://evil.test/")
@@ -94,7 +102,7 @@ def test_a_totp_key_gives_its_current_code(secret):
     secrets.home = "https://shop.test"
     code = secrets.fill("{{OTP}}", "https://shop.test")
     assert pyotp.TOTP(KEY).verify(code, valid_window=1)
-    assert secrets.redact(f"{code} from {KEY}") == "{{OTP}} from {{OTP}}"
+    assert secrets.redact(f"{code} from {KEY}") == "{{OTP}} from {{hidden-OTP}}"
 
 
 @pytest.mark.parametrize(
@@ -153,5 +161,5 @@ def test_nothing_that_leaves_a_run_holds_the_secret(cli, web):
     assert json.loads(run.stdout)["answer"] == "It is {{PW}}"
     [record], [download] = Path(".browseruse").iterdir(), Path("downloads").iterdir()
     for text in (run.stdout, run.stderr, json.dumps(provider.requests), record.read_text("utf-8"), download.name):
-        assert "{{PW}}" in text
+        assert "PW}}" in text
         assert not [piece for piece in ("Zq7", "Lm4", KEY, f'"{code}"') if piece in text]

@@ -129,7 +129,7 @@ class Finder:
 
     def _seen(self, wanted: str, text: str) -> str:
         """A flow that was recorded where the page showed a secret has the secret's name there."""
-        return self.session.secrets.redact(text) if "{{" in wanted else text
+        return self.session.secrets.redact.to_match(wanted, text)
 
 
 def _same(wanted: str, text: str) -> bool:

@@ -84,7 +84,7 @@ def unmet(then: Expectation, effect: Effect, session: Session) -> str:
             return "it is not checked" if then.checked else "it is still checked"
 
     def lacking(lines: list[str]) -> list[str]:
-        return [text for text in then.text if not shows(text, redact(lines) if "{{" in text else lines)]
+        return [text for text in then.text if not shows(text, redact.to_match(text, lines))]
 
     lines = [*texts_of(page), *effect.toasts]
     if page.partial and (then.gone or lacking(lines)):

@@ -190,7 +190,11 @@ class Interpreter:
     def _read(self, step: steps.Read, seconds: float) -> str:
         if step.field:
             return self._wait_for(step.field, seconds).value
-        values, redact = self.values | self.output, self.session.secrets.redact
+        values, redactor = self.values | self.output, self.session.secrets.redact
+
+        def redact(text: PageText) -> PageText:
+            return redactor(redactor.to_match(" ".join(step.texts()), text))
+
         for _ in self._tries(seconds):
             page = self.session.peek()
             found = redact(PageText.of(page)).read(step, values)

@@ -63,6 +63,8 @@ class FlowRecorder(Watcher):
         self._scribe = StepRecorder(session, task, self._variables, opening=bool(url))
         self._extracted: ExtractText | None = None  # if that was the last thing done
         self._answer, self._output = "", None
+        for text in [task, url or "", *self._variables.values(), *self._expected]:
+            session.secrets.redact.add_known_text(text)
         session.onlookers.append(self._scribe)
 
     def acted(self, step: int, act: Act) -> None:
@@ -189,7 +191,7 @@ class StepRecorder(Onlooker):
             return
         if isinstance(action, actions.TypeText) and effect.target and effect.target.tag == "select":
             action = actions.SelectOption(index=action.index, options=[action.text])
-        step = self._step(redact(action), effect)
+        step = self._step(redact.keep_as_written(action), effect)
         with suppress(ActionError):
             change = self.change(effect, self._before)
             step.then = change.expectation(step)
