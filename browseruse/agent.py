@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from browseruse.actions.session import Session
 from browseruse.core.errors import SetupError
-from browseruse.core.events import Watcher
+from browseruse.core.events import StepFinished, Watcher
 from browseruse.core.files import check_writable
 from browseruse.core.result import Result, Step
 from browseruse.core.settings import Settings, settings_with
@@ -31,12 +31,26 @@ from browseruse.tools.registry import Choice, ToolLike, open_tools
 
 
 class Agent:
-    """Drives the Playwright `page` that you give, or opens a browser of its own for each run.
+    """Lets a model do tasks in a browser.
 
-    `tools` adds functions and named sets, `without` takes sets or tools away, and `folder` is for the file tools.
-    `savable=False` spares describing each target for `result.save`, which on a very large page takes time.
-    Further keywords are settings, such as `max_steps`, `allow` and `headed`. A broken set-up raises SetupError.
-    Whatever goes wrong once a run has begun is in its result.
+    A broken set-up raises SetupError. Whatever goes wrong once a run has begun is reported in its result.
+
+    Args:
+        page: A Playwright Page to drive, which is left open. Without one, each run opens a browser of its own.
+        model: A model, or its name. By default, the one that the settings name.
+        settings: By default, those of the environment and the working folder.
+        secrets: Values that the model can have typed as `{{NAME}}`, but never sees.
+        files: The files that may be uploaded.
+        approve: Called before an action that pays, deletes or sends. The action is refused unless it returns True.
+        seen_urls_only: Refuse to open a URL that neither the task nor a page gave.
+        tools: Functions, and names of tool sets, to add.
+        without: Names of tool sets or tools to remove.
+        folder: The only folder that the file tools may use.
+        on_step: Called with each finished step.
+        watchers: Objects that follow each run.
+        record: Write a record of each run in the `records` folder.
+        savable: Record the steps for `result.save`. Turning it off saves time on very large pages.
+        **overrides: Any setting, such as `max_steps`, `allow` or `headed`.
     """
 
     def __init__(
@@ -60,12 +74,21 @@ class Agent:
     ) -> None:
         if page is not None and not isinstance(page, Page):
             raise SetupError("the Agent takes a Page of playwright.sync_api; in async code, give none and use arun")
-        self.page, self.model = page, None if isinstance(model, str) else model
-        self.settings = settings_with(settings, overrides | ({"model": model} if isinstance(model, str) else {}))
-        self._guards: dict[str, Any] = {"files": files, "approve": approve, "seen_urls_only": seen_urls_only}
-        self._secrets, self._tools, self._record = secrets, Choice.of(tools, without, folder), record
+        if isinstance(model, str):
+            overrides["model"] = model
+            model = None
+        self.page = page
+        self.model = model
+        self.settings = settings_with(settings, overrides)
+        self._secrets = secrets
+        self._files = files
+        self._approve = approve
+        self._seen_urls_only = seen_urls_only
+        self._tools = Choice.of(tools, without, folder)
+        self._on_step = on_step
+        self._watchers = list(watchers)
+        self._record = record
         self._savable = savable
-        self._watchers = [*watchers, *([_EachStep(on_step)] if on_step else [])]
 
     def run(
         self,
@@ -82,59 +105,90 @@ class Agent:
         slow: float | None = None,
         step: bool = False,
     ) -> Result:
-        """Carry out `task`, starting at `url`.
+        """Do a task, and return its result.
 
-        `output` is a pydantic model for `result.output`. The run is `done` only if the page shows the text `expect`,
-        and `check(page)` is true. `variables` are the values of each {{name}} in the task. `report` and `video` name
-        files to write; `slow` is the seconds to pause before each action, and with `step` each waits for Enter.
+        Args:
+            task: What to do, in plain words.
+            url: The page to start on.
+            output: A pydantic model that `result.output` must fit.
+            check: Called as `check(page)` or `check(page, answer)`. The run is `done` only if it returns True.
+            expect: Text that the page must show for the run to be `done`.
+            variables: The value of each `{{name}}` in the task.
+            save_login: A file to save the cookies and storage in, if the run is `done`.
+            report: An HTML file to write a report to.
+            video: A .gif, .mp4 or .webm file to write a video to.
+            slow: Seconds to pause before each action.
+            step: Wait for Enter before each action.
         """
         if save_login:
             check_writable(Path(save_login))
 
-        def work() -> Result:
-            with (
-                Session(self.page, settings=self.settings, secrets=self._secrets, **self._guards) as session,
-                staged(session, record=self._record, report=report, video=video, slow=slow, step=step) as stage,
-                ExitStack() as stack,
-            ):
-                text = fill_task(task, variables or {}, session.secrets.names)
-                model, limits = self.model or choose_model(self.settings), Limits.of(self.settings)
+        def run_in_this_thread() -> Result:
+            with ExitStack() as stack:
+                session = stack.enter_context(self._new_session())
+                stage = stack.enter_context(
+                    staged(session, record=self._record, report=report, video=video, slow=slow, step=step)
+                )
+                filled_task = fill_task(task, variables or {}, session.secrets.names)
+                model = self.model or choose_model(self.settings)
+                limits = Limits.of(self.settings)
                 tools = stack.enter_context(open_tools(self._tools, session, model, reasons=stage.reasons))
-                recorder = FlowRecorder(session, task, variables, expect, url) if self._savable else None
+                watchers = [*stage.watchers, *self._watchers]
+                recorder = None
+                if self._savable:
+                    recorder = FlowRecorder(session, task, variables, expect, url)
+                    watchers.insert(0, recorder)
+                session.events.on(StepFinished, self._step_finished)
                 if url:
                     session.open(fill_url(url, as_text(variables)))
-                watchers = [*stage.watchers, *filter(None, [recorder]), *self._watchers]
                 result = run_task(
-                    session, model, text, output=output, check=check, expect=expect,
-                    tools=tools, browser_tools=False, watchers=watchers, limits=limits,
-                )  # fmt: skip
-                result.flow = recorder.flow() if recorder else None
+                    session,
+                    model,
+                    filled_task,
+                    output=output,
+                    check=check,
+                    expect=expect,
+                    tools=tools,
+                    browser_tools=False,
+                    watchers=watchers,
+                    limits=limits,
+                )
+                if recorder:
+                    result.flow = recorder.flow()
                 if save_login and result.status == "done":
                     session.save_login(save_login)
                 return result
 
         if self.page or not in_event_loop():
-            return work()
-        with ThreadPoolExecutor(1) as thread:  # as in a notebook, where sync Playwright refuses to start
-            return thread.submit(work).result()
+            return run_in_this_thread()
+        with ThreadPoolExecutor(1) as thread:  # sync Playwright refuses to start in an event loop, as in a notebook
+            return thread.submit(run_in_this_thread).result()
 
     async def arun(self, task: str, url: str | None = None, **options: Any) -> Result:
-        """`run`, on a thread of its own."""
+        """Do a task on another thread, so that the event loop is not blocked. Takes the arguments of `run`."""
         if self.page:
             raise SetupError("a sync Page belongs to its thread, so arun cannot drive it: use run, or give no Page")
         return await asyncio.to_thread(self.run, task, url, **options)
 
+    def _new_session(self) -> Session:
+        return Session(
+            self.page,
+            settings=self.settings,
+            secrets=self._secrets,
+            files=self._files,
+            approve=self._approve,
+            seen_urls_only=self._seen_urls_only,
+        )
 
-class _EachStep(Watcher):
-    def __init__(self, callback: Callable[[Step], object]) -> None:
-        self._callback = callback
-
-    def stepped(self, step: Step) -> None:
-        self._callback(step)
+    def _step_finished(self, event: StepFinished) -> None:
+        if self._on_step:
+            self._on_step(event.step)
 
 
 def in_event_loop() -> bool:
+    """Return whether an asyncio event loop is running in this thread."""
     try:
-        return bool(asyncio.get_running_loop())
+        asyncio.get_running_loop()
     except RuntimeError:
         return False
+    return True

@@ -1,4 +1,4 @@
-"""`browseruse replay FLOW`."""
+"""`browseruse replay FLOW`: repeat a saved flow, with no model."""
 
 from __future__ import annotations
 
@@ -10,14 +10,18 @@ from browseruse.core.errors import SetupError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("flow", type=Path, help="a file written by `run --save`, or by you")
-    add("--url", help="start on this origin or page, in place of the flow's")
-    add("--timeout", type=float, metavar="SECONDS", help="how long to wait for each target and outcome")
-    add("--heal", action="store_true", help="let a model mend the steps that break, and rewrite the flow")
-    add("--tools", action="append", default=[], metavar="SET", help="the set or FILE.py of a tool that the flow calls")
-    add("--folder", type=Path, metavar="PATH", help="the folder of the file tools")
-    add("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
+    """Add the arguments of this command."""
+    parser.add_argument("flow", type=Path, help="a file written by `run --save`, or by you")
+    parser.add_argument("--url", help="start on this origin or page, in place of the flow's")
+    parser.add_argument("--timeout", type=float, metavar="SECONDS", help="how long to wait for each target and outcome")
+    parser.add_argument(
+        "--heal", action="store_true", help="let a model repair the steps that break, and rewrite the flow"
+    )
+    parser.add_argument(
+        "--tools", action="append", default=[], metavar="SET", help="the set or FILE.py of a tool that the flow calls"
+    )
+    parser.add_argument("--folder", type=Path, metavar="PATH", help="the folder of the file tools")
+    parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
     flags.add_variable_flags(parser)
     flags.add_output_flags(parser)
     flags.add_show_flags(parser)
@@ -28,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    """Replay the flow, print its result, and return the exit code."""
     from browseruse.actions.session import Session
     from browseruse.cli.console import Console, print_result, say
     from browseruse.core.files import check_writable

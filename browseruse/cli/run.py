@@ -1,15 +1,20 @@
-"""`browseruse run TASK`."""
+"""`browseruse run TASK`: let a model do a task in the browser."""
 
 from __future__ import annotations
 
 import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
 
+if TYPE_CHECKING:
+    from browseruse.core.result import Result
+
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     parser.add_argument("task", help="what to do, in your own words")
     parser.add_argument("--url", help="the page to start on")
     parser.add_argument("--expect", action="append", metavar="TEXT", help="done counts only if the page shows this")
@@ -26,10 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    """Run the task, print its result, and return the exit code."""
     from browseruse.agent import Agent
-    from browseruse.cli.console import Console, print_result, say
+    from browseruse.cli.console import Console, print_result
     from browseruse.core.files import check_writable
-    from browseruse.flows.format import Flow
 
     if args.save:
         check_writable(args.save)
@@ -42,15 +47,27 @@ def main(args: Namespace) -> int:
         **flags.guards_of(args),
         **flags.tools_of(args),
     )
-    variables = flags.variables_of(args)
     result = agent.run(
-        args.task, args.url, expect=args.expect, variables=variables, save_login=args.save_login, **flags.shows_of(args)
+        args.task,
+        args.url,
+        expect=args.expect,
+        variables=flags.variables_of(args),
+        save_login=args.save_login,
+        **flags.shows_of(args),
     )
-    if args.save and result.status == "done":
-        result.save(args.save)
-        say(f"saved {args.save}; repeat it with: browseruse replay {shlex.quote(str(args.save))}")
-        for name in Flow.load(args.save).unused:
-            say(f"no step typed or chose the value of {name}, so a replay cannot change it", "stopped")
-    elif args.save:
-        say(f"{args.save} was not written, because the run did not get done")
+    if args.save:
+        _save_flow(result, args.save)
     return print_result(result, args.json)
+
+
+def _save_flow(result: Result, file: Path) -> None:
+    from browseruse.cli.console import say
+    from browseruse.flows.format import Flow
+
+    if result.status != "done":
+        say(f"{file} was not written, because the run did not get done")
+        return
+    result.save(file)
+    say(f"saved {file}; repeat it with: browseruse replay {shlex.quote(str(file))}")
+    for name in Flow.load(file).unused:
+        say(f"no step typed or chose the value of {name}, so a replay cannot change it", "stopped")

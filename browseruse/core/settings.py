@@ -1,29 +1,26 @@
-"""Settings: arguments and flags, over the environment, over .env, over browseruse.toml."""
+"""Every setting, and the order in which their sources apply: arguments, the environment, .env, browseruse.toml."""
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
-import tomllib
-from collections.abc import Collection, Iterable, Mapping
-from io import StringIO
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
-from dotenv import dotenv_values
-from dotenv.parser import parse_stream
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from browseruse.core.errors import SetupError
+from browseruse.core.settings_files import PREFIX, read_dotenv, read_toml, refuse_misspelt, refuse_unknown
 
-PREFIX = "BROWSERUSE_"
-BORROWED_NAMES = {"api_key": "OPENAI_API_KEY", "base_url": "OPENAI_BASE_URL"}
+STANDARD_VARIABLES = {"api_key": "OPENAI_API_KEY", "base_url": "OPENAI_BASE_URL"}
 PROXY_SCHEMES = ("http", "https", "socks4", "socks5")
 
 
 class McpServer(BaseModel):
+    """How to start an MCP server whose tools the model may call."""
+
     model_config = ConfigDict(extra="forbid")
 
     command: str
@@ -33,7 +30,7 @@ class McpServer(BaseModel):
 
 
 class Settings(BaseModel):
-    """Every setting. `Settings.load()` reads them from where users keep them; `Settings()` is the defaults."""
+    """Every setting. `Settings.load()` reads them from the environment and the files; `Settings()` has the defaults."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -87,141 +84,120 @@ class Settings(BaseModel):
 
     @property
     def env(self) -> Mapping[str, str]:
-        """The environment over .env: where secrets and the keys of services are looked up."""
-        return _environment(self._dotenv)
+        """The variables of the environment and of .env. Secrets and the keys of services are looked up here."""
+        return _with_environment(self._dotenv)
+
+    @classmethod
+    def load(cls, folder: Path | str = ".", **given: Any) -> Settings:
+        """Read the settings that apply in `folder`. Keyword arguments win, unless they are None.
+
+        Raises SetupError for a file that cannot be read, an unknown name or an invalid value.
+        """
+        dotenv = read_dotenv(Path(folder, ".env"))
+        env = _with_environment(dotenv)
+        values = read_toml(Path(folder, "browseruse.toml"), env)
+        refuse_unknown(values, cls.model_fields, "browseruse.toml")
+        _check_variable_names(dotenv, env)
+        for key in cls.model_fields:
+            variable = variable_of(key)
+            if variable in env:
+                values[key] = env[variable]
+        settings = _validate(values, given)
+        settings._dotenv = dotenv
+        return settings
 
     @field_validator("allow", mode="before")
     @classmethod
-    def _split(cls, value: object) -> object:
+    def _split_hosts(cls, value: object) -> object:
         texts = [value] if isinstance(value, str) else value
         if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
-            return value
-        # An empty entry stays, to be refused: dropped, it would allow every host.
-        return [host for text in texts for host in text.replace(",", " ").split() or [""]]
+            return value  # pydantic reports the wrong type
+        hosts = []
+        for text in texts:
+            names = text.replace(",", " ").split()
+            # An empty entry stays, to be refused later. If it were dropped, every host would be allowed.
+            hosts.extend(names if names else [""])
+        return hosts
 
     @field_validator("browser", "profile", "login", "downloads", "records")
     @classmethod
-    def _place(cls, value: Path | str | None) -> Path | str | None:
+    def _expand_path(cls, value: Path | str | None) -> Path | str | None:
+        if value is None:
+            return None
         if re.search(r"[\x00-\x1f]", str(value)):  # "C:\temp" holds a tab
             raise ValueError("in double quotes a backslash is an escape; put Windows paths in 'single quotes'")
-        return value and type(value)(os.path.expanduser(value))
+        expanded = os.path.expanduser(value)
+        return Path(expanded) if isinstance(value, Path) else expanded
 
     @field_validator("proxy")
     @classmethod
-    def _proxy(cls, value: str | None) -> str | None:
+    def _complete_proxy(cls, value: str | None) -> str | None:
         if not value:
             return None
-        value = value if "://" in value else f"http://{value}"
-        try:
-            url = urlsplit(value)
-            sound = url.scheme in PROXY_SCHEMES and url.hostname and url.port != 0 and "@" not in url.path
-        except ValueError:  # its message could quote the password
-            sound = False
-        if not sound:
+        if "://" not in value:
+            value = f"http://{value}"
+        url = _parse_proxy(value)
+        if url is None:
             raise ValueError("write http://host:port or socks5://host:port, with any user:password@ URL-encoded")
         if url.username and url.scheme.startswith("socks"):
             raise ValueError("Chromium cannot log in to a SOCKS proxy; use an HTTP one")
         return value
 
-    @classmethod
-    def load(cls, folder: Path | str = ".", **given: Any) -> Settings:
-        """Read the settings that apply in `folder`. Those `given` win, unless they are None."""
-        dotenv = _read_dotenv(Path(folder, ".env"))
-        env = _environment(dotenv)
-        values = _read_toml(Path(folder, "browseruse.toml"), env)
-        _refuse_unknown(values, cls.model_fields, "browseruse.toml")
-        names = {variable_of(key): key for key in cls.model_fields}
-        unset = [name for name in names if name not in env]
-        _refuse_unknown([name for name in dotenv if name.startswith(PREFIX)], names, ".env")
-        _refuse_unknown([name for name in dotenv if name not in names], unset, ".env", only_near=True)
-        _refuse_unknown([name for name in env if name.startswith(PREFIX)], names, "the environment", only_near=True)
-        values |= {key: env[name] for name, key in names.items() if name in env}
-        settings = _checked(values, given)
-        settings._dotenv = dotenv
-        return settings
-
 
 def settings_with(settings: Settings | None, given: Mapping[str, Any]) -> Settings:
-    """The settings that a caller passed, or else those of the working folder, with keyword arguments on top."""
-    if settings is None or not given:
-        return settings or Settings.load(**given)
-    checked = _checked({}, given)
-    return settings.model_copy(update={key: getattr(checked, key) for key, value in given.items() if value is not None})
+    """Return the caller's settings, or else those of the working folder, with the keyword arguments applied."""
+    if settings is None:
+        return Settings.load(**given)
+    if not given:
+        return settings
+    validated = _validate({}, given)
+    changes = {key: getattr(validated, key) for key in _without_none(given)}
+    return settings.model_copy(update=changes)
 
 
 def variable_of(key: str) -> str:
-    """The environment variable that holds a setting."""
-    return BORROWED_NAMES.get(key, PREFIX + key.upper())
+    """Return the name of the environment variable that holds a setting."""
+    return STANDARD_VARIABLES.get(key, PREFIX + key.upper())
 
 
-def _checked(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
-    _refuse_unknown(given, Settings.model_fields, "the arguments")
+def _check_variable_names(dotenv: Mapping[str, str], env: Mapping[str, str]) -> None:
+    """Raise SetupError for a variable that was meant as a setting. Other programs' variables pass."""
+    known = [variable_of(key) for key in Settings.model_fields]
+    unset = [name for name in known if name not in env]
+    refuse_unknown([name for name in dotenv if name.startswith(PREFIX)], known, ".env")
+    refuse_misspelt([name for name in dotenv if name not in known], unset, ".env")
+    refuse_misspelt([name for name in env if name.startswith(PREFIX)], known, "the environment")
+
+
+def _validate(values: Mapping[str, Any], given: Mapping[str, Any]) -> Settings:
+    refuse_unknown(given, Settings.model_fields, "the arguments")
+    merged = {**values, **_without_none(given)}
     try:
-        return Settings(**{**values, **{key: value for key, value in given.items() if value is not None}})
+        return Settings(**merged)
     except ValidationError as invalid:
-        fault = invalid.errors()[0]
-        key, why = ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")
-        raise SetupError(f"the setting {key} ({variable_of(str(fault['loc'][0]))}): {why}") from None
+        error = invalid.errors()[0]
+        location = [str(part) for part in error["loc"]]
+        problem = error["msg"].removeprefix("Value error, ")
+        raise SetupError(f"the setting {'.'.join(location)} ({variable_of(location[0])}): {problem}") from None
 
 
-def _environment(dotenv: Mapping[str, str]) -> dict[str, str]:
-    return {**dotenv, **{name: value for name, value in os.environ.items() if value}}
+def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
 
 
-def _read(file: Path) -> str:
+def _with_environment(dotenv: Mapping[str, str]) -> dict[str, str]:
+    """Return the variables of .env, overridden by those of the environment. An empty variable counts as unset."""
+    environment = {name: value for name, value in os.environ.items() if value}
+    return {**dotenv, **environment}
+
+
+def _parse_proxy(address: str) -> SplitResult | None:
+    """Return the parts of a proxy's URL, or None if it is not valid."""
     try:
-        return file.read_text(encoding="utf-8-sig") if file.is_file() else ""
-    except UnicodeDecodeError:
-        raise SetupError(f"{file} is not UTF-8 text: save it again as UTF-8") from None
-    except OSError as failure:
-        raise SetupError(f"cannot read {file}: {failure.strerror}") from None
-
-
-def _read_dotenv(file: Path) -> dict[str, str]:
-    """A line of ours that cannot be read is an error: skipped, it could leave a guard off."""
-    text = _read(file)
-    for binding in parse_stream(StringIO(text)):
-        broken = binding.error or (binding.key and binding.value is None)
-        if broken and (name := re.search(rf"(?:{PREFIX}|OPENAI_)\w+", binding.original.string)):
-            raise SetupError(f"{file} has a line that cannot be read: write {name[0]}=value, and close any quotes")
-    return {name: value for name, value in dotenv_values(stream=StringIO(text)).items() if value}
-
-
-def _read_toml(file: Path, env: Mapping[str, str]) -> dict[str, Any]:
-    def lookup(reference: re.Match[str]) -> str:
-        if reference[1] not in env:
-            raise SetupError(f"{file} uses {reference[0]}, which is not set: set it in the environment or in .env")
-        return env[reference[1]]
-
-    def expand(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: expand(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [expand(each) for each in value]
-        return re.sub(r"\$\{(\w+)\}", lookup, value) if isinstance(value, str) else value
-
-    try:
-        return dict(expand(tomllib.loads(_read(file))))
-    except tomllib.TOMLDecodeError as broken:
-        hint = "; put Windows paths in 'single quotes'" if re.search(r"\\|hex value", str(broken)) else ""
-        raise SetupError(f"{file} is not valid TOML: {broken}{hint}") from None
-
-
-def _refuse_unknown(names: Iterable[str], known: Collection[str], place: str, only_near: bool = False) -> None:
-    """Name a misspelt key. With `only_near`, names far from every setting are someone else's, and pass."""
-    for name in names:
-        if name in known:
-            continue
-        near = _nearest(name, known, cutoff=0.85 if only_near else 0.55)
-        if near or not only_near:
-            advice = f"did you mean {near[0]}?" if near else "docs/settings.md lists them all"
-            raise SetupError(f"unknown setting {name} in {place}: {advice}")
-
-
-def _nearest(name: str, known: Collection[str], cutoff: float) -> list[str]:
-    """The prefix that all variables share says nothing about which one is meant."""
-    ours = re.compile(r"^BROWSER_?USE_")
-    if not ours.match(name := name.upper()) and any(each.isupper() for each in known):
-        known, cutoff = [each for each in known if not ours.match(each)], 0.9
-    stems = {ours.sub("", each.upper()): each for each in known}
-    return [stems[stem] for stem in difflib.get_close_matches(ours.sub("", name), stems, n=1, cutoff=cutoff)]
+        url = urlsplit(address)
+        port = url.port
+    except ValueError:  # its message could quote the password
+        return None
+    if url.scheme not in PROXY_SCHEMES or not url.hostname or port == 0 or "@" in url.path:
+        return None
+    return url

@@ -64,7 +64,7 @@ def test_hosts_and_paths_as_people_type_them():
     ("file", "text", "message"),
     [
         ("browseruse.toml", "max-step = 3", "unknown setting max-step in browseruse.toml: did you mean max_steps?"),
-        ("browseruse.toml", "zzz = 3", "docs/settings.md lists them all"),
+        ("browseruse.toml", "zzz = 3", "the settings are action_timeout, allow, api_key"),
         ("browseruse.toml", "[mcp_servers.x]\ncommand = 'x'\narg = []", "mcp_servers.x.arg"),
         ("browseruse.toml", "model = '${NOT_SET}'", "uses ${NOT_SET}, which is not set"),
         ("browseruse.toml", "model = gpt", "is not valid TOML"),
