@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+from enum import StrEnum
 from types import ModuleType
 
 
@@ -23,8 +24,30 @@ class ContextOverflow(ModelError):
     """The prompt is too long for the model. The loop shrinks it and asks again."""
 
 
+class ErrorCode(StrEnum):
+    """Why an action failed. Code decides by this, never by the error's message."""
+
+    GONE = "gone"  # the element is no longer on the page
+    CHANGED = "changed"  # the element, or the page, changed before the input
+    HIDDEN = "hidden"
+    COVERED = "covered"
+    DISABLED = "disabled"
+    NO_OPTION = "no_option"
+    NO_DIALOG = "no_dialog"
+    AMBIGUOUS = "ambiguous"  # several options have the label
+    NOT_KEPT = "not_kept"  # the field holds another value than the one that was set
+    REFUSED = "refused"  # a guard refused it
+    TIMEOUT = "timeout"
+    CRASHED = "crashed"
+    OTHER = "other"
+
+
 class ActionError(BrowserUseError):
     """A tool call could not be carried out. The model is told why, and the run goes on."""
+
+    def __init__(self, message: str = "", code: ErrorCode = ErrorCode.OTHER) -> None:
+        super().__init__(message)
+        self.code = code
 
 
 def require(module: str, extra: str) -> ModuleType:

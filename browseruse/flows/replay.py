@@ -13,7 +13,7 @@ from playwright.sync_api import Page
 
 from browseruse.actions.session import Session
 from browseruse.core.errors import ActionError, BrowserUseError, SetupError
-from browseruse.core.events import Watcher
+from browseruse.core.events import CallFinished, RunFinished, RunStarted, StepFinished, Watcher, watching
 from browseruse.core.messages import Json, ToolCall
 from browseruse.core.result import Act, Result, Step
 from browseruse.core.settings import Settings
@@ -91,7 +91,8 @@ def replay(
 
             run.healer = Healer(run.player, flow, path, model)
         run.player.timeout = timeout or session.settings.action_timeout
-        return run.play(url)
+        with watching(session.events, watchers):
+            return run.play(url)
 
 
 class _Run:
@@ -129,8 +130,7 @@ class _Run:
 
     def play(self, url: str | None) -> Replayed:
         result, player, redact, began = self.result, self.player, self.session.secrets.redact, time.monotonic()
-        for watcher in self.watchers:
-            watcher.started(redact(fill(self.flow.task, player.values)), "replay")
+        self.session.events.emit(RunStarted(redact(fill(self.flow.task, player.values)), "replay"))
         try:
             self._open(url)
             for number, step in enumerate(self.flow.steps, 1):
@@ -151,8 +151,7 @@ class _Run:
             named = [f"{name}: {value}" if len(player.output) > 1 else value for name, value in player.output.items()]
             result.answer, result.reason, result.url = redact(("\n".join(named), result.reason, result.url))
             result.output, result.seconds = redact(result.output), time.monotonic() - began
-            for watcher in self.watchers:
-                watcher.ended(result)
+            self.session.events.emit(RunFinished(result))
         return result
 
     def _open(self, url: str | None) -> None:
@@ -187,14 +186,12 @@ class _Run:
         finally:
             record.seconds = time.monotonic() - began
             self.result.usage += record.usage
-            for watcher in self.watchers:
-                watcher.stepped(record)
+            self.session.events.emit(StepFinished(record))
 
     def _acted(self, act: Act) -> None:
         record = self.result.steps[-1]
         record.acts.append(act)
-        for watcher in self.watchers:
-            watcher.acted(record.number, act)
+        self.session.events.emit(CallFinished(record.number, act))
 
     def _blame(self, why: str) -> str:
         if not (number := len(self.result.steps)):
