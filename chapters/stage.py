@@ -19,14 +19,14 @@ from browseruse_practice import PracticeSite
 from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import Page
 
+from browseruse import BrowserUseError, Result, ScriptedModel, Settings, Watcher
 from browseruse.browser.launch import start_browser
-from browseruse.errors import BrowserUseError, SetupError
+from browseruse.errors import SetupError
 from browseruse.models.base import Model
 from browseruse.models.choose import choose_model
-from browseruse.models.scripted import ScriptedModel, Step
+from browseruse.models.scripted import Step
 from browseruse.models.serve import serve_model
-from browseruse.result import Act, Result, Watcher
-from browseruse.settings import Settings
+from browseruse.result import Act
 
 if TYPE_CHECKING:
     from openai import OpenAI

@@ -15,6 +15,12 @@ Json = dict[str, Any]
 CONTROLS = "a[href], button, input, select, textarea, [role=button]"
 
 READ_PAGE = """(controls) => {
+  const valueOf = (el) => {
+    if (!el.matches("input, select, textarea")) return "";
+    if (el.type === "password") return "*".repeat(el.value.length);
+    if (el.type === "checkbox" || el.type === "radio") return el.checked ? "checked" : "unchecked";
+    return el.value;
+  };
   for (const old of document.querySelectorAll("[data-bread-id]")) old.removeAttribute("data-bread-id");
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   const items = [];
@@ -26,12 +32,12 @@ READ_PAGE = """(controls) => {
     if (isText) {
       if (node.data.trim() && !el.closest(controls + ", label")) items.push({text: node.data});
     } else if (el.matches(controls)) {
-      const index = count++, isField = el.matches("input, select, textarea");
+      const index = count++;
       el.setAttribute("data-bread-id", index);
       items.push({
         index, tag: el.localName, type: el.getAttribute("type"), href: el.getAttribute("href"),
         text: el.ariaLabel || el.labels?.[0]?.innerText || el.innerText || el.placeholder || el.title,
-        value: !isField ? "" : el.type === "password" ? "*".repeat(el.value.length) : el.value,
+        value: valueOf(el),
       });
     }
   }
@@ -61,6 +67,19 @@ def element(page: Page, index: int) -> Locator:
     return page.locator(f'[data-bread-id="{int(index)}"]')
 
 
+BOXES = """
+<label><input type="checkbox" checked> Milk</label>
+<label><input type="checkbox"> Sugar</label>
+"""
+
+
+def snapshot_of_html(page: Page, html: str) -> str:
+    """Load a page of your own, and return its snapshot without the URL and the title."""
+    page.goto("about:blank")
+    page.set_content(html)
+    return "\n".join(snapshot(page).splitlines()[2:])
+
+
 if __name__ == "__main__":
     with open_stage() as stage:
         page = stage.page
@@ -71,3 +90,5 @@ if __name__ == "__main__":
         print(f"\nThe HTML has {len(html)} characters, and the snapshot {len(text)}.")
         if element(page, 1).count():
             print("Number 1 leads back to:", element(page, 1).evaluate("el => el.outerHTML"))
+        if not stage.own and not stage.settings.headed:
+            print("\nA page of our own:", snapshot_of_html(page, BOXES), sep="\n")

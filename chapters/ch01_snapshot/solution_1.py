@@ -4,7 +4,7 @@ from main import CONTROLS, READ_PAGE, Json, element, line, open_stage
 from playwright.sync_api import Page
 
 DETAILS = """el => ({
-  states: ["checked", "disabled", "required"].filter(state => el[state]),
+  states: ["disabled", "required"].filter(state => el[state]),
   options: [...el.options ?? []].map(option => option.label),
 })"""
 

@@ -11,8 +11,6 @@ PAGE = """
 """
 
 with main.open_stage() as stage:
-    stage.page.goto("about:blank")
-    stage.page.set_content(PAGE)
-    print("Before:", *main.snapshot(stage.page).splitlines()[2:], sep="\n  ")
+    print("Before:", main.snapshot_of_html(stage.page, PAGE), sep="\n")
     main.CONTROLS += ", [onclick], summary, [contenteditable], [role=tab]"
-    print("After:", *main.snapshot(stage.page).splitlines()[2:], sep="\n  ")
+    print("\nAfter:", main.snapshot_of_html(stage.page, PAGE), sep="\n")

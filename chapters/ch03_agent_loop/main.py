@@ -19,6 +19,12 @@ Json = dict[str, Any]
 CONTROLS = "a[href], button, input, select, textarea, [role=button]"
 
 READ_PAGE = """(controls) => {
+  const valueOf = (el) => {
+    if (!el.matches("input, select, textarea")) return "";
+    if (el.type === "password") return "*".repeat(el.value.length);
+    if (el.type === "checkbox" || el.type === "radio") return el.checked ? "checked" : "unchecked";
+    return el.value;
+  };
   for (const old of document.querySelectorAll("[data-bread-id]")) old.removeAttribute("data-bread-id");
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
   const items = [];
@@ -30,12 +36,12 @@ READ_PAGE = """(controls) => {
     if (isText) {
       if (node.data.trim() && !el.closest(controls + ", label")) items.push({text: node.data});
     } else if (el.matches(controls)) {
-      const index = count++, isField = el.matches("input, select, textarea");
+      const index = count++;
       el.setAttribute("data-bread-id", index);
       items.push({
         index, tag: el.localName, type: el.getAttribute("type"), href: el.getAttribute("href"),
         text: el.ariaLabel || el.labels?.[0]?.innerText || el.innerText || el.placeholder || el.title,
-        value: !isField ? "" : el.type === "password" ? "*".repeat(el.value.length) : el.value,
+        value: valueOf(el),
       });
     }
   }

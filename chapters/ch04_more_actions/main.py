@@ -20,6 +20,12 @@ Json = dict[str, Any]
 CONTROLS = "a[href], button, input, select, textarea, [role=button]"
 
 READ_PAGE = """(controls) => {
+  const valueOf = (el) => {
+    if (!el.matches("input, select, textarea")) return "";
+    if (el.type === "password") return "*".repeat(el.value.length);
+    if (el.type === "checkbox" || el.type === "radio") return el.checked ? "checked" : "unchecked";
+    return el.value;
+  };
   const ids = (window.breadIds ??= {of: new WeakMap(), next: 0});
   for (const old of document.querySelectorAll("[data-bread-id]")) old.removeAttribute("data-bread-id");
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
@@ -34,12 +40,12 @@ READ_PAGE = """(controls) => {
       if (node.data.trim() && !el.closest(controls + ", label")) items.push({where, text: node.data});
     } else if (el.matches(controls)) {
       if (!ids.of.has(el)) ids.of.set(el, ids.next++);  // an element keeps its number, and no other ever gets it
-      const index = ids.of.get(el), isField = el.matches("input, select, textarea");
+      const index = ids.of.get(el);
       el.setAttribute("data-bread-id", index);
       items.push({
         where, index, tag: el.localName, type: el.getAttribute("type"), href: el.getAttribute("href"),
         text: el.ariaLabel || el.labels?.[0]?.innerText || el.innerText || el.placeholder || el.title,
-        value: !isField ? "" : el.type === "password" ? "*".repeat(el.value.length) : el.value,
+        value: valueOf(el),
       });
     }
   }

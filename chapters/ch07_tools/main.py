@@ -9,8 +9,7 @@ from typing import Annotated, Any
 
 from playwright.sync_api import Page
 
-from browseruse import Agent, tool
-from browseruse.result import Watcher
+from browseruse import Agent, Watcher, tool
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from stage import Narrator, open_stage

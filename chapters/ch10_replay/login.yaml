@@ -1,5 +1,6 @@
 version: 1
 task: Log in as alice
+url: http://127.0.0.1:8000/login
 secrets: [PASSWORD]
 steps:
   - type_text: {role: textbox, label: Username}

@@ -1,6 +1,7 @@
 """Chapter 10: pay a model once, then replay the run, repair it, export it as a test and batch it."""
 
 import re
+import runpy
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,6 +48,13 @@ def repair(stage: Stage, flow: Path) -> None:
 def show_test(flow: Path) -> None:
     parts = export(flow, "test_price.py").split("\n\n\n")  # the imports, the test, and its helpers
     print(next(part for part in parts if part.startswith("def test_")).rstrip())
+
+
+def load_test(flow: Path, file: Path) -> Any:
+    """Export the flow to `file`, and return the test function that is in it."""
+    file.write_text(export(flow, file, timeout=PATIENCE), encoding="utf-8")
+    defined = runpy.run_path(str(file))
+    return next(value for name, value in defined.items() if name.startswith("test_"))
 
 
 def batch(stage: Stage, flow: Path, *items: str) -> None:

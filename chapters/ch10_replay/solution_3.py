@@ -9,7 +9,7 @@ from browseruse import Batch
 
 FLOW = """
 steps:
-  - type_text: {role: searchbox, label: Search sayings}
+  - type_text: Search sayings
     text: '{{word}}'
     submit: true
     then: {url: /search}

@@ -5,7 +5,7 @@ A comment above each fenced block says where it comes from:
     <!-- code: main.py run Browser.look -->     those definitions; with no names, the whole file
     <!-- output: solution_1.py -->              what the program prints when no model is set
 
-`python -m tests.chapters.lessons ch04` refreshes one chapter.
+`python -m tests.chapters.lessons ch04` refreshes one chapter, and `--code` refreshes only the code, which runs nothing.
 """
 
 import ast
@@ -76,5 +76,13 @@ def refresh(prefix=""):
                 print("refreshed", lesson.relative_to(runner.ROOT))
 
 
+def refresh_code():
+    for lesson in LESSONS:
+        lesson.write_text(refreshed(lesson, {}), encoding="utf-8", newline="\n")
+
+
 if __name__ == "__main__":
-    refresh(*sys.argv[1:])
+    if sys.argv[1:] == ["--code"]:
+        refresh_code()
+    else:
+        refresh(*sys.argv[1:])

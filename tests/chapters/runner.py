@@ -20,6 +20,7 @@ CHAPTERS = ROOT / "chapters"
 PROGRAMS = sorted(
     file.relative_to(CHAPTERS).as_posix() for name in ("main", "solution_*") for file in CHAPTERS.glob(f"ch*/{name}.py")
 )
+MAINS = {program[:4]: program for program in PROGRAMS if program.endswith("main.py")}
 KEPT = ("BROWSERUSE_BROWSER", "BROWSERUSE_SANDBOX")  # they describe the machine
 SLOW_IMPORTS = [
     __name__,

@@ -6,10 +6,10 @@ import pytest
 
 from browseruse import ScriptedModel
 from tests.chapters import runner
+from tests.chapters.runner import MAINS
 from tests.reporting.conftest import display  # noqa: F401 - a fixture
 from tests.support.provider import Provider, Server, error
 
-MAINS = {program[:4]: program for program in runner.PROGRAMS if program.endswith("main.py")}
 BELL = "<title>Tower</title><button onclick=\"document.title = this.textContent = 'Rung'\">Bell</button>"
 RING = [{"tool": "click", "on": "Bell"}, {"tool": "done", "answer": "It rang."}]
 
@@ -19,8 +19,7 @@ def dotenv(provider):
     return {".env": "\ufeff" + "".join(f"{name}={value}\r\n" for name, value in provider.env.items())}
 
 
-@pytest.mark.parametrize("chapter", sorted(MAINS.keys() - {"ch01", "ch08"}))
-def test_own_task_and_url_go_to_the_model_of_dotenv(chapter, web):
+def check_own_task(chapter, web):
     model = ScriptedModel([{"tool": "snapshot"}] * (chapter == "ch09") + RING)
     with Provider(model) as provider:
         ran = runner.run(MAINS[chapter], "Ring the bell", "--url", web.add("/", BELL), files=dotenv(provider))
@@ -28,6 +27,10 @@ def test_own_task_and_url_go_to_the_model_of_dotenv(chapter, web):
     assert "Ring the bell" in json.dumps(provider.requests[0])
     assert "Rung" in (ran.output if chapter == "ch02" else model.views[-1])
     assert ran.state == {}
+
+
+def test_own_task_and_url_go_to_the_model_of_dotenv(web):
+    check_own_task("ch03", web)  # check_solutions.py tries the other chapters
 
 
 def test_research_starts_from_the_readers_url(web):
