@@ -11,7 +11,7 @@ FOR_WIKI = php-cli php-cgi dokuwiki
 # Tests and benchmarks start many interpreters, and each would compile every library afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench miniwob apps lint lint-js docs lessons media lock browser debian
+.PHONY: demo test bench miniwob apps lint lint-js docs api course lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -51,8 +51,18 @@ lint-js: $(ESLINT)
 
 # Builds the manual into site/. A broken link or anchor, or a page missing from mkdocs.yml, fails it.
 docs: .venv/all
+	$(BIN)/python docs/make_api.py --check
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
 
+# Rewrites docs/api.md from the docstrings.
+api: .venv/all
+	$(BIN)/python docs/make_api.py
+
+# Runs the solutions to the course's exercises. `make test` runs the chapters themselves.
+course: .venv/all browser
+	$(BIN)/pytest -n 2 --dist worksteal tests/chapters/check_solutions.py
+
+# Refreshes the code and output that the lessons quote.
 lessons: .venv/all browser
 	$(BIN)/python -m tests.chapters.lessons
 

@@ -36,6 +36,11 @@ markdown_extensions:
 
 nav:
   - Home: index.md
+  - Guides:
+      - Log in and fill a form: guides/login-and-form.md
+      - Run a spreadsheet: guides/spreadsheet.md
+      - Test with pytest: guides/testing.md
+      - Use it in your program: guides/python.md
   - Manual:
       - Running a task: tasks.md
       - Snapshots and browser tools: browser.md
@@ -51,6 +56,7 @@ nav:
       - Demos and reports: demos.md
       - Run records: records.md
   - Reference:
+      - API: api.md
       - Settings: settings.md
   - About:
       - Architecture: architecture.md

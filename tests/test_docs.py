@@ -1,4 +1,4 @@
-"""Every relative link and anchor in the README and docs/ resolves."""
+"""Links and anchors resolve as GitHub shows the pages. `make docs` checks the built site."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def prose(page):
@@ -27,11 +27,11 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *DOCS], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *DOCS], ids=lambda page: page.name)
 def test_links_resolve(page):
     broken = [(file, at) for file, at in links(page) if not file.exists() or (at and at not in anchors(file))]
     assert not broken
 
 
 def test_the_readme_links_to_every_page():
-    assert set(DOCS) - {ROOT / "docs/index.md"} <= {file for file, _ in links(ROOT / "README.md")}
+    assert set(DOCS) <= {file for file, _ in links(ROOT / "README.md")}

@@ -10,11 +10,9 @@ from tempfile import TemporaryDirectory
 from browseruse_practice import PracticeSite
 from PIL import Image
 
-from browseruse import Agent
+from browseruse import Agent, ScriptedModel, Settings
 from browseruse.browser.launch import open_page
 from browseruse.cli.scenarios import SCENARIOS
-from browseruse.core.settings import Settings
-from browseruse.models.scripted import ScriptedModel
 
 HERE = Path(__file__).parent
 
