@@ -1,75 +1,46 @@
-"""Flows as YAML files."""
+"""Reading and writing flows as YAML files."""
 
 from __future__ import annotations
 
 import textwrap
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import yaml
 
 from browseruse.core.errors import SetupError
 from browseruse.core.messages import Json
 
-MOST_BYTES = 1_000_000
-WIDTH = 1_000_000  # a text stays on its line
-
-
-class _Loader(yaml.SafeLoader):
-    """Keeps 007, no and 2026-01-02 as the text that they are. The flow's model knows which keys hold numbers."""
-
-    yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        first: [each for each in resolvers if each[0].endswith(":null")]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def mapping(self, node: yaml.MappingNode) -> Any:
-        match node.value:
-            case [(yaml.MappingNode(value=[(yaml.ScalarNode(value=name), _)]), _)]:  # {{name}} without quotes
-                return f"{{{{{name}}}}}"
-        keys = [key.value for key, _ in node.value]
-        for at, (key, _) in enumerate(node.value):
-            if key.value in keys[:at]:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-        return self.construct_mapping(node, deep=True)
-
-
-class _Inline(dict[str, Any]):
-    """A mapping that is written on one line."""
-
-
-class _Dumper(yaml.SafeDumper):
-    def text(self, text: str) -> yaml.Node:
-        style = '"' if set(text) & set("\x85\u2028\u2029") else "|" if "\n" in text else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
-
-
-_Loader.add_constructor("tag:yaml.org,2002:map", _Loader.mapping)
-_Dumper.add_representer(str, _Dumper.text)
-_Dumper.add_representer(float, lambda d, n: d.represent_int(int(n)) if n.is_integer() else d.represent_float(n))
-_Dumper.add_representer(list, lambda d, items: d.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True))
-_Dumper.add_representer(_Inline, lambda d, keys: d.represent_mapping("tag:yaml.org,2002:map", keys, flow_style=True))
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 64  # of lists and mappings within each other
+VALUE_BYTES = 10  # what a value counts for besides its text, so that many tiny values reach the limit too
+LINE_WIDTH = 1_000_000  # so that a text stays on its line
+UNICODE_LINE_BREAKS = "\x85\u2028\u2029"  # YAML breaks lines at these, and editors do not
+MAP_TAG = "tag:yaml.org,2002:map"
 
 
 def read(path: Path) -> Any:
+    """Return the data in a flow file. Raises SetupError, with the line, if it is not valid YAML."""
     text = source(path)
     try:
         return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as broken:
-        line = broken.problem_mark.line if broken.problem_mark else 0
-        hint = "; put quotes around a text that has {{...}} in it" if "{{" in text.split("\n")[line] else ""
-        raise SetupError(f"{path}, line {line + 1}, is not valid YAML: {broken.problem}{hint}") from None
-    except (yaml.YAMLError, RecursionError):
+    except _TooLarge as failure:
+        raise SetupError(f"{path} is too large for a flow: {failure}") from None
+    except yaml.MarkedYAMLError as failure:
+        line = _line_of(failure.problem_mark, text)
+        message = f"{path}, line {line + 1}, is not valid YAML: {failure.problem}"
+        if "{{" in text.split("\n")[line]:
+            message += "; put quotes around a text that has {{...}} in it"
+        raise SetupError(message) from None
+    except (yaml.YAMLError, RecursionError, ValueError):
         raise SetupError(f"{path} is not a flow: it is not YAML text in UTF-8") from None
 
 
 def source(path: Path) -> str:
+    """Return the text of a flow file. Raises SetupError if it cannot be read or is too large."""
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise SetupError(f"{path} is too large for a flow: the limit is {MOST_BYTES // 1_000_000} MB")
+        if path.stat().st_size > MAX_BYTES:
+            raise SetupError(f"{path} is too large for a flow: the limit is {MAX_BYTES // 1_000_000} MB")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise SetupError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
@@ -78,40 +49,170 @@ def source(path: Path) -> str:
 
 
 def dump(head: Json, steps: list[Json]) -> str:
+    """Return a flow as YAML: the keys of `head`, then the steps.
+
+    Batch journals hold a digest of this text, so the same flow must always give the same text.
+    """
     if "secrets" in head:
-        head = head | {"secrets": {name: _Inline(use) for name, use in head["secrets"].items()}}
-    return _yaml(head) + (f"steps:\n{_items(steps, 2)}" if steps else "steps: []\n")
+        secrets = {name: _Inline(use) for name, use in head["secrets"].items()}
+        head = head | {"secrets": secrets}
+    if not steps:
+        return _to_yaml(head) + "steps: []\n"
+    return _to_yaml(head) + "steps:\n" + _steps_to_yaml(steps, indent=2)
 
 
 def with_steps(text: str, replacements: dict[int, list[Json]]) -> str | None:
-    """The file with some steps replaced, and all else as its author left it. None unless each stands by itself."""
+    """Return a flow's text with the steps at some indexes replaced, and all else as its author left it.
+
+    Returns None if the steps do not each start a line of their own, or if the file uses aliases.
+    """
     document: Any = yaml.compose(text, _Loader)
     steps = next(value for key, value in document.value if key.value == "steps")
     if steps.flow_style or any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):
         return None
-    lines, column = text.removesuffix("\n").split("\n"), steps.start_mark.column
-    starts = [step.start_mark.line for step in steps.value]
+    lines = text.removesuffix("\n").split("\n")
+    starts = [_line_of(step.start_mark, text) for step in steps.value]
     if not all(lines[start].lstrip().startswith("-") for start in starts):
         return None
-    ends = [*starts[1:], len(lines) if steps.end_mark.index == len(text) else steps.end_mark.line]
-    for at in sorted(replacements, reverse=True):
-        end = ends[at]
-        while lines[end - 1].strip()[:1] in ("", "#") and not lines[end - 1][: column + 3].isspace():
-            end -= 1  # a comment on the next step
-        lines[starts[at] : end] = _items(replacements[at], column).removesuffix("\n").split("\n")
+    last_end = len(lines) if steps.end_mark.index == len(text) else _line_of(steps.end_mark, text)
+    ends = [*starts[1:], last_end]
+    indent = steps.start_mark.column
+    for index in sorted(replacements, reverse=True):
+        end = ends[index]
+        while _belongs_to_next_step(lines[end - 1], indent):
+            end -= 1
+        new_text = _steps_to_yaml(replacements[index], indent)
+        lines[starts[index] : end] = new_text.removesuffix("\n").split("\n")
     return "\n".join(lines) + "\n"
 
 
-def _items(steps: list[Json], column: int) -> str:
-    blocks = [_yaml({k: _Inline(v) if isinstance(v, dict) else v for k, v in step.items()}) for step in steps]
-    blocks = ["go_back\n" if block == "go_back: null\n" else block for block in blocks]
-    return textwrap.indent("".join("- " + textwrap.indent(b, "  ", _filled)[2:] for b in blocks), " " * column, _filled)
+def _belongs_to_next_step(line: str, indent: int) -> bool:
+    """Return whether a line is blank or a comment, and not indented so far that it is part of a long text."""
+    is_blank_or_comment = not line.strip() or line.strip().startswith("#")
+    is_within_step = line[: indent + len("-  ")].isspace()
+    return is_blank_or_comment and not is_within_step
 
 
-def _filled(line: str) -> bool:
-    return line != "\n"
+def _line_of(mark: Any, text: str) -> int:
+    """Return the line of a YAML mark, from 0, as an editor counts lines. See UNICODE_LINE_BREAKS."""
+    if mark is None:
+        return 0
+    return text.count("\n", 0, mark.index)
 
 
-def _yaml(keys: Json) -> str:
-    text = yaml.dump(keys, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=WIDTH)
-    return text[:-4] if text.endswith("\n...\n") else text
+class _TooLarge(Exception):
+    """The file would grow beyond the limits when it is read."""
+
+
+def _null_resolvers() -> dict[Any, Any]:
+    """Return PyYAML's rules for unquoted values, with only those left that recognise null."""
+    kept = {}
+    for first_character, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items():
+        kept[first_character] = [(tag, pattern) for tag, pattern in resolvers if tag.endswith(":null")]
+    return kept
+
+
+class _Loader(yaml.SafeLoader):
+    """Keeps 007, no and 2026-01-02 as the text that they are. The flow's model knows which keys hold numbers."""
+
+    yaml_implicit_resolvers = _null_resolvers()
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        _check_expanded_size(node)
+        return super().construct_document(node)
+
+    def construct_map(self, node: yaml.MappingNode) -> Any:
+        match node.value:
+            case [(yaml.MappingNode(value=[(yaml.ScalarNode(value=name), _)]), _)]:  # {{name}} without quotes
+                return f"{{{{{name}}}}}"
+        mapping = self.construct_mapping(node, deep=True)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return mapping
+
+
+_Loader.add_constructor(MAP_TAG, _Loader.construct_map)
+
+
+def _check_expanded_size(document: yaml.Node) -> None:
+    """Raise _TooLarge if the document nests too deeply, or if its aliases repeat more than MAX_BYTES of it."""
+    seen: set[int] = set()
+    repeated_bytes = 0
+    waiting = [(document, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        if depth > MAX_DEPTH:
+            raise _TooLarge(f"its lists and mappings nest more than {MAX_DEPTH} deep")
+        if id(node) in seen:
+            repeated_bytes += VALUE_BYTES + len(node.value)
+        if repeated_bytes > MAX_BYTES:
+            raise _TooLarge(f"its aliases (*name) expand to more than {MAX_BYTES // 1_000_000} MB")
+        seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            waiting += [(item, depth + 1) for item in node.value]
+        elif isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                waiting += [(key, depth + 1), (value, depth + 1)]
+
+
+class _Inline(dict[str, Any]):
+    """A mapping that is written on one line."""
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes lists and a step's mappings on one line, whole numbers without a point, and no aliases."""
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.Node:
+        style = None
+        if any(character in text for character in UNICODE_LINE_BREAKS):
+            style = '"'
+        elif "\n" in text:
+            style = "|"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def represent_number(self, number: float) -> yaml.Node:
+        if number.is_integer():
+            return self.represent_int(int(number))
+        return self.represent_float(number)
+
+    def represent_inline_list(self, items: list[Any]) -> yaml.Node:
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
+
+    def represent_inline_map(self, mapping: _Inline) -> yaml.Node:
+        return self.represent_mapping(MAP_TAG, mapping, flow_style=True)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(float, _Dumper.represent_number)
+_Dumper.add_representer(list, _Dumper.represent_inline_list)
+_Dumper.add_representer(_Inline, _Dumper.represent_inline_map)
+
+
+def _steps_to_yaml(steps: list[Json], indent: int) -> str:
+    """Return the steps as the items of a YAML list, with `indent` spaces before each dash."""
+    items = []
+    for step in steps:
+        keys = {key: _Inline(value) if isinstance(value, dict) else value for key, value in step.items()}
+        block = _to_yaml(keys)
+        if block == "go_back: null\n":
+            block = "go_back\n"
+        items.append("- " + _indent(block, 2).removeprefix("  "))
+    return _indent("".join(items), indent)
+
+
+def _indent(text: str, spaces: int) -> str:
+    """Indent every line that is not empty. A line of spaces may be part of a text, so it is indented too."""
+    return textwrap.indent(text, " " * spaces, lambda line: line != "\n")
+
+
+def _to_yaml(keys: Json) -> str:
+    text = yaml.dump(keys, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=LINE_WIDTH)
+    if text.endswith("\n...\n"):  # the end-of-document mark, which follows a text with blank lines at its end
+        return text.removesuffix("...\n")
+    return text
