@@ -2,76 +2,60 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import json
-import os
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from browseruse.batch.journal import Entry
 from browseruse.batch.table import Table, column_key
 from browseruse.core.errors import SetupError
+from browseruse.core.tables import MAX_XLSX_CELL_LENGTH, write_rows
 
-FORMULA = re.compile(r"(?!-\d+([.,]\d+)?\Z)(\s*[=+\-@＝＋－＠]|[\t\r])")  # a negative number is none
-UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+CUT_SHORT = " [cut short]"
 
 
 def write_results(path: Path, table: Table, entry_of: Callable[[int], Entry]) -> None:
-    """Replace the file in one move, so that a kill leaves the old one whole."""
-    lines = ([UNWRITABLE.sub("\ufffd", cell) for cell in line] for line in _lines(table, entry_of))
-    suffix = path.suffix.lower()
-    data = _xlsx(lines) if suffix == ".xlsx" else _csv(lines, "\t" if suffix == ".tsv" else table.separator)
-    draft = path.with_name(f".{path.name}.part")
+    """Replace the results file atomically. `entry_of` returns the journal's entry for a row number."""
+    entries = [entry_of(row.number) for row in table.rows]
+    output_names: dict[str, None] = {}
+    for entry in entries:
+        output_names.update(dict.fromkeys(entry.output))
+    header = _header(table.header, ["status", "error", *output_names])
+
+    lines = []
+    for row, entry in zip(table.rows, entries, strict=True):
+        outputs = [_as_text(entry.output.get(name)) for name in output_names]
+        line = [*row.cells, entry.status, entry.error, *outputs]
+        if path.suffix.lower() == ".xlsx":
+            line = [_fit_to_workbook(cell) for cell in line]
+        lines.append(line)
     try:
-        draft.write_bytes(data)
-        os.replace(draft, path)
-    except OSError as failure:
-        raise SetupError(
-            f"cannot write {path} ({failure.strerror}): close it if it is open, then run the same command again"
-        ) from None
+        write_rows(path, header, lines, separator=table.separator)
+    except SetupError as failure:
+        raise SetupError(f"{failure}: close it if it is open, then run the same command again") from None
 
 
-def _lines(table: Table, entry_of: Callable[[int], Entry]) -> Iterator[list[str]]:
-    read = list(dict.fromkeys(name for row in table.rows for name in entry_of(row.number).output))
-    header = list(table.header)
-    for name in ["status", "error", *read]:
-        while column_key(name) in map(column_key, header):
+def _header(input_names: list[str], added_names: list[str]) -> list[str]:
+    """Return the input's header, then the added names, each with `result_` before it if its name is taken."""
+    header = list(input_names)
+    for name in added_names:
+        taken = {column_key(other) for other in header}
+        while column_key(name) in taken:
             name = f"result_{name}"
         header.append(name)
-    yield header
-    for row in table.rows:
-        entry = entry_of(row.number)
-        yield [*row.cells, entry.status, entry.error, *(_text(entry.output.get(name)) for name in read)]
+    return header
 
 
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
-def _csv(lines: Iterator[list[str]], separator: str) -> bytes:
-    buffer = io.StringIO()
-    guarded = (["'" + cell if FORMULA.match(cell) else cell for cell in line] for line in lines)
-    csv.writer(buffer, delimiter=separator).writerows(guarded)
-    text = buffer.getvalue()
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")  # Excel needs the mark to read UTF-8
-
-
-def _xlsx(lines: Iterator[list[str]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import Cell, WriteOnlyCell
-
-    def text_cell(text: str) -> Cell:
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type, cell.number_format = "s", "@"  # text now, and still text after someone edits it
+def _fit_to_workbook(cell: str) -> str:
+    """Shorten a cell that a workbook cannot hold, since refusing it would hide the status of every row."""
+    if len(cell) <= MAX_XLSX_CELL_LENGTH:
         return cell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Results")
-    sheet.freeze_panes = "A2"
-    for line in lines:
-        sheet.append([text_cell(text) if text else None for text in line])
-    buffer = io.BytesIO()
-    book.save(buffer)
-    return buffer.getvalue()
+    return cell[: MAX_XLSX_CELL_LENGTH - len(CUT_SHORT)] + CUT_SHORT

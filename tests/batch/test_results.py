@@ -1,5 +1,3 @@
-import csv
-
 import openpyxl
 import pytest
 
@@ -8,8 +6,6 @@ from browseruse.batch.results import write_results
 from browseruse.batch.sheets import Row
 from browseruse.batch.table import Table
 from browseruse.core.errors import SetupError
-
-FORMULAS = ["=1+1", "+cmd|' /C calc'!A0", "-2+3", "@SUM(A1)", "\t=1", " =1", "＝1"]
 
 
 def table_of(header, *rows, separator=","):
@@ -29,26 +25,23 @@ def test_the_input_is_kept_and_what_happened_is_added(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["out.csv"]
 
 
-@pytest.mark.parametrize("text", FORMULAS)
-def test_no_cell_becomes_a_formula(tmp_path, text):
-    table, entry = table_of([text], [text]), Entry("failed", text, {"read": text})
-    write_results(tmp_path / "out.csv", table, lambda _: entry)
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
-        safe = "'" + text
-        assert list(csv.reader(file)) == [[safe, "status", "error", "read"], [safe, "failed", safe, safe]]
-
-    write_results(tmp_path / "out.XLSX", table, lambda _: entry)
-    cells = openpyxl.load_workbook(tmp_path / "out.XLSX").active[2]
-    assert [(cell.value, cell.data_type) for cell in cells] == [(text, "s"), ("failed", "s"), (text, "s"), (text, "s")]
+def test_private_results_stay_private_and_no_cell_becomes_a_formula(tmp_path):
+    out = tmp_path / "out.csv"
+    out.touch(0o600)
+    write_results(out, table_of(["a"], ["=1"]), lambda _: Entry("failed", "=2", {"read": "=3"}))
+    assert out.read_text().splitlines()[1] == "'=1,failed,'=2,'=3"
+    assert out.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_workbook_takes_whatever_a_page_said(tmp_path):
-    entry = Entry("done", output={"read": "bell\x07 half\ud83d"})
+    entry = Entry("done", output={"read": "bell\x07 half\ud83d", "page": "x" * 40_000})
     write_results(tmp_path / "out.xlsx", table_of(["zip"], ["00501"]), lambda _: entry)
     rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)
-    assert rows[1] == ("00501", "done", None, "bell\ufffd half\ufffd")
+    assert rows[1][:4] == ("00501", "done", None, "bell\ufffd half\ufffd")
+    assert rows[1][4].endswith("xx [cut short]")
 
 
 def test_a_file_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "file").touch()
     with pytest.raises(SetupError, match=r"cannot write .*out.csv"):
-        write_results(tmp_path / "gone" / "out.csv", table_of(["a"], ["1"]), lambda _: Entry("done"))
+        write_results(tmp_path / "file" / "out.csv", table_of(["a"], ["1"]), lambda _: Entry("done"))
