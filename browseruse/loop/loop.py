@@ -1,10 +1,14 @@
-"""The loop: look, ask the model, act, and look again. Browser tasks and research differ only in their tools."""
+"""The agent loop: read the page, ask the model, run its tool calls, and tell it what they changed.
+
+Browser tasks, research and extraction all use this loop. They differ in their tools and their environment.
+"""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Protocol
 
 from browseruse.core.errors import BrowserUseError, ContextOverflow, ModelError
@@ -19,37 +23,36 @@ from browseruse.core.events import (
     Watcher,
     watching,
 )
-from browseruse.core.messages import Json, Reply
+from browseruse.core.messages import Reply, Usage
 from browseruse.core.result import Result, Step
 from browseruse.core.tool import Ending
 from browseruse.core.toolbox import Toolbox
 from browseruse.guards.limits import Limits
 from browseruse.guards.loops import LoopGuard
-from browseruse.guards.redact import Redactor
 from browseruse.loop import prompts
-from browseruse.loop.history import History
+from browseruse.loop.history import History, notes_in, redact_reply
 from browseruse.models.base import HasFallback, Model
 
 
 class Environment(Protocol):
-    """What the model has in front of it. A browser Session is one."""
+    """What the model works on, such as a browser Session or a document to extract from."""
 
     def look(self) -> str:
-        """The current page, as the model sees it."""
+        """Return the current page as text for the model."""
 
     def shrink(self) -> bool:
-        """Show less from now on. False if that cannot be."""
+        """Make the text of later pages shorter. Return False if it cannot be any shorter."""
 
     def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
-        """Call `ask`, and keep the page alive while it takes its time."""
+        """Return `ask()`, and keep handling the page's events while it runs."""
 
     def finalize(self, result: Result) -> None:
-        """Add to the result where things stand."""
+        """Add the final state, such as the URL and the downloads, to the result."""
 
 
 @dataclass
 class Loop:
-    """One run. For a chat, make another Loop with the same History."""
+    """One run of a task. To continue a conversation, make another Loop with the same History."""
 
     model: Model
     toolbox: Toolbox
@@ -61,97 +64,111 @@ class Loop:
     steps: list[Step] = field(default_factory=list, init=False)
 
     def run(self, task: str, message: str | None = None) -> Result:
-        """Carry out `task`, which is put to the model as `message` if there is one."""
+        """Carry out `task` and return the result. The model is sent `message` in place of `task`, if it is given."""
         with watching(self.events, self.watchers):
-            return self._run(task, message)
+            self.history.add_task(self.toolbox.redact(message or task))
+            self.events.emit(RunStarted(self.toolbox.redact(task), self.model.name))
+            try:
+                ending = self._take_steps()
+            except BrowserUseError as error:
+                ending = self._ending_after(error)
+            except KeyboardInterrupt:
+                self._finish(self._stopped("interrupted"))
+                raise
+            return self._finish(ending)
 
-    def _run(self, task: str, message: str | None) -> Result:
-        redact = self.toolbox.redact
-        self.history.add_task(redact(message or task))
-        self.events.emit(RunStarted(redact(task), self.model.name))
-        try:
-            ending = self._until_the_end()
-        except BrowserUseError as failure:
-            late = self.limits.seconds_left == 0 and isinstance(failure, ModelError)
-            ending = self._stopped(self.limits.reached() or "") if late else Ending("error", reason=str(failure))
-        except KeyboardInterrupt:
-            self._finish(self._stopped("interrupted"))
-            raise
-        return self._finish(ending)
+    def _take_steps(self) -> Ending:
+        """Take steps until a tool ends the run, a limit is reached, or the model only repeats itself."""
+        loop_guard = LoopGuard()
+        is_repeating = False
+        while True:
+            limit = self.limits.reached()
+            if limit:
+                return self._stopped(limit)
 
-    def _until_the_end(self) -> Ending:
-        guard, warning = LoopGuard(), None
-        while not (limit := self.limits.reached()):
-            step = self._step([text for text in (warning, self.limits.warning()) if text])
+            step = self._take_step(prompts.warnings(is_repeating, self.limits.warning()))
             for act in step.acts:
                 if act.outcome.ending:
                     return act.outcome.ending
-            verdict = guard.judge(step)
-            warning = prompts.LOOPING if verdict == "warn" else None
-            if verdict == "stop":
-                if not (isinstance(self.model, HasFallback) and self.model.hand_over()):
-                    return self._stopped("the model kept repeating itself without progress")
-                guard, warning = LoopGuard(), prompts.LOOPING
-        return self._stopped(limit)
 
-    def _step(self, warnings: list[str]) -> Step:
-        step, began = Step(len(self.steps) + 1), time.monotonic()
-        reply = self._ask(step.number, warnings)
+            verdict = loop_guard.judge(step)
+            is_repeating = verdict is not None
+            if verdict == "stop":
+                switched_model = isinstance(self.model, HasFallback) and self.model.hand_over()
+                if not switched_model:
+                    return self._stopped("the model kept repeating itself without progress")
+                loop_guard = LoopGuard()
+
+    def _take_step(self, warnings: list[str]) -> Step:
+        """Ask the model once, run its calls, and add both to the history."""
+        started = time.monotonic()
+        step = Step(len(self.steps) + 1)
+
+        reply = self._ask_model(step.number, warnings)
         self.steps.append(step)
         self.limits.steps_taken += 1
-        step.usage = reply.usage
         self.events.emit(ModelReplied(step.number, self.toolbox.redact(reply)))
-        self.limits.spend(reply.usage)
-        for act in self.toolbox.run(reply.calls, late=lambda: self.limits.seconds_left == 0):
+        self._spend(step, reply.usage)
+
+        for act in self.toolbox.run(reply.calls, self._is_out_of_time):
             step.acts.append(act)
-            if spent := act.outcome.usage:
-                step.usage += spent
-                self.limits.spend(spent)
-            self.events.emit(CallFinished(step.number, step.acts[-1]))
-        self.history.add_turn(self._echo(reply), step.acts)
-        step.seconds = time.monotonic() - began
+            if act.outcome.usage:
+                self._spend(step, act.outcome.usage)
+            self.events.emit(CallFinished(step.number, act))
+
+        self.history.add_turn(redact_reply(reply.message, self.toolbox.redact), step.acts)
+        step.seconds = time.monotonic() - started
         self.events.emit(StepFinished(step))
         return step
 
-    def _ask(self, number: int, warnings: list[str]) -> Reply:
-        page = [prompts.untrusted(self.toolbox.redact(self.environment.look()))] if self.environment else []
-        messages, tools = self.history.messages("\n".join(page + warnings)), self.toolbox.schemas()
-        self.events.emit(ModelAsked(number, messages, tools))
+    def _ask_model(self, step_number: int, warnings: list[str]) -> Reply:
+        """Send the history and the current page. If they are too long for the model, shorten them and retry."""
+        while True:
+            messages = self.history.messages("\n".join([*self._read_page(), *warnings]))
+            tools = self.toolbox.schemas()
+            self.events.emit(ModelAsked(step_number, messages, tools))
+            ask = partial(self.model.complete, messages, tools, seconds=self.limits.seconds_left)
+            try:
+                return self.environment.meanwhile(ask) if self.environment else ask()
+            except ContextOverflow:
+                history_shrank = self.history.shrink()
+                page_shrank = self.environment is not None and self.environment.shrink()
+                if not history_shrank and not page_shrank:
+                    raise
 
-        def ask() -> Reply:
-            return self.model.complete(messages, tools, seconds=self.limits.seconds_left)
+    def _read_page(self) -> list[str]:
+        if self.environment is None:
+            return []
+        page = self.toolbox.redact(self.environment.look())
+        return [prompts.untrusted(page)]
 
-        try:
-            return self.environment.meanwhile(ask) if self.environment else ask()
-        except ContextOverflow:
-            if not any([self.history.shrink(), self.environment and self.environment.shrink()]):
-                raise
-            return self._ask(number, warnings)
+    def _spend(self, step: Step, usage: Usage) -> None:
+        step.usage += usage
+        self.limits.spend(usage)
 
-    def _echo(self, reply: Reply) -> Json:
-        """The model's message for the history. Ids, signatures and reasoning must go back untouched."""
-        redact, message = self.toolbox.redact, dict(reply.message)
-        if isinstance(redact, Redactor):
-            redact = redact.keep_as_written  # the model must not find a placeholder that it did not write
-        if message.get("content"):
-            message["content"] = redact(message["content"])
-        if message.get("tool_calls"):
-            message["tool_calls"] = [
-                call | {"function": call["function"] | {"arguments": redact(call["function"]["arguments"])}}
-                for call in message["tool_calls"]
-            ]
-        return message
+    def _is_out_of_time(self) -> bool:
+        return self.limits.seconds_left == 0
 
-    def _stopped(self, why: str) -> Ending:
-        """A stopped run gives what it has: the model's notes."""
-        notes = [act.call.arguments.get("note") for step in self.steps for act in step.acts]
-        return Ending("stopped", "\n".join(dict.fromkeys(str(note) for note in notes if note)), reason=why)
+    def _ending_after(self, error: BrowserUseError) -> Ending:
+        # A request that the run's time limit cut off is no fault of the provider's.
+        if isinstance(error, ModelError) and self._is_out_of_time():
+            return self._stopped(self.limits.reached() or "")
+        return Ending("error", reason=str(error))
+
+    def _stopped(self, reason: str) -> Ending:
+        """Return the ending of a run that was cut short. Its answer is the notes that the model has taken."""
+        notes = []
+        for step in self.steps:
+            notes += notes_in(step.acts)
+        return Ending("stopped", "\n".join(dict.fromkeys(notes)), reason=reason)
 
     def _finish(self, ending: Ending) -> Result:
         result = Result(ending.status, ending.answer, ending.output, ending.reason)
         if self.environment:
             self.environment.finalize(result)
         result = self.toolbox.redact(result)
-        result.steps, result.usage, result.seconds = self.steps, self.limits.usage, self.limits.elapsed
+        result.steps = self.steps
+        result.usage = self.limits.usage
+        result.seconds = self.limits.elapsed
         self.events.emit(RunFinished(result))
         return result

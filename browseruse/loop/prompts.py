@@ -1,4 +1,4 @@
-"""Everything that the model is told in so many words, apart from the tools' own descriptions."""
+"""All the text that is written for a model, apart from the descriptions of the tools."""
 
 from __future__ import annotations
 
@@ -78,38 +78,66 @@ NO_CALL = "Your reply had no tool call. Reply with a tool call."
 LOOPING = "You are repeating yourself without progress. Do something different, or finish; else the run is stopped."
 EARLIER = "Your earlier steps, shortened:"
 NOTES = "Your notes:"
+IMAGE_FOLLOWS = "The image that you asked for."
+CUT_SHORT = "(cut short to fit the model's context)"
+
+_START_OF_PAGE_TAG = re.compile(r"<(?=\s*/?\s*page\s*>)", re.IGNORECASE)
 
 
 def task_message(task: str, secrets: list[str], files: list[str]) -> str:
+    """Return the first user message of a task, with the names of its secrets and the files that may be uploaded."""
     return "\n".join([f"Task: {task}", *given(secrets, files)])
 
 
 def given(secrets: list[str], files: list[str]) -> list[str]:
+    """Return the lines that tell the model which secrets and files it may use."""
     lines = []
     if secrets:
-        names = ", ".join(f"{{{{{name}}}}}" for name in secrets)
-        lines.append(f"Secrets: {names}. Type one exactly so, with its braces, and its value is filled in.")
+        placeholders = ", ".join("{{" + name + "}}" for name in secrets)
+        lines.append(f"Secrets: {placeholders}. Type one exactly so, with its braces, and its value is filled in.")
     if files:
         lines.append(f"Files you may upload: {', '.join(files)}")
     return lines
 
 
+def warnings(is_repeating: bool, limit_warning: str | None) -> list[str]:
+    """Return the lines that follow the page when the model repeats itself or a limit is near."""
+    lines = []
+    if is_repeating:
+        lines.append(LOOPING)
+    if limit_warning:
+        lines.append(limit_warning)
+    return lines
+
+
 def healing_message(goal: str, done: list[str], step: str, following: list[str], why: str, how: str) -> str:
-    lines = ["One step of a recorded script no longer works.", *[f"The script's purpose: {goal}"] * bool(goal)]
-    lines += ["These steps are done, and must not be done again:", *done] if done else []
+    """Return the task of repairing one step of a flow. `how` is one of the HEAL_ texts."""
+    lines = ["One step of a recorded script no longer works."]
+    if goal:
+        lines.append(f"The script's purpose: {goal}")
+    if done:
+        lines += ["These steps are done, and must not be done again:", *done]
     lines += ["The broken step:", step, "What went wrong:", untrusted(why)]
-    lines += ["The script will go on by itself with:", *following] if following else []
-    return "\n".join([*lines, how])
+    if following:
+        lines += ["The script will go on by itself with:", *following]
+    lines.append(how)
+    return "\n".join(lines)
 
 
 def research(today: str, browser: bool) -> str:
-    return "\n".join([RESEARCH, *([RESEARCH_IN_BROWSER] if browser else []), f"Today is {today}."])
+    """Return the system prompt for answering a question from the web, with or without a browser."""
+    lines = [RESEARCH]
+    if browser:
+        lines.append(RESEARCH_IN_BROWSER)
+    lines.append(f"Today is {today}.")
+    return "\n".join(lines)
 
 
 def extraction_message(wanted: str) -> str:
+    """Return the task of an extraction. `wanted` is the description in the user's schema, if it has one."""
     return f"Record the page's data. {wanted}".strip()
 
 
 def untrusted(text: str) -> str:
-    """Mark text as coming from a page, in a way that the text cannot undo."""
-    return "<page>\n" + re.sub(r"(?i)<(?=\s*/?\s*page\s*>)", "‹", text) + "\n</page>"
+    """Return text from a page inside <page> tags. Such tags in the text itself are defused, so it cannot close them."""
+    return "<page>\n" + _START_OF_PAGE_TAG.sub("‹", text) + "\n</page>"

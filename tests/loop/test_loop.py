@@ -18,6 +18,7 @@ from browseruse.guards.redact import Redactor
 from browseruse.loop import prompts
 from browseruse.loop.history import History
 from browseruse.loop.loop import Loop
+from browseruse.models.replies import reply_of
 from browseruse.models.scripted import ScriptedModel
 from browseruse.tasks.run import run_task
 from tests.support.provider import unpaired
@@ -183,3 +184,52 @@ def test_an_overflow_shrinks_the_prompt_while_that_helps(room, status):
             return super().complete(messages, tools)
 
     assert run(Small([*(say(n, times=200) for n in range(4)), DONE])).status == status
+
+
+RAMBLING = "I will now read the page. " * 2000
+
+
+def saying(*texts):
+    return [ToolCall("say", {"text": "hello", "note": text}) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("calls", "fields"),
+    [
+        pytest.param([], {"content": RAMBLING}, id="text"),
+        pytest.param([], {"reasoning": RAMBLING}, id="reasoning"),
+        pytest.param(saying(""), {"content": RAMBLING, "response_items": [RAMBLING]}, id="text beside a call"),
+        pytest.param(saying(""), {"reasoning": RAMBLING}, id="reasoning before a call"),
+        pytest.param(saying(RAMBLING), {}, id="an argument"),
+        pytest.param(saying([0] * 20_000), {}, id="a list"),
+        pytest.param(saying(*[""] * 400), {}, id="calls"),
+    ],
+)
+def test_a_runaway_reply_does_not_end_the_run(calls, fields):
+    class Runaway(ScriptedModel):
+        def complete(self, messages, tools, *, seconds=None):
+            assert not unpaired(messages)
+            if len(json.dumps(messages)) > 30_000:
+                raise ContextOverflow("the prompt is too long")
+            reply = super().complete(messages, tools)
+            if len(self.requests) == 1:
+                reply = reply_of(calls)
+                reply.message |= fields
+            return reply
+
+    model = Runaway([DONE, DONE])
+    assert run(model).status == "done"
+    last_prompt = json.dumps(model.requests[-1]["messages"])
+    assert "Count the geese" in last_prompt
+    assert not calls or "hello" in last_prompt  # the model still knows that its call was made
+
+
+def test_a_prompt_that_never_fits_ends_the_run_after_a_turn_too():
+    class Overflowing(ScriptedModel):
+        def complete(self, messages, tools, *, seconds=None):
+            if self.requests:
+                raise ContextOverflow("the prompt is too long")
+            return super().complete(messages, tools)
+
+    result = run(Overflowing([say("goose", times=400, note=RAMBLING)]))
+    assert (result.status, result.reason) == ("error", "the prompt is too long")
