@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from browseruse.snapshots.reader import snapshot as snapshot
     from browseruse.tools.functions import tool as tool
 
-_HOMES = {
+_MODULES = {
     "Agent": "agent",
     "Batch": "batch.run",
     "BrowserUseError": "core.errors",
@@ -47,10 +47,11 @@ _HOMES = {
     "snapshot": "snapshots.reader",
     "tool": "tools.functions",
 }
-__all__ = sorted(_HOMES)
+__all__ = sorted(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'browseruse' has no attribute {name!r}")
-    return getattr(import_module(f"browseruse.{_HOMES[name]}"), name)
+    module = import_module(f"browseruse.{_MODULES[name]}")
+    return getattr(module, name)

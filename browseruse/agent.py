@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from browseruse.actions.session import Session
 from browseruse.core.errors import SetupError
-from browseruse.core.events import StepFinished, Watcher
+from browseruse.core.events import StepFinished, Subscriber, Watcher, watching
 from browseruse.core.files import check_writable
 from browseruse.core.result import Result, Step
 from browseruse.core.settings import Settings, settings_with
@@ -25,7 +25,7 @@ from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
 from browseruse.models.choose import choose_model
-from browseruse.reporting.stage import staged
+from browseruse.reporting.outputs import attach_outputs
 from browseruse.tasks.run import Check, run_task
 from browseruse.tools.registry import Choice, ToolLike, open_tools
 
@@ -67,7 +67,7 @@ class Agent:
         without: Iterable[str] = (),
         folder: Path | str | None = None,
         on_step: Callable[[Step], object] | None = None,
-        watchers: Sequence[Watcher] = (),
+        watchers: Sequence[Watcher | Subscriber] = (),
         record: bool = False,
         savable: bool = True,
         **overrides: Any,
@@ -126,18 +126,18 @@ class Agent:
         def run_in_this_thread() -> Result:
             with ExitStack() as stack:
                 session = stack.enter_context(self._new_session())
-                stage = stack.enter_context(
-                    staged(session, record=self._record, report=report, video=video, slow=slow, step=step)
+                outputs = stack.enter_context(
+                    attach_outputs(session, record=self._record, report=report, video=video, slow=slow, step=step)
                 )
                 filled_task = fill_task(task, variables or {}, session.secrets.names)
                 model = self.model or choose_model(self.settings)
                 limits = Limits.of(self.settings)
-                tools = stack.enter_context(open_tools(self._tools, session, model, reasons=stage.reasons))
-                watchers = [*stage.watchers, *self._watchers]
+                tools = stack.enter_context(open_tools(self._tools, session, model, reasons=outputs.shows_reasons))
                 recorder = None
                 if self._savable:
                     recorder = FlowRecorder(session, task, variables, expect, url)
-                    watchers.insert(0, recorder)
+                    stack.enter_context(watching(session.events, [recorder]))
+                stack.enter_context(watching(session.events, self._watchers))
                 session.events.on(StepFinished, self._step_finished)
                 if url:
                     session.open(fill_url(url, as_text(variables)))
@@ -150,7 +150,6 @@ class Agent:
                     expect=expect,
                     tools=tools,
                     browser_tools=False,
-                    watchers=watchers,
                     limits=limits,
                 )
                 if recorder:

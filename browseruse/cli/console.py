@@ -7,67 +7,110 @@ import os
 import re
 import sys
 
-from browseruse.core.events import Watcher
-from browseruse.core.messages import Json, Reply
-from browseruse.core.result import Act, Result
+from browseruse.core.events import (
+    CallFinished,
+    EventStream,
+    ModelAsked,
+    ModelReplied,
+    RunFinished,
+    Subscriber,
+    Subscription,
+)
+from browseruse.core.result import Result
 from browseruse.models.replies import since_last_turn, text_of
 
 LINE_LENGTH = 300
-COLOURS = {"done": 32, "failed": 31, "stopped": 33, "error": 31, "quiet": 2}
+ANSI_STYLES = {"done": 32, "failed": 31, "stopped": 33, "error": 31, "quiet": 2}
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def harmless(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", " ", text)
+    """Replace the control characters, so that text from a page or a model cannot steer the terminal."""
+    return CONTROL_CHARACTERS.sub(" ", text)
 
 
 def say(text: str, tone: str = "") -> None:
+    """Print a line on stderr. On a terminal, `tone` gives it a colour: a status, or "quiet"."""
     text = harmless(text)
     if tone and sys.stderr.isatty() and not os.getenv("NO_COLOR"):
-        text = f"\x1b[{COLOURS[tone]}m{text}\x1b[0m"
+        text = f"\x1b[{ANSI_STYLES[tone]}m{text}\x1b[0m"
     print(text, file=sys.stderr, flush=True)
 
 
 def print_result(result: Result, as_json: bool) -> int:
-    """Gives the exit code."""
+    """Print the result on stdout, and return the exit code."""
     data = result.to_json()
     if as_json:
         print(json.dumps(data, ensure_ascii=False))
-    elif result.answer or data["output"]:
-        print(harmless(result.answer or json.dumps(data["output"], ensure_ascii=False, indent=2)))
+    elif result.answer:
+        print(harmless(result.answer))
+    elif data["output"]:
+        print(harmless(json.dumps(data["output"], ensure_ascii=False, indent=2)))
     return result.exit_code
 
 
-class Console(Watcher):
+class Console(Subscriber):
+    """Prints a run's progress on stderr. With `verbose`, it prints each prompt, reply and result in full."""
+
     def __init__(self, verbose: bool = False) -> None:
         self._verbose = verbose
 
-    def asked(self, step: int, messages: list[Json], tools: list[Json]) -> None:
-        if self._verbose:
-            for message in messages if step == 1 else since_last_turn(messages):
-                say(f"--- {message['role']}\n{text_of(message)}", "quiet")
+    def subscribe(self, events: EventStream) -> list[Subscription]:
+        """Start printing."""
+        return [
+            events.on(ModelAsked, self._model_asked),
+            events.on(ModelReplied, self._model_replied),
+            events.on(CallFinished, self._call_finished),
+            events.on(RunFinished, self._run_finished),
+        ]
 
-    def replied(self, step: int, reply: Reply) -> None:
+    def _model_asked(self, event: ModelAsked) -> None:
+        if not self._verbose:
+            return
+        new_messages = event.messages if event.step == 1 else since_last_turn(event.messages)
+        for message in new_messages:
+            say(f"--- {message['role']}\n{text_of(message)}", "quiet")
+
+    def _model_replied(self, event: ModelReplied) -> None:
+        reply = event.reply
         if self._verbose:
             say(f"--- reply\n{json.dumps(reply.raw or reply.message, ensure_ascii=False)}", "quiet")
         if not reply.calls:
-            say(f"{step:>3}  the model called no tool", "stopped")
+            say(f"{event.step:>3}  the model called no tool", "stopped")
 
-    def acted(self, step: int, act: Act) -> None:
-        outcome, name = act.outcome, act.call.name
+    def _call_finished(self, event: CallFinished) -> None:
+        call = event.act.call
+        outcome = event.act.outcome
         if self._verbose:
-            say(f"--- call\n{name} {json.dumps(act.call.arguments, ensure_ascii=False)}", "quiet")
-        text = outcome.text if self._verbose else " ".join(outcome.text.split())
-        if len(text) > LINE_LENGTH and not self._verbose:
-            text = f"{text[:LINE_LENGTH]}…"
-        speaks_for_itself = outcome.ok and (outcome.effect or outcome.ending)
-        say(f"{step:>3}  {text if speaks_for_itself else f'{name}: {text}'}", "" if outcome.ok else "failed")
+            say(f"--- call\n{call.name} {json.dumps(call.arguments, ensure_ascii=False)}", "quiet")
+        text = outcome.text if self._verbose else _one_short_line(outcome.text)
+        text_names_the_action = outcome.ok and (outcome.effect or outcome.ending)
+        if not text_names_the_action:
+            text = f"{call.name}: {text}"
+        say(f"{event.step:>3}  {text}", "" if outcome.ok else "failed")
 
-    def ended(self, result: Result) -> None:
+    def _run_finished(self, event: RunFinished) -> None:
+        result = event.result
         if result.status == "error":
-            return say(f"error: {result.reason}", "error")
-        usage, steps = result.usage, len(result.steps)
-        figures = [f"{steps} step{'s' * (steps != 1)}", f"{result.seconds:.1f} s", f"{usage.tokens:,} tokens"]
-        if usage.cost != 0:
-            figures.append("price unknown" if usage.cost is None else f"${usage.cost:.4f}")
-        say(f"{result.status}{f': {result.reason}' if result.reason else ''} ({', '.join(figures)})", result.status)
+            say(f"error: {result.reason}", "error")
+        elif result.reason:
+            say(f"{result.status}: {result.reason} ({_figures(result)})", result.status)
+        else:
+            say(f"{result.status} ({_figures(result)})", result.status)
+
+
+def _one_short_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= LINE_LENGTH else f"{line[:LINE_LENGTH]}…"
+
+
+def _figures(result: Result) -> str:
+    """Return the run's steps, time, tokens and cost."""
+    usage = result.usage
+    steps = "1 step" if len(result.steps) == 1 else f"{len(result.steps)} steps"
+    figures = [steps, f"{result.seconds:.1f} s", f"{usage.tokens:,} tokens"]
+    if usage.cost is None:
+        figures.append("price unknown")
+    elif usage.cost > 0:
+        figures.append(f"${usage.cost:.4f}")
+    return ", ".join(figures)

@@ -1,4 +1,4 @@
-"""`browseruse demo [SCENARIO]`: a run on the practice site, which counts only if the site's own state bears it out."""
+"""`browseruse demo [SCENARIO]`: a run on the practice site, which counts only if the site's own state confirms it."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from browseruse.flows.format import Flow
     from browseruse.models.base import Model
 
-ABOUT = {
+DESCRIPTIONS = {
     "login": "log in (the default)",
     "form": "fill in a form of three pages",
     "find": "search, and extract what is found",
@@ -25,8 +25,9 @@ ABOUT = {
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    about = "; ".join(f"{name}: {what}" for name, what in ABOUT.items())
-    parser.add_argument("scenario", nargs="?", choices=ABOUT, default="login", help=about)
+    """Add the arguments of this command."""
+    scenarios = "; ".join(f"{name}: {description}" for name, description in DESCRIPTIONS.items())
+    parser.add_argument("scenario", nargs="?", choices=DESCRIPTIONS, default="login", help=scenarios)
     parser.add_argument("--headed", action="store_true", default=None, help="show the browser")
     parser.add_argument("--scripted", action="store_true", help="let a fixed script stand in for the model")
     flags.add_output_flags(parser)
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    """Run the scenario, print its result, and return the exit code."""
     from browseruse_practice import PracticeSite
 
     from browseruse.agent import Agent
@@ -42,8 +44,12 @@ def main(args: Namespace) -> int:
     from browseruse.cli.scenarios import SCENARIOS
     from browseruse.flows.format import Flow
 
-    settings, scenario, shows = flags.settings_of(args), SCENARIOS[args.scenario], flags.shows_of(args)
-    model = _stand_in(args, settings, scenario)
+    settings = flags.settings_of(args)
+    scenario = SCENARIOS[args.scenario]
+    outputs = flags.shows_of(args)
+    if scenario.then:  # the report and the video show the replay that follows
+        outputs.update(report=None, video=None)
+    model = _scripted_model(args, settings, scenario)
     agent = Agent(settings=settings, model=model, watchers=[Console(args.verbose)], record=True)
     with PracticeSite() as site:
         say(f"On the practice site, {site.url}: {scenario.task}")
@@ -53,7 +59,7 @@ def main(args: Namespace) -> int:
             output=scenario.output,
             check=lambda _, answer: scenario.proof(site, answer),
             variables=scenario.variables,
-            **(shows | {"report": None, "video": None} if scenario.then else shows),
+            **outputs,
         )
         _confirm(result, scenario, site)
         if scenario.then and isinstance(result.flow, Flow) and result.status == "done":
@@ -66,27 +72,35 @@ def main(args: Namespace) -> int:
 def _replay(flow: Flow, variables: dict[str, str], settings: Settings, args: Namespace) -> Result:
     from browseruse.actions.session import Session
     from browseruse.cli.console import Console
+    from browseruse.core.events import watching
     from browseruse.flows.replay import replay
-    from browseruse.reporting.stage import staged
+    from browseruse.reporting.outputs import attach_outputs
 
-    with Session(settings=settings) as session, staged(session, record=True, **flags.shows_of(args)) as stage:
-        return replay(flow, session=session, variables=variables, watchers=[*stage.watchers, Console(args.verbose)])
+    with (
+        Session(settings=settings) as session,
+        attach_outputs(session, record=True, **flags.shows_of(args)),
+        watching(session.events, [Console(args.verbose)]),
+    ):
+        return replay(flow, session=session, variables=variables)
 
 
 def _confirm(result: Result, scenario: Scenario, site: PracticeSite) -> None:
+    """Turn a `done` result into `failed` unless the site's own state confirms it."""
     from browseruse.cli.console import say
 
     if result.status != "done":
         return
-    if proof := scenario.proof(site, result.output):
+    proof = scenario.proof(site, result.output)
+    if proof:
         say(f"Confirmed by the site: {proof}.", "done")
     else:
-        result.status, result.reason = "failed", "the site's own state does not bear it out"
+        result.status = "failed"
+        result.reason = "the site's own state does not confirm it"
         say(f"failed: {result.reason}", "failed")
 
 
-def _stand_in(args: Namespace, settings: Settings, scenario: Scenario) -> Model | None:
-    """The scripted model, if it is asked for or if no better one than the built-in is set."""
+def _scripted_model(args: Namespace, settings: Settings, scenario: Scenario) -> Model | None:
+    """Return the scripted model if it is asked for, or if the task is too hard for the only model there is."""
     from browseruse.cli.console import say
     from browseruse.models.choose import uses_starter
     from browseruse.models.scripted import ScriptedModel

@@ -1,4 +1,4 @@
-"""`browseruse doctor`: tries each part of the set-up for real."""
+"""`browseruse doctor`: check the set-up by really starting the browser and calling the model."""
 
 from __future__ import annotations
 
@@ -14,35 +14,45 @@ from browseruse.core.errors import BrowserUseError, install_command, require
 if TYPE_CHECKING:
     from browseruse.core.settings import Settings
 
+# Each extra, and a module that it installs.
 EXTRAS = {"local": "xllamacpp", "research": "trafilatura", "mcp": "mcp", "cluster": "distributed", "ocr": "rapidocr"}
+MODEL_TIMEOUT_SECONDS = 60
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the arguments of this command."""
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--model", help="the model to try")
     flags.add_browser_flags(parser)
 
 
 def main(args: Namespace) -> int:
-    from importlib.metadata import version
-
+    """Run every check, print the findings, and return the exit code."""
     settings = flags.settings_of(args)
-    checks = {"versions": (True, f"browseruse {version('browseruse')}, Python {platform.python_version()}")}
-    for name, check in (("browser", _browser), ("model", _model), ("extras", _extras)):
+    checks = {"versions": _versions, "browser": _check_browser, "model": _check_model, "extras": _check_extras}
+    findings = {}
+    for name, check in checks.items():
         try:
-            checks[name] = (True, check(settings))
+            findings[name] = {"ok": True, "detail": check(settings)}
         except BrowserUseError as failure:
-            checks[name] = (False, str(failure))
-    healthy = all(ok for ok, _ in checks.values())
+            findings[name] = {"ok": False, "detail": str(failure)}
+    healthy = all(finding["ok"] for finding in findings.values())
     if args.json:
-        found = {name: {"ok": ok, "detail": detail} for name, (ok, detail) in checks.items()}
-        print(json.dumps({"status": "done" if healthy else "error", "checks": found}))
+        print(json.dumps({"status": "done" if healthy else "error", "checks": findings}))
     else:
-        print(*(f"{'ok' if ok else 'FAIL':<5}{name:<10}{detail}" for name, (ok, detail) in checks.items()), sep="\n")
+        for name, finding in findings.items():
+            mark = "ok" if finding["ok"] else "FAIL"
+            print(f"{mark:<5}{name:<10}{finding['detail']}")
     return 0 if healthy else 2
 
 
-def _browser(settings: Settings) -> str:
+def _versions(settings: Settings) -> str:
+    from importlib.metadata import version
+
+    return f"browseruse {version('browseruse')}, Python {platform.python_version()}"
+
+
+def _check_browser(settings: Settings) -> str:
     from browseruse.actions.session import Session
 
     with Session(settings=settings) as session:
@@ -50,10 +60,11 @@ def _browser(settings: Settings) -> str:
         if not session.read().elements:
             raise BrowserUseError("it started, but its pages cannot be read: set BROWSERUSE_BROWSER to another")
         browser = session.page.context.browser
-        return f"Chromium {browser.version if browser else ''} starts, and its pages can be read"
+        name = f"Chromium {browser.version}" if browser else "Chromium"  # a persistent profile gives no Browser
+        return f"{name} starts, and its pages can be read"
 
 
-def _model(settings: Settings) -> str:
+def _check_model(settings: Settings) -> str:
     from browseruse.core.tool import Tool
     from browseruse.models.choose import choose_model, uses_starter
     from browseruse.tasks.run import Done
@@ -63,12 +74,16 @@ def _model(settings: Settings) -> str:
         return "the built-in starter, which is fetched on first use; set OPENAI_API_KEY for a better one"
     if settings.model == "manual":
         return "you, at the terminal"
-    model, tool = choose_model(settings), Tool("done", "Finish.", Done, str)
-    if not model.complete([{"role": "user", "content": "Call done."}], [tool.schema()], seconds=60).calls:
+    model = choose_model(settings)
+    tool = Tool("done", "Finish.", Done, str)
+    reply = model.complete([{"role": "user", "content": "Call done."}], [tool.schema()], seconds=MODEL_TIMEOUT_SECONDS)
+    if not reply.calls:
         raise BrowserUseError(f"{model.name} answers, but called no tool: set BROWSERUSE_MODEL to one that can")
     return f"{model.name} answers with a tool call"
 
 
-def _extras(_: Settings) -> str:
+def _check_extras(settings: Settings) -> str:
     missing = [extra for extra, module in EXTRAS.items() if not find_spec(module)]
-    return f"to add {', '.join(missing)}: {install_command(*missing)}" if missing else "all installed"
+    if not missing:
+        return "all installed"
+    return f"to add {', '.join(missing)}: {install_command(*missing)}"

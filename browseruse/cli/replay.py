@@ -35,9 +35,10 @@ def main(args: Namespace) -> int:
     """Replay the flow, print its result, and return the exit code."""
     from browseruse.actions.session import Session
     from browseruse.cli.console import Console, print_result, say
+    from browseruse.core.events import watching
     from browseruse.core.files import check_writable
     from browseruse.flows.replay import replay
-    from browseruse.reporting.stage import staged
+    from browseruse.reporting.outputs import attach_outputs
 
     if args.timeout is not None and not args.timeout > 0:
         raise SetupError("--timeout must be more than 0 seconds")
@@ -47,7 +48,8 @@ def main(args: Namespace) -> int:
     guards["seen_urls_only"] = False  # a flow's addresses are the user's own
     with (
         Session(settings=flags.settings_of(args), secrets=flags.secrets_of(args), **guards) as session,
-        staged(session, record=True, **flags.shows_of(args)) as stage,
+        attach_outputs(session, record=True, **flags.shows_of(args)),
+        watching(session.events, [Console(args.verbose)]),
     ):
         result = replay(
             args.flow,
@@ -58,7 +60,6 @@ def main(args: Namespace) -> int:
             folder=args.folder,
             timeout=args.timeout,
             heal=args.heal,
-            watchers=[*stage.watchers, Console(args.verbose)],
         )
         if args.save_login and result.status == "done":
             session.save_login(args.save_login)

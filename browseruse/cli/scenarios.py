@@ -1,4 +1,4 @@
-"""What `demo` does on the practice site: each task, a script that solves it, and how the site bears it out."""
+"""What `demo` does on the practice site: each task, a script that solves it, and how the site confirms it."""
 
 from __future__ import annotations
 
@@ -25,6 +25,8 @@ ENTRY = {
 
 @dataclass
 class Scenario:
+    """A task on the practice site, with a script for ScriptedModel and a check of the site's own state."""
+
     task: str
     script: list[Step]
     proof: Callable[[PracticeSite, Any], str]  # given the answer, what the site confirms; "" if it does not
@@ -35,6 +37,8 @@ class Scenario:
 
 
 class Saying(BaseModel):
+    """The structured output of the `find` scenario."""
+
     text: str
     tags: list[str]
 
@@ -44,11 +48,14 @@ def _call(tool: str, on: str, reason: str, **arguments: Any) -> Json:
 
 
 def _answer_with(pattern: str) -> Step:
-    """Finish with the words of the page that match."""
+    """Return a script step that finishes with the text of the page that matches `pattern`."""
 
     def done(view: str) -> Step:
-        found = re.search(pattern, view.rpartition("<page>")[2])
-        return {"tool": "done", "answer": found[0] if found else "The page does not say so.", "success": bool(found)}
+        _, _, page = view.rpartition("<page>")
+        found = re.search(pattern, page)
+        if not found:
+            return {"tool": "done", "answer": "The page does not say so.", "success": False}
+        return {"tool": "done", "answer": found[0], "success": True}
 
     return done
 
@@ -68,15 +75,18 @@ def _submitted(site: PracticeSite, _: Any) -> str:
     def same(kept: Any, given: str) -> bool:
         return str(kept).rstrip(".") == given.rstrip(".")
 
-    forms = [form for form in site.submissions if all(same(form[name], value) for name, value in ENTRY.items())]
-    return f"it holds the saying of {ENTRY['name']}, as {forms[0]['reference']}" if forms else ""
+    for form in site.submissions:
+        if all(same(form[name], value) for name, value in ENTRY.items()):
+            return f"it holds the saying of {ENTRY['name']}, as {form['reference']}"
+    return ""
 
 
 def _found(site: PracticeSite, found: Saying) -> str:
     [saying] = find_sayings("umbrella")
-    right = (found.text.strip(), sorted(found.tags)) == (saying.text, sorted(saying.tags))
-    proof = f"it was searched, and these are the words and tags of saying {saying.number}"
-    return proof if right and site.searches else ""
+    is_right = found.text.strip() == saying.text and sorted(found.tags) == sorted(saying.tags)
+    if not is_right or not site.searches:
+        return ""
+    return f"it was searched, and these are the words and tags of saying {saying.number}"
 
 
 _LOG_IN: list[Step] = [

@@ -1,4 +1,4 @@
-"""The few ways in which things go wrong."""
+"""The package's exceptions, and the message for an extra that is not installed."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class ActionError(BrowserUseError):
 
 
 def require(module: str, extra: str) -> ModuleType:
-    """Import a module that one of our extras installs."""
+    """Import a module that an extra installs. Raises SetupError with the install command if it is missing."""
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as missing:
@@ -61,12 +61,20 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def install_command(*extras: str) -> str:
-    """Names the extras' own packages and this Python, so it works in any folder, however browseruse was installed."""
+    """Return the shell command that installs these extras.
+
+    It names the extras' own packages and this Python, so that it works however browseruse itself was installed.
+    """
     from importlib.metadata import requires
     from importlib.util import find_spec
 
-    needs = (line.partition(";") for line in requires("browseruse") or [])
-    packages = [f'"{package.strip()}"' for package, _, when in needs if when.split("==")[-1].strip(" '\"") in extras]
+    packages = []
+    for requirement in requires("browseruse") or []:
+        package, _, marker = requirement.partition(";")  # such as: mcp>=1.2; extra == "mcp"
+        extra = marker.split("==")[-1].strip(" '\"")
+        quoted_package = f'"{package.strip()}"'
+        if extra in extras and quoted_package not in packages:
+            packages.append(quoted_package)
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
-    return " ".join([installer, *dict.fromkeys(packages)])
+    return " ".join([installer, *packages])

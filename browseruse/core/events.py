@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -144,6 +145,14 @@ class EventStream:
                 subscription.handler(event)
 
 
+class Subscriber(ABC):
+    """Something that follows a run by its events, such as the record, the overlay or the console."""
+
+    @abstractmethod
+    def subscribe(self, events: EventStream) -> list[Subscription]:
+        """Add this object's handlers to the stream, and return their subscriptions."""
+
+
 class Watcher:
     """Follows a run. Override the methods that you need, and pass an instance in `watchers=`.
 
@@ -170,8 +179,8 @@ class Watcher:
 
 
 @contextmanager
-def watching(events: EventStream, watchers: Iterable[Watcher]) -> Iterator[None]:
-    """Pass the stream's events to the methods of each watcher, until the block ends."""
+def watching(events: EventStream, watchers: Iterable[Watcher | Subscriber]) -> Iterator[None]:
+    """Pass the stream's events to each watcher or subscriber, until the block ends."""
     with ExitStack() as stack:
         for watcher in watchers:
             for subscription in _subscribe(events, watcher):
@@ -179,7 +188,9 @@ def watching(events: EventStream, watchers: Iterable[Watcher]) -> Iterator[None]
         yield
 
 
-def _subscribe(events: EventStream, watcher: Watcher) -> list[Subscription]:
+def _subscribe(events: EventStream, watcher: Watcher | Subscriber) -> list[Subscription]:
+    if isinstance(watcher, Subscriber):
+        return watcher.subscribe(events)
     return [
         events.on(RunStarted, lambda event: watcher.started(event.task, event.model)),
         events.on(ModelAsked, lambda event: watcher.asked(event.step, event.messages, event.tools)),

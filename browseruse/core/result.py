@@ -13,24 +13,26 @@ from browseruse.core.messages import Json, ToolCall, Usage
 from browseruse.core.tool import Outcome, Status
 
 EXIT_CODES: dict[Status, int] = {"done": 0, "failed": 1, "stopped": 1, "error": 2}
+INTERRUPTED = "interrupted"  # the reason of a run that was stopped with Ctrl-C
 
 
 @dataclass
 class Act:
-    """One tool call and what came of it."""
+    """One tool call and its outcome."""
 
     call: ToolCall
     outcome: Outcome
     recorded: bool = False  # whether its tool is one that a saved flow calls again
 
     def to_json(self) -> Json:
+        """Return the call and its result as JSON data."""
         outcome = self.outcome
         return {"tool": self.call.name, "arguments": self.call.arguments, "ok": outcome.ok, "result": outcome.text}
 
 
 @dataclass
 class Step:
-    """One model turn."""
+    """One model turn with its tool calls. In a replay, one step of the flow."""
 
     number: int
     acts: list[Act] = field(default_factory=list)
@@ -39,24 +41,42 @@ class Step:
 
 
 class Savable(Protocol):
-    def save(self, path: Path | str) -> None: ...
+    """What a Result needs of a Flow, which this folder may not import."""
+
+    def save(self, path: Path | str) -> None:
+        """Write the flow to a file."""
 
 
 @dataclass
 class Result:
+    """How a run ended, and what it did.
+
+    Attributes:
+        status: `done`, `failed` (the task was not achieved), `stopped` (by a limit or Ctrl-C) or `error`.
+        answer: The answer for the user.
+        output: The structured result, if one was asked for.
+        reason: Why the status is not `done`.
+        steps: Each step, with its tool calls.
+        usage: The tokens and the cost.
+        seconds: How long the run took.
+        url: The page on which the browser ended.
+        downloads: The files that were downloaded.
+        flow: The actions that worked, as a Flow.
+    """
+
     status: Status
     answer: str = ""
     output: Any = None
-    reason: str = ""  # why the status is not `done`
+    reason: str = ""
     steps: list[Step] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
-    url: str = ""  # where the browser ended
+    url: str = ""
     downloads: list[Path] = field(default_factory=list)
-    flow: Savable | None = field(default=None, repr=False, compare=False)  # the actions that worked
+    flow: Savable | None = field(default=None, repr=False, compare=False)
 
     def save(self, path: Path | str) -> None:
-        """Write the run as a flow, which `browseruse replay` repeats with no model."""
+        """Write the run as a flow, which `browseruse replay` repeats with no model. The run must be `done`."""
         if self.flow is None:
             raise SetupError("this run was not recorded as a flow")
         if self.status != "done":
@@ -64,10 +84,21 @@ class Result:
         self.flow.save(path)
 
     @property
+    def interrupted(self) -> bool:
+        """Whether the user stopped the run with Ctrl-C."""
+        return self.status == "stopped" and self.reason == INTERRUPTED
+
+    @property
     def exit_code(self) -> int:
+        """The command line's exit code: 0 if `done`, 1 if `failed` or `stopped`, and 2 for an `error`."""
         return EXIT_CODES[self.status]
 
     def to_json(self) -> Json:
+        """Return the result as JSON data, which is what `--json` prints."""
+        steps = []
+        for step in self.steps:
+            calls = [act.to_json() for act in step.acts]
+            steps.append({"number": step.number, "calls": calls})
         return {
             "status": self.status,
             "answer": self.answer,
@@ -75,7 +106,7 @@ class Result:
             "reason": self.reason,
             "url": self.url,
             "downloads": [str(path) for path in self.downloads],
-            "steps": [{"number": s.number, "calls": [act.to_json() for act in s.acts]} for s in self.steps],
+            "steps": steps,
             "usage": asdict(self.usage),
             "seconds": round(self.seconds, 3),
         }

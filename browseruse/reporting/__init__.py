@@ -1,1 +1,1 @@
-"""Run records, reports, videos and the overlay. Each subscribes to a run's events."""
+"""Run records, reports, videos and the overlay. They follow a run by subscribing to its events."""

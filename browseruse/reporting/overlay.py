@@ -8,149 +8,215 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from browseruse.actions.onlooker import Onlooker
 from browseruse.actions.screenshot import capture
-from browseruse.core.actions import Action
 from browseruse.core.effect import Target
 from browseruse.core.errors import ActionError, BrowserUseError
-from browseruse.core.events import Watcher
+from browseruse.core.events import (
+    ActionFinished,
+    ActionStarted,
+    EventStream,
+    PageRead,
+    RunFinished,
+    RunStarted,
+    Subscriber,
+    Subscription,
+)
 from browseruse.core.messages import Json
-from browseruse.core.result import Result
-from browseruse.core.tool import Outcome
-from browseruse.reporting.video import POINTER, Point, Video
-from browseruse.reporting.words import call_text
+from browseruse.reporting.call_text import format_arguments
+from browseruse.reporting.video import POINTER_OUTLINE, Point, Video
 from browseruse.snapshots.lines import Box, Element
 from browseruse.snapshots.page import Snapshot
 
 if TYPE_CHECKING:
     from browseruse.actions.session import Session
 
-LIVE_PACE, VIDEO_PACE = 0.7, 1.4  # seconds before each input
-GLIDE_SECONDS = 0.5
-CAPTION_LENGTH = 300
-FRAME_SECONDS = 5
+# Seconds for which an action is shown before its input, unless --slow gives another pause.
+HEADED_PAUSE = 0.7
+VIDEO_PAUSE = 1.4
+
+# How long each thing is shown, as a multiple of that pause.
+HOLD_FIRST_PAGE = 1.5
+HOLD_CHANGED_PAGE = 0.7
+HOLD_ACTION = 1
+HOLD_OUTCOME = 0.5
+HOLD_RESULT = 2
+
+POINTER_START: Point = (12, 140)
+MAX_POINTER_SECONDS = 0.5
+POINTER_SHARE_OF_PAUSE = 0.7
+MAX_CAPTION_LENGTH = 300
+MAX_LABEL_LENGTH = 60
+SCREENSHOT_TIMEOUT = 5
+
+
+class Overlay(Subscriber):
+    """Draws each action on the page for `pause` seconds before it happens. With `step`, each also waits for Enter.
+
+    If there is a `video`, each drawing is added to it. Nothing is drawn before the run starts, so opening the start
+    page is not shown.
+    """
+
+    def __init__(
+        self, session: Session, pause: float | None = None, step: bool = False, video: Video | None = None
+    ) -> None:
+        self._session = session
+        self._step = step
+        self._video = video
+        self._video_pause = pause or VIDEO_PAUSE
+        if pause is None:
+            pause = HEADED_PAUSE if session.settings.headed else 0
+        self._pause = pause
+        self._pointer = POINTER_START
+        self._caption: Json | None = None
+        self._boxes: list[Json] = []
+        self._snapshot_count = 0
+        self._run_has_started = False
+        self._is_drawn = False
+
+    def subscribe(self, events: EventStream) -> list[Subscription]:
+        """Start drawing. The browser's events are taken raw, and each caption is redacted here."""
+        return [
+            events.on(RunStarted, self._run_started),
+            events.on(PageRead, self._page_read, raw=True),
+            events.on(ActionStarted, self._action_started, raw=True),
+            events.on(ActionFinished, self._action_finished, raw=True),
+            events.on(RunFinished, self._run_finished),
+        ]
+
+    def remove(self) -> None:
+        """Take the overlay off the page."""
+        if self._is_drawn:
+            with suppress(BrowserUseError):  # the browser has gone
+                self._session.evaluate(_asset("overlay.js"), None)
+
+    def _run_started(self, event: RunStarted) -> None:
+        self._run_has_started = True
+        self._snapshot_count = 0
+        self._set_caption("task", event.task)
+
+    def _page_read(self, event: PageRead) -> None:
+        previous_boxes = self._boxes
+        self._boxes = _boxes_of(event.snapshot)
+        self._snapshot_count += 1
+        if self._snapshot_count == 1:
+            self._show(HOLD_FIRST_PAGE)
+        elif self._boxes != previous_boxes:
+            self._show(HOLD_CHANGED_PAGE)
+        elif self._is_drawn:
+            self._draw()
+
+    def _action_started(self, event: ActionStarted) -> None:
+        action = event.action
+        target = event.target
+        redact = self._session.secrets.redact
+        arguments = action.model_dump(exclude_defaults=True, exclude={"index"})
+        parts = [format_arguments(arguments)]
+        point = None
+        if target:
+            parts.insert(0, f"[{target.index}] {redact(target.label)[:MAX_LABEL_LENGTH]}")
+            point = _point_in(target.box, arguments.get("x"), arguments.get("y"))
+        description = "  ·  ".join(part for part in parts if part)
+        self._set_caption(action.tool, description, action.reason or action.note)
+        self._show(HOLD_ACTION, target, point)
+        if self._step and self._run_has_started:
+            self._wait_for_enter(redact(f"{action.tool} {description}"))
+
+    def _action_finished(self, event: ActionFinished) -> None:
+        outcome = event.outcome
+        comment = event.action.reason or event.action.note
+        if outcome.halts:  # the numbers were those of another page
+            self._boxes = []
+        if outcome.ok:
+            self._set_caption("✓", outcome.text, comment, "good")
+        else:
+            self._set_caption("✗", outcome.text, comment, "bad")
+        drop_point = None
+        if outcome.ok and outcome.effect and outcome.effect.to:
+            drop_point = _point_in(outcome.effect.to.box)
+        self._show(HOLD_OUTCOME, point=drop_point)
+
+    def _run_finished(self, event: RunFinished) -> None:
+        result = event.result
+        self._boxes = []
+        tone = "good" if result.status == "done" else "bad"
+        if result.answer:
+            self._set_caption(result.status, result.answer, result.reason, tone)
+        else:
+            self._set_caption(result.status, result.reason, tone=tone)
+        if result.status != "error" and not result.interrupted:
+            with suppress(BrowserUseError):  # the window was closed, which does not undo the result
+                self._show(HOLD_RESULT)
+
+    def _set_caption(self, heading: str, text: str, comment: str = "", tone: str = "") -> None:
+        redact = self._session.secrets.redact
+        self._caption = {
+            "verb": heading,
+            "rest": redact(text)[:MAX_CAPTION_LENGTH],
+            "aside": redact(comment)[:MAX_CAPTION_LENGTH],
+            "tone": tone,
+        }
+
+    def _show(self, hold: float, target: Target | None = None, point: Point | None = None) -> None:
+        """Move the pointer to `point`, draw the overlay, and wait for `hold` times the pause."""
+        if not self._run_has_started or not self._session.started:
+            return
+        pointer_start = self._pointer
+        if point:
+            self._pointer = point
+        self._draw(target, pointer_start)
+        if self._video:
+            with suppress(ActionError):  # a dialog is open, or the page hangs, so the last screenshot stays
+                picture = capture(self._session, overlay=True, seconds=SCREENSHOT_TIMEOUT)
+                self._video.add(picture, hold * self._video_pause, pointer_start, self._pointer)
+        self._session.sleep(hold * self._pause)
+
+    def _draw(self, target: Target | None = None, pointer_start: Point | None = None) -> None:
+        move_seconds = 0.0
+        if pointer_start:
+            move_seconds = min(MAX_POINTER_SECONDS, self._pause * POINTER_SHARE_OF_PAUSE)
+        pointer = {"from": pointer_start, "to": self._pointer, "ms": 1000 * move_seconds, "outline": POINTER_OUTLINE}
+        scene = {
+            "css": _asset("overlay.css"),
+            "look": self._snapshot_count,
+            "boxes": self._boxes,
+            "target": {"index": target.index, "box": target.box} if target else None,
+            "caption": self._caption,
+            "pointer": pointer,
+        }
+        self._is_drawn = True
+        self._session.evaluate(_asset("overlay.js"), scene)
+
+    def _wait_for_enter(self, next_action: str) -> None:
+        printable = "".join(char if char.isprintable() else " " for char in next_action[:MAX_CAPTION_LENGTH])
+        print(f"Next: {printable.strip()}. Press Enter.", end=" ", file=sys.stderr, flush=True)
+        line = self._session.meanwhile(sys.stdin.readline)
+        if not line:  # the input has ended, so the run goes on without asking
+            self._step = False
 
 
 @cache
-def asset(name: str) -> str:
+def _asset(name: str) -> str:
     return files("browseruse.reporting").joinpath(f"js/{name}").read_text(encoding="utf-8")
 
 
-class Overlay(Onlooker):
-    """`pace` is the seconds that each action is shown before it happens. With `step`, each waits for Enter."""
-
-    def __init__(
-        self, session: Session, pace: float | None = None, step: bool = False, video: Video | None = None
-    ) -> None:
-        self._session, self._step, self._video = session, step, video
-        self._pace = pace if pace is not None else LIVE_PACE if session.settings.headed else 0
-        self._video_pace = pace or VIDEO_PACE
-        self._pointer: Point = (12, 140)
-        self._caption: Json | None = None
-        self._boxes: list[Json] = []
-        self._looks = 0
-        self._begun = self._drawn = False
-
-    def looked(self, snapshot: Snapshot) -> None:
-        shown = [line for line in snapshot.shown if isinstance(line, Element)]
-        # The script follows an element of the top document by itself, and needs the box of one in a frame.
-        were, self._boxes = (
-            self._boxes,
-            [
-                {"index": each.index, "box": each.box if each.place.parent else None}
-                for each in shown
-                if not (each.place.parent and each.distance)
-            ],
-        )
-        self._looks += 1
-        if self._looks == 1 or self._boxes != were:
-            self._show(1.5 if self._looks == 1 else 0.7)
-        elif self._drawn:
-            self._draw()
-
-    def aiming(self, action: Action, target: Target | None) -> None:
-        arguments = action.model_dump(exclude_defaults=True, exclude={"index"})
-        name = f"[{target.index}] {self._session.secrets.redact(target.label)[:60]}" if target else ""
-        what = "  ·  ".join(filter(None, [name, call_text(arguments)]))
-        self._say(action.tool, what, action.reason or action.note)
-        self._show(1, target, _point_in(target.box, arguments.get("x"), arguments.get("y")) if target else None)
-        if self._step and self._begun:
-            self._await_enter(self._session.secrets.redact(f"{action.tool} {what}"))
-
-    def acted(self, action: Action, outcome: Outcome) -> None:
-        if outcome.halts:
-            self._boxes = []
-        mark, tone = ("✓", "good") if outcome.ok else ("✗", "bad")
-        self._say(mark, outcome.text, action.reason or action.note, tone)
-        onto = outcome.effect.to if outcome.effect and outcome.ok else None
-        self._show(0.5, point=onto and _point_in(onto.box))
-
-    def begin(self, task: str) -> None:
-        """What comes before, such as opening the start page, is not shown."""
-        self._begun, self._looks = True, 0
-        self._say("task", task)
-
-    def finish(self, result: Result) -> None:
-        self._boxes = []
-        tone = "good" if result.status == "done" else "bad"
-        self._say(result.status, result.answer or result.reason, result.reason if result.answer else "", tone)
-        if result.status != "error" and result.reason != "interrupted":
-            with suppress(BrowserUseError):  # the window was closed, which does not undo the result
-                self._show(2)
-
-    def remove(self) -> None:
-        if self._drawn:
-            with suppress(BrowserUseError):  # the browser has gone
-                self._session.evaluate(asset("overlay.js"), None)
-
-    def _say(self, verb: str, rest: str, run_in_thread: str = "", tone: str = "") -> None:
-        rest, run_in_thread = (self._session.secrets.redact(text)[:CAPTION_LENGTH] for text in (rest, run_in_thread))
-        self._caption = {"verb": verb, "rest": rest, "aside": run_in_thread, "tone": tone}
-
-    def _show(self, beats: float, target: Target | None = None, point: Point | None = None) -> None:
-        """Draw, and leave it standing for so many times the pace."""
-        if not (self._begun and self._session.started):
-            return
-        start, self._pointer = self._pointer, point or self._pointer
-        self._draw(target, start)
-        if self._video:
-            with suppress(ActionError):  # a dialog is open, or the page hangs: the last still stays
-                picture = capture(self._session, overlay=True, seconds=FRAME_SECONDS)
-                self._video.add(picture, beats * self._video_pace, start, self._pointer)
-        self._session.sleep(beats * self._pace)
-
-    def _draw(self, target: Target | None = None, start: Point | None = None) -> None:
-        glide = 1000 * min(GLIDE_SECONDS, self._pace * 0.7) if start else 0
-        environment = {
-            "css": asset("overlay.css"),
-            "look": self._looks,
-            "boxes": self._boxes,
-            "target": target and {"index": target.index, "box": target.box},
-            "caption": self._caption,
-            "pointer": {"from": start, "to": self._pointer, "ms": glide, "outline": POINTER},
-        }
-        self._drawn = True
-        self._session.evaluate(asset("overlay.js"), environment)
-
-    def _await_enter(self, coming: str) -> None:
-        line = "".join(c if c.isprintable() else " " for c in coming[:CAPTION_LENGTH])
-        print(f"Next: {line.strip()}. Press Enter.", end=" ", file=sys.stderr, flush=True)
-        self._step = bool(self._session.meanwhile(sys.stdin.readline))  # at the end of the input, the run goes on
-
-
-class Narrator(Watcher):
-    """Tells the overlay of the task and the ending, which are not actions."""
-
-    def __init__(self, overlay: Overlay) -> None:
-        self._overlay = overlay
-
-    def started(self, task: str, model: str) -> None:
-        self._overlay.begin(task)
-
-    def ended(self, result: Result) -> None:
-        self._overlay.finish(result)
+def _boxes_of(snapshot: Snapshot) -> list[Json]:
+    """Return the numbered boxes to draw. The script finds an element by its index, unless it is in a frame."""
+    boxes: list[Json] = []
+    for line in snapshot.shown:
+        if not isinstance(line, Element):
+            continue
+        if line.place.parent is None:
+            boxes.append({"index": line.index, "box": None})
+        elif line.distance == 0:
+            boxes.append({"index": line.index, "box": line.box})
+    return boxes
 
 
 def _point_in(box: Box, x: float | None = None, y: float | None = None) -> Point:
+    """Return the viewport position of a point in a box, by default its centre."""
     left, top, width, height = box
-    return left + (width / 2 if x is None else x), top + (height / 2 if y is None else y)
+    if x is None:
+        x = width / 2
+    if y is None:
+        y = height / 2
+    return left + x, top + y

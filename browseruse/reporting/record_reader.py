@@ -1,4 +1,4 @@
-"""Reading a record back, even that of a run that was killed in the middle of a line."""
+"""Reading a record, even that of a run that was killed in the middle of a line."""
 
 from __future__ import annotations
 
@@ -17,12 +17,13 @@ from browseruse.core.messages import Json, Usage
 from browseruse.core.tool import Status
 from browseruse.reporting.record_writer import FORMAT, VERSION
 
-MOST_MEGABYTES = 500
-_usage, _whole = TypeAdapter(Usage).validate_python, TypeAdapter(int).validate_python
+MAX_MEGABYTES = 500
 
 
 @dataclass
 class Call:
+    """One tool call, and its result."""
+
     tool: str
     arguments: Json
     ok: bool
@@ -33,8 +34,10 @@ class Call:
 
 @dataclass
 class Turn:
+    """One step: a request to the model, its reply and its calls. In a replay, one step of the flow."""
+
     number: int
-    messages: list[Json] = field(default_factory=list)  # the whole prompt; none in a replay
+    messages: list[Json] = field(default_factory=list)  # the whole prompt; empty in a replay
     tools: list[Json] = field(default_factory=list)
     reply: Any = None
     usage: Usage = field(default_factory=Usage)
@@ -44,6 +47,8 @@ class Turn:
 
 @dataclass
 class End:
+    """How a run ended. The fields are those of its Result."""
+
     status: Status
     answer: str
     output: Any
@@ -57,82 +62,119 @@ class End:
 
 @dataclass
 class Run:
+    """One recorded run."""
+
     task: str
     model: str
     time: datetime
     turns: list[Turn] = field(default_factory=list)
-    end: End | None = None  # None if the run was killed
+    end: End | None = None  # None if the run was killed, or is still going
 
 
-def read_record(path: Path) -> list[Run]:
-    """The runs in a record: one, or one for each question of a chat."""
+_as_int = TypeAdapter(int).validate_python
+_as_float = TypeAdapter(float).validate_python
+_as_usage = TypeAdapter(Usage).validate_python
+_as_call = TypeAdapter(Call).validate_python
+_as_end = TypeAdapter(End).validate_python
+
+
+def read_record(path: Path | str) -> list[Run]:
+    """Return the runs in a record: one, or one for each question of a chat.
+
+    Raises SetupError if the file cannot be read, is not a record, is damaged or is larger than 500 MB.
+    """
+    path = Path(path)
     try:
-        if path.stat().st_size > MOST_MEGABYTES * 1e6:
-            raise SetupError(f"{path} is larger than {MOST_MEGABYTES} MB, the most that a record may be")
-        return runs_of(_entries(path))
+        if path.stat().st_size > MAX_MEGABYTES * 1_000_000:
+            raise SetupError(f"{path} is larger than {MAX_MEGABYTES} MB, the most that a record may be")
+        return runs_of(_read_entries(path))
     except OSError as failure:
         raise SetupError(f"cannot read the record {path}: {failure.strerror}") from None
-    except (KeyError, TypeError, ValidationError) as fault:
-        what = (*fault.errors()[0]["loc"], "a number")[0] if isinstance(fault, ValidationError) else fault
-        raise SetupError(f"the record {path} is damaged: an entry has a missing or wrong field ({what})") from None
-
-
-def _entries(path: Path) -> Iterator[Json]:
-    begun = False
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
-            try:
-                entry = json.loads(line)
-            except ValueError:
-                entry = None
-            if not begun and not (isinstance(entry, dict) and entry.get("format") == FORMAT):
-                break
-            if not isinstance(entry, dict):
-                if any(rest.strip() for rest in file):
-                    raise SetupError(f"the record {path} is damaged: line {number} is not a JSON object")
-                return
-            if _whole(entry.get("version", VERSION)) > VERSION:
-                raise SetupError(f"{path} is a version {entry['version']} record: upgrade browseruse to read it")
-            begun = True
-            yield entry
-    if not begun:
-        raise SetupError(f"{path} is not a run record: those are the UTF-8 .jsonl files in .browseruse/")
+    except ValidationError as invalid:
+        location = invalid.errors()[0]["loc"]
+        raise _bad_field(path, location[0] if location else "a number") from None
+    except (KeyError, TypeError) as failure:
+        raise _bad_field(path, failure) from None
 
 
 def runs_of(entries: Iterable[Json]) -> list[Run]:
-    """Entries of an unknown kind are passed over, so that a version can gain some."""
+    """Put entries together into runs. Entries of an unknown kind are skipped, so that a version can gain some."""
     runs: list[Run] = []
     messages: list[Json] = []
     tools: list[Json] = []
     screenshot = ""  # it belongs to the call or the ending that follows it
-
-    def turn(entry: Json) -> Turn:
-        turns = runs[-1].turns
-        if not turns or turns[-1].number != _whole(entry["step"]):
-            turns.append(Turn(entry["step"]))
-        return turns[-1]
-
     for entry in entries:
         match entry["event"]:
             case "started":
                 runs.append(Run(entry["task"], entry["model"], entry["time"]))
                 tools = []
             case "asked":
-                messages, tools = messages[: _whole(entry["kept"])] + entry["messages"], entry.get("tools", tools)
-                turn(entry).messages, turn(entry).tools = messages, tools
+                kept = _as_int(entry["kept"])
+                messages = messages[:kept] + entry["messages"]
+                tools = entry.get("tools", tools)
+                turn = _turn_of(runs[-1], entry)
+                turn.messages = messages
+                turn.tools = tools
             case "replied":
-                turn(entry).reply, turn(entry).usage = entry["raw"] or entry["message"], _usage(entry["usage"])
+                turn = _turn_of(runs[-1], entry)
+                turn.reply = entry["raw"] or entry["message"]
+                turn.usage = _as_usage(entry["usage"])
             case "screenshot":
                 screenshot = entry["jpeg"]
             case "acted":
-                turn(entry).calls.append(TypeAdapter(Call).validate_python(entry | {"screenshot": screenshot}))
+                turn = _turn_of(runs[-1], entry)
+                turn.calls.append(_as_call({**entry, "screenshot": screenshot}))
                 screenshot = ""
             case "stepped":
-                turn(entry).seconds = TypeAdapter(float).validate_python(entry["seconds"])
-                turn(entry).usage = _usage(entry["usage"])
+                turn = _turn_of(runs[-1], entry)
+                turn.seconds = _as_float(entry["seconds"])
+                turn.usage = _as_usage(entry["usage"])
             case "ended":
-                runs[-1].end = TypeAdapter(End).validate_python(entry | {"screenshot": screenshot})
+                runs[-1].end = _as_end({**entry, "screenshot": screenshot})
                 screenshot = ""
     return runs
+
+
+def _turn_of(run: Run, entry: Json) -> Turn:
+    """Return the turn that an entry belongs to, and add it to the run if it is new."""
+    number = _as_int(entry["step"])
+    if not run.turns or run.turns[-1].number != number:
+        run.turns.append(Turn(number))
+    return run.turns[-1]
+
+
+def _read_entries(path: Path) -> Iterator[Json]:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
+        _, first_line = next(lines, (0, ""))
+        header = _parse_object(first_line)
+        if header is None or header.get("format") != FORMAT:
+            raise SetupError(f"{path} is not a run record: those are the UTF-8 .jsonl files in .browseruse/")
+        _check_version(path, header)
+        yield header
+        for number, line in lines:
+            entry = _parse_object(line)
+            if entry is None:
+                if next(lines, None) is None:  # the last line, cut short when the run was killed
+                    return
+                raise SetupError(f"the record {path} is damaged: line {number} is not a JSON object")
+            _check_version(path, entry)
+            yield entry
+
+
+def _parse_object(line: str) -> Json | None:
+    try:
+        value = json.loads(line)
+    except ValueError:
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def _check_version(path: Path, entry: Json) -> None:
+    version = _as_int(entry.get("version", VERSION))
+    if version > VERSION:
+        raise SetupError(f"{path} is a version {version} record: upgrade browseruse to read it")
+
+
+def _bad_field(path: Path, field_name: object) -> SetupError:
+    return SetupError(f"the record {path} is damaged: an entry has a missing or wrong field ({field_name})")

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image, ImageGrab, ImageSequence
 
 from browseruse import Agent
-from browseruse.actions.onlooker import Onlooker
 from browseruse.actions.session import Session
 from browseruse.core.errors import SetupError
+from browseruse.core.events import ActionStarted
 from browseruse.core.settings import Settings
 from browseruse.models.scripted import ScriptedModel
-from browseruse.reporting.stage import staged
+from browseruse.reporting.outputs import attach_outputs
 from browseruse.snapshots.drawing import MASK_INK, TARGET_INK
 from browseruse.tasks.run import run_task
 from tests.reporting.pictures import BOX_INK, CAPTION_INK, picture_of, surrounds, where
@@ -26,24 +26,15 @@ PAY = {"tool": "click", "on": "Pay", "reason": "The bill is due."}
 DONE = {"tool": "done", "answer": "Settled"}
 
 
-class Spy(Onlooker):
-    """Keeps what `see` gives just before each input."""
-
-    def __init__(self, see):
-        self.see, self.seen = see, []
-
-    def aiming(self, action, target):
-        self.seen.append(self.see())
-
-
 def play(session, steps, see=lambda: None, **shows):
+    """Run the steps. Return the model, and what `see` gave just before each input."""
     model = ScriptedModel(steps)
-    with staged(session, **shows) as stage:
-        session.onlookers.append(spy := Spy(see))
-        result = run_task(session, model, "Settle it", watchers=stage.watchers, reasons=stage.reasons)
+    seen = []
+    with attach_outputs(session, **shows) as outputs, session.events.on(ActionStarted, lambda _: seen.append(see())):
+        result = run_task(session, model, "Settle it", reasons=outputs.shows_reasons)
     assert result.status == "done", result.reason
     assert [act.outcome.text for step in result.steps for act in step.acts if not act.outcome.ok] == []
-    return model, spy.seen
+    return model, seen
 
 
 def drawn(session, selector):
@@ -118,8 +109,8 @@ def test_it_takes_no_click_and_no_focus(visit, page):
     session = visit(
         "<button style='position: fixed; inset: 0; width: 100%; height: 100%' onclick='hit = true'>Pay</button>"
     )
-    with staged(session, slow=0.01) as stage:
-        run_task(session, ScriptedModel([DONE]), "Settle it", watchers=stage.watchers)
+    with attach_outputs(session, slow=0.01):
+        run_task(session, ScriptedModel([DONE]), "Settle it")
         assert where(picture_of(page.screenshot()).crop((630, 665, 650, 675)), CAPTION_INK)
         page.mouse.click(640, 670)  # as a person would, on the caption
     assert page.evaluate("window.hit")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from browseruse.core.errors import SetupError
-from browseruse.core.events import Watcher
+from browseruse.core.events import CallFinished, EventStream, ModelAsked, RunStarted, Watcher
 from browseruse.core.messages import ToolCall
 from browseruse.core.result import Act
 from browseruse.core.tool import Arguments, Ending, Outcome, Tool
@@ -38,6 +38,14 @@ def play(folder, texts, budget=8000, watchers=()):
     return writer, model
 
 
+def started(writer):
+    """Return a stream that the writer follows, on which a run has started."""
+    events = EventStream()
+    writer.subscribe(events)
+    events.emit(RunStarted("t", "m"))
+    return events
+
+
 def test_holds_the_task_the_calls_and_the_ending(tmp_path):
     writer, _ = play(tmp_path / "new" / "records", ["one\u2028line"])
     [run] = read_record(writer.path)
@@ -62,10 +70,10 @@ def test_every_prompt_is_rebuilt_exactly_with_or_without_compaction(tmp_path, bu
 
 def test_a_message_that_is_shortened_in_place_is_written_again(tmp_path):
     writer, messages = RecordWriter(tmp_path), [{"role": "tool", "content": "long"}]
-    writer.started("t", "m")
-    writer.asked(1, messages, [])
+    events = started(writer)
+    events.emit(ModelAsked(1, messages, []))
     messages[0]["content"] = "short"
-    writer.asked(2, messages, [])
+    events.emit(ModelAsked(2, messages, []))
     assert [turn.messages[0]["content"] for turn in read_record(writer.path)[0].turns] == ["long", "short"]
 
 
@@ -105,9 +113,10 @@ def test_redacts_what_the_loop_does_not(tmp_path):
     redact.hide("tr0ub4dor&3", "PASSWORD")
     writer, picture = RecordWriter(tmp_path, redact), image_part(b"tr0ub4dor&3")
     messages = [{"role": "assistant", "reasoning_content": "it is tr0ub4dor&3"}, {"role": "user", "content": [picture]}]
-    writer.started("t", "m")
-    writer.asked(1, messages, [])
-    writer.acted(1, Act(ToolCall("click"), Outcome("half a pair \ud83d", effect=Effect([Path("tr0ub4dor&3.csv")]))))
+    events = started(writer)
+    events.emit(ModelAsked(1, messages, []))
+    outcome = Outcome("half a pair \ud83d", effect=Effect([Path("tr0ub4dor&3.csv")]))
+    events.emit(CallFinished(1, Act(ToolCall("click"), outcome)))
     assert "tr0ub" not in writer.path.read_text() and messages[0]["reasoning_content"] == "it is tr0ub4dor&3"
     [turn] = read_record(writer.path)[0].turns
     assert turn.messages == [{"role": "assistant", "reasoning_content": "it is {{PASSWORD}}"}, messages[1]]
@@ -149,7 +158,7 @@ def test_other_files_are_refused_with_the_cause(tmp_path, lines, complaint):
 def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(SetupError, match="BROWSERUSE_RECORDS"):
-        RecordWriter(tmp_path / "taken").started("t", "m")
+        started(RecordWriter(tmp_path / "taken"))
 
 
 @pytest.mark.parametrize(
