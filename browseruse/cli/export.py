@@ -14,8 +14,12 @@ MAX_TIMEOUT_SECONDS = 3600
 def add_arguments(parser: ArgumentParser) -> None:
     """Add the arguments of this command."""
     parser.add_argument("flow", type=Path, help="a file written by `run --save`, or by you")
-    parser.add_argument("-o", "--out", type=Path, metavar="FILE", help="such as test_login.py; without it, the test is printed")
-    parser.add_argument("--timeout", type=float, default=15, metavar="SECONDS", help="how long it waits for each target and outcome")
+    parser.add_argument(
+        "-o", "--out", type=Path, metavar="FILE", help="such as test_login.py; without it, the test is printed"
+    )
+    parser.add_argument(
+        "--timeout", type=float, default=15, metavar="SECONDS", help="how long it waits for each target and outcome"
+    )
     flags.add_variable_flags(parser)
 
 

@@ -10,18 +10,21 @@ from PIL import Image, ImageOps, ImageStat, UnidentifiedImageError
 from browseruse.core.errors import ActionError
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
-MOST_PIXELS = 64_000_000
+MAX_PIXELS = 64_000_000
+MID_GREY = 128
 
 
 def open_image(name: str, source: Path | BytesIO) -> Image.Image:
-    """Upright, in RGBA."""
-    too_large = ActionError(f"{name} is larger than the limit of {MOST_PIXELS // 1_000_000} megapixels")
+    """Return the image upright and in RGBA. Raises ActionError, which calls it `name`, if it cannot be read."""
+    too_large = ActionError(f"{name} is larger than the limit of {MAX_PIXELS // 1_000_000} megapixels")
     try:
         with Image.open(source, formats=FORMATS) as opened:
-            if opened.width * opened.height > MOST_PIXELS:
+            if opened.width * opened.height > MAX_PIXELS:
                 raise too_large
             upright = ImageOps.exif_transpose(opened)
-            return (upright.point(lambda level: level / 256) if upright.mode == "I;16" else upright).convert("RGBA")
+            if upright.mode == "I;16":  # converting would clip 16-bit levels instead of scaling them
+                upright = upright.point(lambda level: level / 256)
+            return upright.convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
@@ -31,9 +34,16 @@ def open_image(name: str, source: Path | BytesIO) -> Image.Image:
 
 
 def on_ground(image: Image.Image, size: tuple[int, int]) -> Image.Image:
-    """The image in the middle of an opaque ground, against which it can be seen."""
+    """Return the image centred on an opaque background: black if it is light and transparent, otherwise white."""
     alpha = image.getchannel("A")
-    light_on_clear = alpha.getextrema()[0] == 0 and ImageStat.Stat(image.convert("L"), alpha).median[0] > 128
-    ground = Image.new("RGB", size, "black" if light_on_clear else "white")
-    ground.paste(image, ((size[0] - image.width) // 2, (size[1] - image.height) // 2), alpha)
-    return ground
+    lowest_alpha, _ = alpha.getextrema()
+    colour = "white"
+    if lowest_alpha == 0:
+        brightness = ImageStat.Stat(image.convert("L"), alpha).median[0]
+        if brightness > MID_GREY:
+            colour = "black"
+    background = Image.new("RGB", size, colour)
+    left = (background.width - image.width) // 2
+    top = (background.height - image.height) // 2
+    background.paste(image, (left, top), alpha)
+    return background

@@ -12,27 +12,40 @@ if TYPE_CHECKING:
     from browseruse.browser.documents import Document
 
 Box = tuple[float, float, float, float]  # x, y, width and height, in the top viewport
-HREF_LENGTH = 70
-_FORGED = re.compile(r"^(\W{0,4}?)\[\s*(\d+)\s*\]|()\[\s*(\d+)\s*\](?=\s*<)")
+MAX_HREF_LENGTH = 70
+HEADER_PREFIXES = ("URL:", "Title:", "Tabs:")
+# "[3]" at the start of a text, or anywhere before "<", could be taken for an element's line.
+FAKE_INDEX = re.compile(r"^(?P<lead>\W{0,4}?)\[\s*(?P<first>\d+)\s*\]|\[\s*(?P<later>\d+)\s*\](?=\s*<)")
+UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 
 
 def defused(text: str) -> str:
-    """Page text that cannot pass for an element's line."""
-    return _FORGED.sub(lambda found: f"{found[1] or ''}({found[2] or found[4]})", text) if "[" in text else text
+    """Return page text with "[3]" changed to "(3)" wherever it could pass for an element's index."""
+    if "[" not in text:
+        return text
+    return FAKE_INDEX.sub(_in_parentheses, text)
 
 
 def quoted(text: str) -> str:
-    return re.sub("[\x85\u2028\u2029]", " ", defused(json.dumps(text, ensure_ascii=False)))
+    """Return page text in double quotes, escaped and on one line."""
+    escaped = json.dumps(text, ensure_ascii=False)
+    return UNICODE_LINE_BREAK.sub(" ", defused(escaped))
+
+
+def _in_parentheses(match: re.Match[str]) -> str:
+    if match["first"]:
+        return f"{match['lead']}({match['first']})"
+    return f"({match['later']})"
 
 
 @dataclass(frozen=True)
 class FrameRef:
-    """A document, and the frame element that holds it."""
+    """A document, and the frame element that holds it. The top document has no parent."""
 
     document: Document
     parent: FrameRef | None = None
     frame_id: str = ""
-    names: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # of the frames that lead to it, outermost first
 
 
 @dataclass(kw_only=True)
@@ -46,23 +59,33 @@ class _Line:
 
 @dataclass(kw_only=True)
 class Text(_Line):
+    """A line of text that cannot be operated."""
+
     text: str
     heading: bool = False
     covered: bool = False  # the label of an element under an overlay
-    remark: bool = False  # our own words, about a frame
+    remark: bool = False  # not the page's text, but a note of ours about a frame
 
     @property
     def words(self) -> str:
+        """The text that a reader sees."""
         return self.text
 
     @property
     def line(self) -> str:
+        """The line in a snapshot."""
         text = defused(self.text)
-        return f"# {text}" if self.heading else f" {text}" if text.startswith(("URL:", "Title:", "Tabs:")) else text
+        if self.heading:
+            return f"# {text}"
+        if text.startswith(HEADER_PREFIXES):  # indented, so that it cannot pass for the snapshot's header
+            return f" {text}"
+        return text
 
 
 @dataclass(kw_only=True)
 class Element(_Line):
+    """Something that can be operated, such as a link, a button or a field. Tools refer to it by `index`."""
+
     index: int
     tag: str
     role: str
@@ -74,29 +97,39 @@ class Element(_Line):
     href: str = ""
     options: list[str] = field(default_factory=list)
     more_options: int = 0
-    mark: list[str] = field(default_factory=list)  # what it stood for when it was read
+    mark: list[str] = field(
+        default_factory=list
+    )  # what identified it when it was read, to tell later if it has changed
     page_url: str = ""
 
     @property
     def frame(self) -> tuple[str, ...]:
+        """The names of the frames that it is in, outermost first."""
         return self.place.names
 
     @property
     def words(self) -> str:
+        """The label and the value, as a reader sees them."""
         return f"{self.label} {self.value}".strip()
 
     @property
     def name(self) -> str:
+        """How messages refer to it: `[3] <button> Save`."""
         return f"[{self.index}] <{self.tag}> {defused(self.label)}".rstrip()
 
     @property
     def line(self) -> str:
+        """The line in a snapshot."""
         return f"[{self.index}] {self.unnumbered}"
 
     @cached_property
     def unnumbered(self) -> str:
-        inside = [self.tag, *(f"{name}={quoted(value)}" for name, value in self.attributes.items()), *self.states]
-        parts = [f"<{' '.join(inside)}>", defused(self.label)]
+        """The line in a snapshot, without the index."""
+        attributes = [f"{name}={quoted(value)}" for name, value in self.attributes.items()]
+        opening_tag = " ".join([self.tag, *attributes, *self.states])
+        parts = [f"<{opening_tag}>"]
+        if self.label:
+            parts.append(defused(self.label))
         if self.value:
             parts.append(f"= {quoted(self.value)}")
         if self.options:
@@ -105,16 +138,20 @@ class Element(_Line):
             parts.append(f"(+{self.more_options} more)")
         if self.href:
             parts.append(f"→ {self._short_href()}")
-        return " ".join(filter(None, parts))
+        return " ".join(parts)
 
     def _short_href(self) -> str:
-        href, page = self.href, self.page_url.partition("#")[0]
-        site = "/".join(page.split("/")[:3])
-        if href.startswith(f"{page}#"):
-            href = href.removeprefix(page)
-        elif href.startswith(f"{site}/"):
-            href = href.removeprefix(site)
-        return defused(href if len(href) <= HREF_LENGTH else f"{href[:HREF_LENGTH]}…")
+        """Return the link's URL, relative to the page or its origin where possible."""
+        href = self.href
+        page_url, _, _ = self.page_url.partition("#")
+        origin = "/".join(page_url.split("/")[:3])
+        if href.startswith(f"{page_url}#"):
+            href = href.removeprefix(page_url)
+        elif href.startswith(f"{origin}/"):
+            href = href.removeprefix(origin)
+        if len(href) > MAX_HREF_LENGTH:
+            href = f"{href[:MAX_HREF_LENGTH]}…"
+        return defused(href)
 
 
 Line = Text | Element

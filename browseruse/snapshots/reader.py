@@ -1,4 +1,4 @@
-"""Reading a page: its top document, with each frame's lines put in where the frame stands."""
+"""Reading a page: its top document, with each frame's lines inserted at the frame's position."""
 
 from __future__ import annotations
 
@@ -17,14 +17,22 @@ from browseruse.core.messages import Json
 from browseruse.snapshots.lines import Element, FrameRef, Line, Text
 from browseruse.snapshots.page import Snapshot
 
-CHARACTERS_A_TOKEN = 2.5
-FRAME_SECONDS = 1.5
-MOST_FRAMES = 30
-NUMBERS_HELD = 1000  # for a frame whose reading may yet go through
+CHARACTERS_PER_TOKEN = 2.5
+FRAME_TIMEOUT_SECONDS = 1.5
+RETRY_SECONDS = 0.01
+MAX_FRAMES = 30
+MAX_FRAME_NAME_LENGTH = 60
+RESERVED_INDEXES = 1000  # for a frame that timed out, since its script may still run and number its elements
+
+OpenFrame = Callable[[], Document]
 
 
 def snapshot(page: Page, *, tokens: int = 2400, seconds: float = 15) -> str:
-    """The page as a model would see it, within a budget of `tokens`. Its elements get their `data-bread-id`."""
+    """Return the page as a model would see it, in at most `tokens` tokens.
+
+    Each numbered element gets its number as the attribute `data-bread-id`. Raises ActionError if the page is closed,
+    or does not answer within `seconds`.
+    """
     try:
         return str(read(connection_to(page), tokens, seconds))
     except Interrupted:
@@ -36,20 +44,32 @@ def snapshot(page: Page, *, tokens: int = 2400, seconds: float = 15) -> str:
 def read(
     connection: PageConnection, tokens: int, seconds: float, *, whole: bool = False, images: bool = False
 ) -> Snapshot:
-    """Raises Interrupted or Unanswered. A document that is replaced meanwhile is read afresh."""
+    """Read enough of the page around the viewport to fill `tokens`, or with `whole` all of it.
+
+    With `images`, pictures are numbered too. If the document is replaced meanwhile, the new one is read.
+    Raises Interrupted or Unanswered.
+    """
     deadline = time.monotonic() + seconds
-    options = {"enough": 0 if whole else int(tokens * CHARACTERS_A_TOKEN), "images": images}
     while True:
         try:
-            return _Reading(connection, options, deadline).snapshot(tokens)
+            return _SnapshotBuilder(connection, tokens, deadline, whole, images).build()
         except Gone:
             if time.monotonic() > deadline:
                 raise Unanswered from None
-            connection.runner.sleep(0.01)
+            connection.runner.sleep(RETRY_SECONDS)
 
 
 @dataclass
-class _View:
+class _Content:
+    """What the page script found in one document."""
+
+    document: Document
+    data: Json
+    frames: list[OpenFrame]  # one for each frame among its lines, in order
+
+
+@dataclass
+class _Placement:
     """How a document lies in the top viewport."""
 
     x: float = 0
@@ -60,103 +80,143 @@ class _View:
     covered: bool = False
 
 
-class _Reading:
-    def __init__(self, connection: PageConnection, options: Json, deadline: float) -> None:
-        self._connection, self._options, self._deadline = connection, options, deadline
-        self._page = Snapshot("")
-        self._passages = count(1)
+class _FrameUnreadable(Exception):
+    """A frame could not be read. The message is what the snapshot says in its place."""
 
-    def snapshot(self, tokens: int) -> Snapshot:
-        def read_top() -> tuple[Document, Json, list[Callable[[], Document]]]:
-            top = self._connection.documents.top()
-            if self._connection.numbered[0] is not top:
-                self._connection.numbered, self._connection.stalled = (top, 0), {}
-            return self._read(top)
 
-        document, data, frames = self._connection.runner.call(read_top, self._deadline - time.monotonic())
+class _SnapshotBuilder:
+    """One attempt at reading a page."""
+
+    def __init__(self, connection: PageConnection, tokens: int, deadline: float, whole: bool, images: bool) -> None:
+        self._connection = connection
+        self._deadline = deadline
+        self._whole = whole
+        self._options = {"enough": 0 if whole else int(tokens * CHARACTERS_PER_TOKEN), "images": images}
+        self._page = Snapshot("", budget=tokens)
+        self._passage_numbers = count(1)
+
+    def build(self) -> Snapshot:
+        content = self._connection.runner.call(self._read_top, self._deadline - time.monotonic())
         page = self._page
-        page.url, page.title, page.budget = data["url"], data["title"], tokens
-        page.above, page.below, page.height = data["above"], data["below"], data["height"]
-        page.lines = self._lines(FrameRef(document), data, frames, _View())
+        page.url = content.data["url"]
+        page.title = content.data["title"]
+        page.above = content.data["above"]
+        page.below = content.data["below"]
+        page.height = content.data["height"]
+        page.lines = self._lines_of(content, FrameRef(content.document), _Placement())
         return page
 
-    def _read(self, document: Document) -> tuple[Document, Json, list[Callable[[], Document]]]:
-        data, frames = document.read(self._options | {"next": self._connection.numbered[1]})
-        self._reserve(data["next"])
-        return document, data, frames
+    def _read_top(self) -> _Content:
+        top = self._connection.documents.top()
+        numbered_document, _ = self._connection.numbered
+        if numbered_document is not top:  # a new page, whose elements are numbered from 0
+            self._connection.numbered = (top, 0)
+            self._connection.stalled = {}
+        return self._read_document(top)
 
-    def _reserve(self, number: int) -> None:
-        top, following = self._connection.numbered
-        self._connection.numbered = (top, max(following, number))
+    def _read_document(self, document: Document) -> _Content:
+        _, next_index = self._connection.numbered
+        data, frames = document.read({**self._options, "next": next_index})
+        self._reserve_indexes_below(data["next"])
+        return _Content(document, data, frames)
 
-    def _lines(self, place: FrameRef, data: Json, frames: list[Callable[[], Document]], view: _View) -> list[Line]:
+    def _reserve_indexes_below(self, index: int) -> None:
+        top, next_index = self._connection.numbered
+        self._connection.numbered = (top, max(next_index, index))
+
+    def _lines_of(self, content: _Content, place: FrameRef, placement: _Placement) -> list[Line]:
+        """Turn the page script's data into lines, with boxes in the top viewport."""
         self._page.places.append(place)
-        self._page.partial |= bool(data.get("skipped"))
-        if data.get("focus") is not None:
-            self._page.focus = data["focus"]
+        if content.data.get("skipped"):
+            self._page.partial = True
+        if content.data.get("focus") is not None:
+            self._page.focus = content.data["focus"]
         lines: list[Line] = []
-        openers, passages = iter(frames), {0: 0}
-        for raw in data["lines"]:
+        frames = iter(content.frames)
+        passages = {0: 0}  # each document counts its passages from 1, so they are renumbered across the page
+        scale = placement.scale
+        for raw in content.data["lines"]:
             x, y, width, height = raw.pop("box")
-            scale = view.scale
-            if (passage := raw.pop("passage")) not in passages:
-                passages[passage] = next(self._passages)
-            common: Json = {
-                "box": (view.x + x * scale, view.y + y * scale, width * scale, height * scale),
+            passage = raw.pop("passage")
+            if passage not in passages:
+                passages[passage] = next(self._passage_numbers)
+            layout: Json = {
+                "box": (placement.x + x * scale, placement.y + y * scale, width * scale, height * scale),
                 "passage": passages[passage],
-                "distance": view.distance + raw.pop("distance"),
-                "floating": raw.pop("floating", False) or view.floating,
+                "distance": placement.distance + raw.pop("distance"),
+                "floating": raw.pop("floating", False) or placement.floating,
                 "restless": raw.pop("restless", False),
             }
-            covered = raw.pop("covered", False) or view.covered
-            if frame := raw.get("frame"):
-                origin = (view.x + frame["x"] * scale, view.y + frame["y"] * scale, scale * frame["scale"])
-                inner = _View(*origin, common["distance"], common["floating"], covered)
-                lines += self._frame(place, frame, next(openers), inner, common)
+            covered = raw.pop("covered", False) or placement.covered
+            frame = raw.get("frame")
+            if frame:
+                frame_placement = _Placement(
+                    x=placement.x + frame["x"] * scale,
+                    y=placement.y + frame["y"] * scale,
+                    scale=scale * frame["scale"],
+                    distance=layout["distance"],
+                    floating=layout["floating"],
+                    covered=covered,
+                )
+                lines += self._frame_lines(place, frame, next(frames), frame_placement, layout)
             elif "tag" not in raw:
-                lines.append(Text(**raw, **common))
+                lines.append(Text(**raw, **layout))
             elif not covered:
-                lines.append(Element(label=raw.pop("text"), place=place, page_url=self._page.url, **raw, **common))
-            elif words := f"{raw['text']} {raw.get('value', '')}".strip():
-                lines.append(Text(text=words, covered=True, **common))
+                label = raw.pop("text")
+                lines.append(Element(label=label, place=place, page_url=self._page.url, **raw, **layout))
+            else:  # an element under an overlay cannot be operated, so only its text is shown
+                text = f"{raw['text']} {raw.get('value', '')}".strip()
+                if text:
+                    lines.append(Text(text=text, covered=True, **layout))
         return lines
 
-    def _frame(
-        self, parent: FrameRef, frame: Json, opener: Callable[[], Document], view: _View, common: Json
+    def _frame_lines(
+        self, parent: FrameRef, frame: Json, open_frame: OpenFrame, placement: _Placement, layout: Json
     ) -> list[Line]:
-        def remark(state: str) -> Text:
-            return Text(text=f"({' '.join(filter(None, ['frame', frame['name'][:60]]))}{state})", remark=True, **common)
+        """Return a frame's lines, or a remark that says why there are none."""
+        name = frame["name"]
+        title = f"frame {name[:MAX_FRAME_NAME_LENGTH]}" if name else "frame"
+        try:
+            content = self._read_frame(parent.document, frame["id"], open_frame)
+        except _FrameUnreadable as problem:
+            return [Text(text=f"({title}: {problem})", remark=True, **layout)]
+        place = FrameRef(content.document, parent, frame["id"], (*parent.names, name))
+        lines = self._lines_of(content, place, placement)
+        if not lines:
+            return [Text(text=f"({title}: empty or still loading)", remark=True, **layout)]
+        if name:
+            lines.insert(0, Text(text=f"({title})", remark=True, **layout))
+        return lines
 
-        connection, key = self._connection, (parent.document, frame["id"])
-        if len(self._page.places) > MOST_FRAMES:
-            return [remark(": not read, for the page has too many")]
+    def _read_frame(self, parent: Document, frame_id: str, open_frame: OpenFrame) -> _Content:
+        """Read a frame's document. One that timed out is not asked again until it has answered."""
+        connection = self._connection
+        key = (parent, frame_id)
+        if len(self._page.places) > MAX_FRAMES:
+            raise _FrameUnreadable("not read, for the page has too many")
         if key in connection.stalled and not connection.stalled[key].done():
-            return [remark(": it does not answer")]
+            raise _FrameUnreadable("it does not answer")
         connection.stalled.pop(key, None)
 
-        def read_frame() -> tuple[Document, Json, list[Callable[[], Document]]]:
-            document = opener()
-            if (
-                key in connection.stalled
-            ):  # given up on meanwhile: the next numbers may be on their way to another frame
+        def open_and_read() -> _Content:
+            document = open_frame()
+            if key in connection.stalled:  # it timed out meanwhile, and another frame may be getting the next indexes
                 raise Gone
-            return self._read(document)
+            return self._read_document(document)
 
-        call = connection.runner.start(read_frame)
+        call = connection.runner.start(open_and_read)
+        timeout = self._deadline - time.monotonic()
+        if not self._whole:
+            timeout = min(timeout, FRAME_TIMEOUT_SECONDS)
         try:
-            left = self._deadline - time.monotonic()
-            document, data, frames = connection.runner.finish(
-                call, min(left, FRAME_SECONDS) if self._options["enough"] else left
-            )
+            content = connection.runner.finish(call, timeout)
         except Unanswered:
             connection.stalled[key] = call
-            self._reserve(connection.numbered[1] + NUMBERS_HELD)
-            return [remark(": it does not answer")]
+            _, next_index = connection.numbered
+            self._reserve_indexes_below(next_index + RESERVED_INDEXES)
+            raise _FrameUnreadable("it does not answer") from None
         except (Gone, Error):
-            return [remark(": not loaded")]
-        if data["url"].startswith("chrome-error:"):
-            return [remark(": it failed to load")]
-        lines = self._lines(FrameRef(document, parent, frame["id"], (*parent.names, frame["name"])), data, frames, view)
-        if not lines:
-            return [remark(": empty or still loading")]
-        return [remark(""), *lines] if frame["name"] else lines
+            raise _FrameUnreadable("not loaded") from None
+        if content.data["url"].startswith("chrome-error:"):
+            raise _FrameUnreadable("it failed to load")
+        return content
