@@ -15,7 +15,7 @@ from pydantic import Field
 from browseruse.actions.session import Session
 from browseruse.agent import in_event_loop
 from browseruse.core.errors import ActionError, SetupError
-from browseruse.core.events import Watcher
+from browseruse.core.events import Subscriber, Watcher
 from browseruse.core.settings import Settings
 from browseruse.core.tool import Arguments, Ending, Outcome, Tool
 from browseruse.core.toolbox import Toolbox
@@ -75,7 +75,7 @@ class Chat:
         tools: Iterable[ToolLike] = (),
         without: Iterable[str] = (),
         folder: Path | str | None = None,
-        watchers: Sequence[Watcher] = (),
+        watchers: Sequence[Watcher | Subscriber] = (),
         record: bool = False,
         **overrides: Any,
     ) -> None:

@@ -112,7 +112,7 @@ class Settings(BaseModel):
         texts = [value] if isinstance(value, str) else value
         if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
             return value  # pydantic reports the wrong type
-        hosts = []
+        hosts: list[str] = []
         for text in texts:
             names = text.replace(",", " ").split()
             # An empty entry stays, to be refused later. If it were dropped, every host would be allowed.

@@ -42,6 +42,7 @@ class Outcome:
     effect: Effect | None = None  # for a browser action
     ok: bool = True
     usage: Usage | None = None  # what the tool itself spent on a model
+    skipped: bool = False  # the call was not made, because of an earlier one or the time limit
 
     @classmethod
     def error(cls, why: str) -> Outcome:

@@ -56,7 +56,7 @@ class Toolbox:
                 skip = "the time is up" if late() else ""
                 continue
             for call in batch:
-                outcome = Outcome(f"skipped: {skip}", ok=False) if skip else self._attempt(call)
+                outcome = Outcome(f"skipped: {skip}", ok=False, skipped=True) if skip else self._attempt(call)
                 yield self._act(call, outcome)
                 if not skip and (outcome.ending or outcome.halts or not outcome.ok):
                     skip = "the page changed before this call" if outcome.halts else "an earlier call failed"

@@ -20,6 +20,7 @@ from browseruse.core.events import (
     RunFinished,
     RunStarted,
     StepFinished,
+    Subscriber,
     Watcher,
     watching,
 )
@@ -59,7 +60,7 @@ class Loop:
     history: History
     limits: Limits
     environment: Environment | None = None
-    watchers: Sequence[Watcher] = ()
+    watchers: Sequence[Watcher | Subscriber] = ()
     events: EventStream = field(default_factory=EventStream)
     steps: list[Step] = field(default_factory=list, init=False)
 

@@ -52,10 +52,11 @@ def _target_of(call: Call) -> Json | None:
 def _parts_of(message: Json) -> list[str]:
     """Return a message's texts and image URLs, and then its other fields as JSON."""
     content = message.get("content")
+    parts: list[str] = []
     if isinstance(content, list):
-        parts = [_text_of_part(part) for part in content]
-    else:
-        parts = [str(content or "")]
+        parts.extend(_text_of_part(part) for part in content)
+    elif content:
+        parts.append(str(content))
     other_fields = {key: value for key, value in message.items() if key not in ("role", "content")}
     if other_fields:
         parts.append(_format_json(other_fields))

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from browseruse.core.errors import ActionError, SetupError
-from browseruse.core.events import Watcher
+from browseruse.core.events import EventStream, RunFinished, RunStarted, Subscriber, Watcher, watching
 from browseruse.core.messages import Reply
 from browseruse.core.result import Result
 from browseruse.core.settings import Settings
@@ -45,7 +45,7 @@ def extract(
     settings: Settings | None = None,
     web: Web | None = None,
     secrets: SecretsLike = (),
-    watchers: Sequence[Watcher] = (),
+    watchers: Sequence[Watcher | Subscriber] = (),
     **overrides: Any,
 ) -> Result:
     """Read the page at `url` into `schema`: a pydantic model, a JSON Schema, or the path of a file that holds one.
@@ -61,9 +61,10 @@ def extract(
         reading = _Reading(reader.fetch(url), wanted)
     except ActionError as failure:
         result = Result("failed", reason=str(failure), url=url)
-        for watcher in watchers:
-            watcher.started(task, model.name)
-            watcher.ended(result)
+        events = EventStream()
+        with watching(events, watchers):
+            events.emit(RunStarted(task, model.name))
+            events.emit(RunFinished(result))
         return result
     finally:
         if web is None:

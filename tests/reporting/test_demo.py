@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from browseruse.cli.demo import ABOUT
+from browseruse.cli.demo import DESCRIPTIONS
 from browseruse.cli.scenarios import SCENARIOS
 from browseruse.models.scripted import ScriptedModel
 from browseruse.snapshots.drawing import TARGET_INK
@@ -13,7 +13,7 @@ from tests.support.provider import Provider
 
 
 def test_the_help_names_every_scenario():
-    assert list(ABOUT) == list(SCENARIOS)
+    assert list(DESCRIPTIONS) == list(SCENARIOS)
 
 
 @pytest.mark.timeout(900)
