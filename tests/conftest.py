@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ from browseruse_practice import PracticeSite
 
 from browseruse.actions.session import Session
 from browseruse.browser.launch import launch_options
+from browseruse.cli import main
 from browseruse.core.settings import Settings
 from tests.support.web import Web
 
@@ -70,3 +72,45 @@ def cli():
         return subprocess.run(command, env=env, input=stdin, capture_output=True, encoding="utf-8", timeout=timeout)
 
     return cli
+
+
+@pytest.fixture
+def cli_in_process(monkeypatch, capsys):
+    """Like `cli`, without the cost of a new Python. For commands whose browser, if any, is started by an Agent."""
+
+    def cli_in_process(*words, env=None):
+        for name, value in (env or {}).items():
+            monkeypatch.setenv(name, value)
+        exit_code = main([str(word) for word in words])
+        return subprocess.CompletedProcess(words, exit_code, *capsys.readouterr())
+
+    return cli_in_process
+
+
+@pytest.fixture(scope="session")
+def display():
+    """The name of an X display of our own."""
+    if not shutil.which("Xvfb"):
+        pytest.skip("needs Xvfb")
+    reading, writing = os.pipe()
+    command = ["Xvfb", "-displayfd", str(writing), "-screen", "0", "1400x1000x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, pass_fds=[writing], stderr=subprocess.DEVNULL) as server, open(reading) as told:
+        os.close(writing)
+        yield f":{told.readline().strip()}"
+        server.terminate()
+
+
+@pytest.fixture
+def open_report(context):
+    """open_report(file, width) gives a Page that shows it, with all that is folded unfolded."""
+
+    def open_report(file, width=1280):
+        page = context.new_page()
+        page.asked_for = []
+        page.on("request", lambda request: page.asked_for.append(request.url))
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(file.resolve().as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        return page
+
+    return open_report

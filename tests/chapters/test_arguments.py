@@ -7,7 +7,6 @@ import pytest
 from browseruse import ScriptedModel
 from tests.chapters import runner
 from tests.chapters.runner import MAINS
-from tests.reporting.conftest import display  # noqa: F401 - a fixture
 from tests.support.provider import Provider, Server, error
 
 BELL = "<title>Tower</title><button onclick=\"document.title = this.textContent = 'Rung'\">Bell</button>"
@@ -41,7 +40,7 @@ def test_research_starts_from_the_readers_url(web):
     assert "done: At noon [1]." in ran.output, ran.output + ran.errors
 
 
-def test_headed_shows_a_browser_or_says_why_not(display):  # noqa: F811
+def test_headed_shows_a_browser_or_says_why_not(display):
     ran = runner.run(MAINS["ch01"], "Buy a poster", "--headed", "--url", "/shop", env={"DISPLAY": display})
     assert "Task: Buy a poster" in ran.output and "Title: Shop prices" in ran.output
     for chapter in ("ch01", "ch06"):

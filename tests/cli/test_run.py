@@ -38,7 +38,7 @@ def test_a_person_can_be_the_model(cli, site):
     assert "[1] <a> Login → /login" in run.stderr
 
 
-def test_it_adds_a_user_in_a_real_django_admin(cli):
+def test_it_adds_a_user_in_a_real_django_admin(cli_in_process):
     with DjangoAdmin() as admin:
         script = [
             {"tool": "type_text", "on": "Username", "text": admin.username},
@@ -53,7 +53,7 @@ def test_it_adds_a_user_in_a_real_django_admin(cli):
         with Provider(ScriptedModel(script)) as provider:
             env = provider.env | {"ADMIN_PASSWORD": admin.password}
             flags = ["--url", admin.url, "--secret", "ADMIN_PASSWORD", "--expect", "added successfully"]
-            run = cli("run", "Add the user ada", *flags, env=env)
+            run = cli_in_process("run", "Add the user ada", *flags, env=env)
         assert run.returncode == 0, run.stderr
         assert admin.query("select username from auth_user where not is_superuser") == [("ada",)]
         assert admin.password not in json.dumps(provider.requests) + run.stderr
@@ -72,8 +72,8 @@ def test_doctor_tries_the_browser_and_the_model(cli):
     assert "BROWSERUSE_BROWSER" in checks["browser"]["detail"]
 
 
-def test_a_set_up_error_is_one_line(cli):
-    run = cli("run", "Look", "--model", "manual", "--var", "name", "--json")
+def test_a_set_up_error_is_one_line(cli_in_process):
+    run = cli_in_process("run", "Look", "--model", "manual", "--var", "name", "--json")
     assert (run.returncode, json.loads(run.stdout)["status"]) == (2, "error")
     assert run.stderr == "error: --var name has no value: write --var NAME=VALUE\n"
 
@@ -105,14 +105,24 @@ def test_a_full_disk_is_one_line(monkeypatch, capsys):
     assert capsys.readouterr().err == f"error: [Errno {errno.ENOSPC}] No space left on device\n"
 
 
-def test_the_version_is_printed(cli):
-    assert cli("--version").stdout == f"browseruse {version('browseruse')}\n"
+def test_the_version_is_printed(cli_in_process):
+    assert cli_in_process("--version").stdout == f"browseruse {version('browseruse')}\n"
 
 
-@pytest.mark.parametrize("words", [[], *([name] for name in COMMANDS)], ids=str)
-def test_help_loads_nothing_heavy(words):
-    command = [sys.executable, "-X", "importtime", "-m", "browseruse", *words, "--help"]
-    run = subprocess.run(command, capture_output=True, text=True, check=True)
-    loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
-    assert "usage: browseruse" in run.stdout
+PRINT_EVERY_HELP = """
+import contextlib, sys
+from browseruse.cli import COMMANDS, main
+
+for words in [[], *([name] for name in COMMANDS)]:
+    with contextlib.suppress(SystemExit):
+        main([*words, "--help"])
+print(*sys.modules, file=sys.stderr)
+"""
+
+
+def test_help_loads_nothing_heavy():
+    run = subprocess.run([sys.executable, "-c", PRINT_EVERY_HELP], capture_output=True, text=True, check=True)
+    loaded = set(run.stderr.split())
+    assert run.stdout.count("usage: browseruse") == 1 + len(COMMANDS)
+    assert "browseruse.cli.run" in loaded
     assert not loaded & {"playwright", "openai", "pydantic", "rich"}

@@ -16,7 +16,7 @@ from browseruse.models.scripted import ScriptedModel
 from browseruse.reporting.outputs import attach_outputs
 from browseruse.snapshots.drawing import MASK_INK, TARGET_INK
 from browseruse.tasks.run import run_task
-from tests.reporting.pictures import BOX_INK, CAPTION_INK, picture_of, surrounds, where
+from tests.support.pictures import BOX_INK, CAPTION_INK, picture_of, surrounds, where
 
 PAGE = """<style>
 button { position: absolute; left: 600px; width: 100px; height: 40px; background: #0f0; border: 0 }</style>
@@ -67,8 +67,8 @@ def test_a_headed_window_shows_the_boxes_the_target_and_the_caption(display, mon
     assert where(screen.crop((0, button[3] + 300, screen.width, screen.height)), CAPTION_INK, 2)
 
 
-def test_with_no_display_it_says_so(cli):
-    run = cli("demo", "--scripted", "--headed", env={"DISPLAY": "", "WAYLAND_DISPLAY": ""})
+def test_with_no_display_it_says_so(cli_in_process):
+    run = cli_in_process("demo", "--scripted", "--headed", env={"DISPLAY": "", "WAYLAND_DISPLAY": ""})
     assert run.returncode == 2
     assert run.stderr.splitlines()[-1].startswith("error: there is no display")
 

@@ -168,11 +168,11 @@ def test_a_folder_that_cannot_be_made_names_the_setting(tmp_path):
         (["extract", "{url}", "--schema", "schema.json", "--allow", "127.0.0.1"], {"tool": "record", "name": "Ada"}),
     ],
 )
-def test_ask_and_extract_keep_a_record_too(cli, web, command, call):
+def test_ask_and_extract_keep_a_record_too(cli_in_process, web, command, call):
     Path("schema.json").write_text('{"type": "object", "properties": {"name": {"type": "string"}}}')
     url = web.add("/", "<article><p>" + "The press was founded by Ada, who set all its type herself. " * 20)
     with Provider(ScriptedModel([call])) as provider:
-        done = cli(*(word.format(url=url) for word in command), env=provider.env)
+        done = cli_in_process(*(word.format(url=url) for word in command), env=provider.env)
     [run] = read_record(*Path(".browseruse").iterdir())
     assert run.turns[0].messages == provider.requests[0]["messages"]
     assert run.turns[0].calls[0].ok and run.end, done.stderr

@@ -12,10 +12,10 @@ from browseruse.core.events import Watcher
 from browseruse.models.replies import text_of
 from browseruse.models.scripted import ScriptedModel
 from browseruse.snapshots.drawing import TARGET_INK
-from tests.reporting.pictures import picture_of, surrounds, where
+from tests.support.pictures import picture_of, surrounds, where
 from tests.support.provider import Provider
 
-VERSION_1 = Path(__file__).parents[1] / "reporting" / "version-1.jsonl"
+VERSION_1 = Path(__file__).with_name("version-1.jsonl")
 REPORT = Path("report.html")
 PAGE = """<style>
 button { position: absolute; left: 600px; top: 200px; width: 100px; height: 40px; background: #0f0 }</style>
@@ -159,11 +159,11 @@ def test_mistakes_are_named_and_lose_nothing(capsys, words, complaint):
     assert Path("a").read_bytes() == VERSION_1.read_bytes()
 
 
-def test_verbose_shows_live_what_the_record_holds(cli, web):
+def test_verbose_shows_live_what_the_record_holds(cli_in_process, web):
     model = ScriptedModel([{"tool": "type_text", "on": "Code", "text": "{{PIN}}"}, DONE])
     with Provider(model) as provider:
         env = provider.env | {"PIN": "tiger-4471"}
-        run = cli("run", "Enter the code", "--url", web.add("/", PAGE), "--secret", "PIN", "-v", env=env)
+        run = cli_in_process("run", "Enter the code", "--url", web.add("/", PAGE), "--secret", "PIN", "-v", env=env)
     [record] = Path(".browseruse").iterdir()
     entries = list(map(json.loads, record.read_text(encoding="utf-8").splitlines()))
     assert [each["event"] for each in entries] == ["started", *["asked", "replied", "acted", "stepped"] * 2, "ended"]

@@ -98,15 +98,15 @@ def test_numbers_stay_with_their_elements_and_are_not_reused(visit, page):
 
 
 def test_a_long_page_is_cut_around_the_viewport_and_can_be_searched(visit, page):
-    rows = "".join(f"<tr><td>Parcel {n}<td><button onclick='sent={n}'>Send</button>" for n in range(1500))
+    rows = "".join(f"<tr><td>Parcel {n}<td><button onclick='sent={n}'>Send</button>" for n in range(500))
     session = visit(f"<table>{rows}</table>")
     view = session.look()
-    assert count_tokens(view) <= 2400 and "Parcel 0" in view and "Parcel 1341" not in view and "More below" in view
-    found = do(session, "extract_text", query="Parcel 1341")
+    assert count_tokens(view) <= 2400 and "Parcel 0" in view and "Parcel 341" not in view and "More below" in view
+    found = do(session, "extract_text", query="Parcel 341")
     session.perform("click", index=int(re.search(r"\[(\d+)\] <button> Send", found)[1]))
-    assert page.evaluate("sent") == 1341
+    assert page.evaluate("sent") == 341
     view = session.look()
-    assert "Parcel 1341" in view and "More above" in view and "Parcel 0" not in view
+    assert "Parcel 341" in view and "More above" in view and "Parcel 0" not in view
 
 
 def test_page_text_cannot_pass_for_an_element(visit):

@@ -8,7 +8,7 @@ from browseruse import Agent
 from browseruse.models.replies import images_of
 from browseruse.models.scripted import ScriptedModel
 from browseruse.snapshots.drawing import INKS
-from tests.reporting.pictures import picture_of, surrounds, where
+from tests.support.pictures import picture_of, surrounds, where
 from tests.support.provider import Provider, Server, error
 
 BUTTON = "<button style='position: absolute; left: 300px; top: 200px; width: 100px; height: 40px'>Pay</button>"

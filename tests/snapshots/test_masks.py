@@ -4,7 +4,7 @@ import pytest
 
 from browseruse.actions.screenshot import screenshot
 from browseruse.snapshots.drawing import MASK_INK
-from tests.reporting.pictures import picture_of, where
+from tests.support.pictures import picture_of, where
 from tests.support.web import do
 
 SECRET = "tiger&lily 4471"

@@ -8,7 +8,7 @@ from browseruse.cli.demo import DESCRIPTIONS
 from browseruse.cli.scenarios import SCENARIOS
 from browseruse.models.scripted import ScriptedModel
 from browseruse.snapshots.drawing import TARGET_INK
-from tests.reporting.pictures import picture_of, where
+from tests.support.pictures import picture_of, where
 from tests.support.provider import Provider
 
 
@@ -24,23 +24,23 @@ def test_with_no_key_the_built_in_model_logs_in(cli):
     assert run.stdout == "The page says: Signed in as alice\n"
 
 
-def test_form_runs_headed_on_a_script_that_is_named_as_one(cli, display):
-    run = cli("demo", "form", "--headed", "--slow", "0.01", env={"DISPLAY": display})
+def test_form_runs_on_a_script_that_is_named_as_one(cli_in_process):
+    run = cli_in_process("demo", "form", "--slow", "0.01")
     assert run.returncode == 0, run.stderr
     assert "Using a scripted model" in run.stderr
     assert f"it holds the saying of Ada Quill, as {run.stdout.split()[-1]}." in run.stderr
 
 
-def test_find_uses_the_model_that_is_set(cli):
+def test_find_uses_the_model_that_is_set(cli_in_process):
     with Provider(ScriptedModel(SCENARIOS["find"].script)) as provider:
-        run = cli("demo", "find", "--json", env=provider.env)
+        run = cli_in_process("demo", "find", "--json", env=provider.env)
     assert json.loads(run.stdout)["output"] == {"text": "Lend the good umbrella.", "tags": ["friendship"]}
     assert run.returncode == 0 and len(provider.requests) == 2
 
 
-def test_a_model_that_only_claims_the_login_fails(cli):
+def test_a_model_that_only_claims_the_login_fails(cli_in_process):
     with Provider(ScriptedModel([{"tool": "done", "answer": "Signed in as alice"}] * 3)) as provider:
-        run = cli("demo", env=provider.env)
+        run = cli_in_process("demo", env=provider.env)
     assert run.returncode == 1 and "Confirmed" not in run.stderr
 
 
