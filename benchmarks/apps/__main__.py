@@ -22,33 +22,61 @@ from browseruse.core.settings import Settings
 
 # Each has serve(folder, password), two sets of OTHER_VALUES, state(folder) and wanted(values).
 APPS = {"dokuwiki": dokuwiki, "jupyterlab": jupyterlab, "swagger": swagger}
+WAYS = ("replay", "exported test")
 FLOWS = Path(__file__).with_name("flows")
 PASSWORD = secrets.token_urlsafe(12)
 CONFTEST = "import pytest\n\n@pytest.fixture(scope='session')\ndef browser_type_launch_args():\n    return {!r}\n"
 
 
 def commands(way: str, flow: Path, origin: str, values: dict[str, str], folder: Path) -> list[list[str]]:
-    given = [str(flow), *(f"--var={name}={value}" for name, value in values.items())]
+    """Return the commands that do the job in one of the WAYS."""
+    variable_flags = [f"--var={name}={value}" for name, value in values.items()]
     if way == "replay":
-        return [["browseruse", "replay", *given, "--url", origin]]
+        return [["browseruse", "replay", str(flow), *variable_flags, "--url", origin]]
     with sync_playwright() as playwright:  # the test gets the browser that browseruse would take
-        (folder / "conftest.py").write_text(CONFTEST.format(launch_options(playwright.chromium, Settings.load())))
-    return [["browseruse", "export", *given, "-o", "test_job.py"], ["pytest", "test_job.py", "--base-url", origin]]
+        options = launch_options(playwright.chromium, Settings.load())
+    (folder / "conftest.py").write_text(CONFTEST.format(options))
+    return [
+        ["browseruse", "export", str(flow), *variable_flags, "-o", "test_job.py"],
+        ["pytest", "test_job.py", "--base-url", origin],
+    ]
 
 
-def fault_of(app: ModuleType, flow: Path, way: str, values: dict[str, str]) -> str:
-    """Do the job in a fresh copy of the application. Gives what went wrong, if anything did."""
-    with tempfile.TemporaryDirectory() as name, app.serve(folder := Path(name), PASSWORD) as origin:
-        for command in commands(way, flow, origin, values, folder):
-            env = os.environ | {"PASSWORD": PASSWORD}
-            run = subprocess.run([sys.executable, "-m", *command], cwd=folder, env=env, capture_output=True, text=True)
-            if run.returncode:
-                return run.stdout + run.stderr
-        state, wanted = app.state(folder), app.wanted(values)
-        return "" if state == wanted else f"it holds {state}\n     not {wanted}"
+def try_job(app: ModuleType, flow: Path, way: str, values: dict[str, str]) -> str | None:
+    """Do the job in a fresh copy of the application. Return what went wrong, or None."""
+    env = {**os.environ, "PASSWORD": PASSWORD}
+    with tempfile.TemporaryDirectory() as folder_name:
+        folder = Path(folder_name)
+        with app.serve(folder, PASSWORD) as origin:
+            for command in commands(way, flow, origin, values, folder):
+                words = [sys.executable, "-m", *command]
+                process = subprocess.run(words, cwd=folder, env=env, capture_output=True, text=True)
+                if process.returncode != 0:
+                    return f"{process.stdout}{process.stderr}exit code {process.returncode}"
+            state = app.state(folder)
+    wanted = app.wanted(values)
+    return None if state == wanted else f"it holds {state}\n     not {wanted}"
+
+
+def try_apps(names: list[str]) -> int:
+    """Do each application's job in each way, print how it went, and return the exit code."""
+    passed = 0
+    for name in names:
+        app = APPS[name]
+        for way, values in zip(WAYS, app.OTHER_VALUES, strict=True):
+            problem = try_job(app, FLOWS / f"{name}.yaml", way, values)
+            if problem is None:
+                passed += 1
+                print(f"ok {name:<11} {way}", flush=True)
+            else:
+                print(f"-- {name:<11} {way}\n{problem}", flush=True)
+    total = len(names) * len(WAYS)
+    print(f"{passed} of {total} runs left the right state")
+    return 0 if passed == total else 1
 
 
 def serve(app: ModuleType) -> None:
+    """Serve an application until Ctrl+C."""
     with tempfile.TemporaryDirectory() as folder, app.serve(Path(folder), PASSWORD) as origin:
         print(f"{origin} keeps its data in {folder} until Ctrl+C\nexport PASSWORD={PASSWORD}", flush=True)
         with suppress(KeyboardInterrupt):
@@ -56,25 +84,22 @@ def serve(app: ModuleType) -> None:
 
 
 def main() -> int:
+    """Run the command, and return its exit code."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.apps", description=__doc__)
     parser.add_argument("apps", nargs="*", help=f"of {', '.join(APPS)}; all if none is named")
     parser.add_argument("--serve", choices=APPS, help="only start this one, to try it yourself")
-    args, faults = parser.parse_args(), []
-    if unknown := set(args.apps) - set(APPS):
-        parser.error(f"there is no application {', '.join(sorted(unknown))}")
+    args = parser.parse_args()
+    for name in args.apps:
+        if name not in APPS:
+            parser.error(f"there is no application {name}")
     try:
         if args.serve:
             serve(APPS[args.serve])
             return 0
-        for name in args.apps or APPS:
-            for way, values in zip(("replay", "exported test"), APPS[name].OTHER_VALUES, strict=True):
-                faults.append(fault := fault_of(APPS[name], FLOWS / f"{name}.yaml", way, values))
-                print(f"{'--' if fault else 'ok'} {name:<11} {way}\n{fault}".rstrip(), flush=True)
+        return try_apps(args.apps or list(APPS))
     except BrowserUseError as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 2
-    print(f"{faults.count('')} of {len(faults)} runs left the right state")
-    return int(any(faults))
 
 
 if __name__ == "__main__":

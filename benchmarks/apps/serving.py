@@ -14,39 +14,44 @@ from pathlib import Path
 from browseruse.core.errors import SetupError
 
 INSTALLED = Path(sys.prefix, "apps")  # where `make apps` puts what is not Debian's
-PATIENCE = 120
+START_SECONDS = 120
+STOP_SECONDS = 30
+POLL_SECONDS = 0.2
+MAX_LOG_LENGTH = 2000
 
 
 def installed(path: Path) -> Path:
+    """Return the path, or raise SetupError if it does not exist."""
     if not path.exists():
         raise SetupError(f"{path} is missing: `make apps` installs it")
     return path
 
 
 def free_port() -> int:
+    """Return a port on which nothing listens."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return int(listener.getsockname()[1])
 
 
 @contextmanager
 def running(command: Sequence[object], port: int, folder: Path, **env: str) -> Iterator[str]:
-    """Gives the server's origin once it listens."""
+    """Start a server, yield its origin once it listens, and stop it afterwards."""
     log = folder / "server.log"
     with log.open("w") as out:
         server = subprocess.Popen(
             list(map(str, command)), cwd=folder, env=os.environ | env, stdin=subprocess.DEVNULL, stdout=out, stderr=out
         )
     try:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + START_SECONDS
         while not _listens(port):
             if server.poll() is not None or time.monotonic() > deadline:
-                raise SetupError(f"{command[0]} did not start:\n{log.read_text()[-2000:]}")
-            time.sleep(0.2)
+                raise SetupError(f"{command[0]} did not start:\n{log.read_text()[-MAX_LOG_LENGTH:]}")
+            time.sleep(POLL_SECONDS)
         yield f"http://127.0.0.1:{port}"
     finally:
         server.terminate()
         try:
-            server.wait(30)
+            server.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
             server.kill()
 

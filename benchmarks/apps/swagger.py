@@ -28,8 +28,11 @@ START = """window.onload = () => SwaggerUIBundle({
 
 
 class Api(SimpleHTTPRequestHandler):
+    """Serves Swagger UI's files, and the API under /api/."""
+
     def __init__(self, *args: Any, store: Path, key: str) -> None:
-        self.store, self.key = store, key
+        self.store = store
+        self.key = key
         super().__init__(*args, directory=str(INSTALLED / "swagger"))
 
     def do_GET(self) -> None:
@@ -44,31 +47,36 @@ class Api(SimpleHTTPRequestHandler):
 
     def do_POST(self) -> None:
         try:
-            status, body = self.outcome()
-        except (ValueError, KeyError, TypeError) as fault:
-            status, body = 400, {"problem": repr(fault)}
+            status, body = self.call_api()
+        except (ValueError, KeyError, TypeError) as failure:
+            status = 400
+            body = {"problem": repr(failure)}
         self.answer(status, json.dumps(body), "application/json")
 
     do_PATCH = do_POST
 
-    def outcome(self) -> tuple[int, object]:
-        books, url = json.loads(self.store.read_text()), urlsplit(self.path)
+    def call_api(self) -> tuple[int, object]:
+        """Carry out the request, and return the status and the data of its response."""
+        books = json.loads(self.store.read_text())
+        url = urlsplit(self.path)
         query = {name: values[0] for name, values in parse_qs(url.query).items()}
-        if (self.command, url.path) == ("GET", "/api/books"):
+        if self.command == "GET" and url.path == "/api/books":
             return 200, [book for book in books if query.get("author") in (None, book["author"])]
         if self.headers["X-API-Key"] != self.key:
             return 401, {"problem": "wrong key"}
-        if (self.command, url.path) == ("POST", "/api/books"):
+        book_path = re.fullmatch(r"/api/books/(\d+)", url.path)
+        if self.command == "POST" and url.path == "/api/books":
             given = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             book = {"id": len(books) + 1, "title": given["title"], "author": given["author"], "status": "available"}
             books.append(book)
-        elif (found := re.fullmatch(r"/api/books/(\d+)", url.path)) and 0 < int(found[1]) <= len(books):
-            book = books[int(found[1]) - 1]
+        elif book_path and 0 < int(book_path[1]) <= len(books):
+            book = books[int(book_path[1]) - 1]
             book["status"] = query["status"]
         else:
             return 404, {"problem": "no such book"}
         self.store.write_text(json.dumps(books))
-        return 201 if self.command == "POST" else 200, book
+        status = 201 if self.command == "POST" else 200
+        return status, book
 
     def answer(self, status: int, body: str, kind: str) -> None:
         self.send_response(status)
@@ -82,8 +90,10 @@ class Api(SimpleHTTPRequestHandler):
 
 @contextmanager
 def serve(folder: Path, password: str) -> Iterator[str]:
+    """Serve the application with its data in `folder`, and yield its origin."""
     installed(INSTALLED / "swagger/index.html")
-    (store := folder / "books.json").write_text(json.dumps(BOOKS))
+    store = folder / "books.json"
+    store.write_text(json.dumps(BOOKS))
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Api, store=store, key=password)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
@@ -99,8 +109,10 @@ OTHER_VALUES = [
 
 
 def state(folder: Path) -> object:
+    """Return the books that the API holds."""
     return json.loads((folder / "books.json").read_text())
 
 
 def wanted(values: dict[str, str]) -> object:
+    """Return what `state` must be after the job was done with these values."""
     return [*BOOKS, {"id": len(BOOKS) + 1, **values}]

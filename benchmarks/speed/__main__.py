@@ -5,44 +5,51 @@ import sys
 
 from benchmarks.speed import batch, form, growth, publish, replay, snapshot, startup
 from benchmarks.speed.figures import Row, table
-from benchmarks.speed.rig import Spoiled
+from benchmarks.speed.rig import BenchmarkError
 
 PARTS = {"snapshot": snapshot, "form": form, "replay": replay, "growth": growth, "startup": startup, "batch": batch}
 
 
-def main() -> int:
+def parse_arguments() -> argparse.Namespace:
+    """Read the command line."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
-    parser.add_argument("--runs", type=int, default=3, metavar="N", help="take the median of N runs (3)")
+    parser.add_argument("--runs", type=int, default=3, metavar="N", help="take the median of N runs (default: 3)")
     parser.add_argument("--write", action="store_true", help="rewrite the figures and the chart in docs/")
     args = parser.parse_args()
-    if unknown := [part for part in args.parts if part not in PARTS]:
-        parser.error(f"there is no part {unknown[0]}: choose from {', '.join(PARTS)}")
+    for part in args.parts:
+        if part not in PARTS:
+            parser.error(f"there is no part {part}: choose from {', '.join(PARTS)}")
     if args.runs < 1:
         parser.error("--runs must be 1 or more")
+    return args
 
-    parts, machine = list(dict.fromkeys(args.parts or PARTS)), publish.machine()
+
+def main() -> int:
+    """Measure the chosen parts and print their tables. Return 1 if a part gave no figures."""
+    args = parse_arguments()
+    parts = list(dict.fromkeys(args.parts or PARTS))
+    machine = publish.machine()
     results: dict[str, list[Row]] = {}
     captions: dict[str, str] = {}
     for part in parts:
         print(f"\n## {part}\n", flush=True)
         try:
             results[part] = PARTS[part].measure(args.runs)
-        except Spoiled as why:
-            print(f"No figures: {why}", file=sys.stderr)
+        except BenchmarkError as error:
+            print(f"No figures: {error}", file=sys.stderr)
             continue
         runs = "One run" if args.runs == 1 or part == "batch" else f"Medians of {args.runs} runs"
         captions[part] = f"{runs} on {machine}."
         print(table(results[part]), flush=True)
-    goals = [goal.met for rows in results.values() for row in rows for goal in row.goals]
-    print(f"\n{sum(goals)} of {len(goals)} goals met, on {machine}.")
+    print(f"\nMeasured on {machine}.")
     if args.write:
         publish.write(results, captions)
-    return int(len(results) < len(parts))
+    return 0 if len(results) == len(parts) else 1
 
 
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except Spoiled as why:
-        sys.exit(str(why))
+    except BenchmarkError as error:
+        sys.exit(str(error))

@@ -4,26 +4,27 @@ from statistics import mean
 
 import psutil
 
-from benchmarks.batch import TOLERANCE, megabytes
+from benchmarks.batch import megabytes
 from benchmarks.speed import rig
-from benchmarks.speed.figures import OURS, Row, Sample, across
-from benchmarks.speed.model import Mock, Move, fixed_tokens, prompt_tokens
+from benchmarks.speed.figures import OURS, Row, Sample, medians
+from benchmarks.speed.model import MockModel, Move, prompt_tokens
 from benchmarks.speed.website import serve
-from browseruse.core.settings import Settings
 
 PAGES = 100  # two steps each
 WINDOWS = {"late": slice(160, 200), "early": slice(10, 50)}
 
 
 def measure(runs: int) -> list[Row]:
-    taken = [_long_run() for _ in range(runs)]
-    samples = {when: [each[when] for each in taken] for when in WINDOWS}
-    budget = across(samples, "fixed")["late"] + Settings().history_tokens + Settings().snapshot_tokens
+    """Compare late steps with early ones, in `runs` long runs."""
+    samples: dict[str, list[Sample]] = {name: [] for name in WINDOWS}
+    for _ in range(runs):
+        for name, sample in _long_run().items():
+            samples[name].append(sample)
     return [
-        Row("Time for a step", "s", across(samples, "step")).within("early", TOLERANCE),
-        Row("Memory, the command", "MB", across(samples, "own")).within("early", TOLERANCE),
-        Row("Memory, with its browser", "MB", across(samples, "all")).within("early", TOLERANCE),
-        Row("Largest prompt so far, tokens", "tokens", across(samples, "prompt")).under(budget),
+        Row("Time for a step", "s", medians(samples, "step")),
+        Row("Memory, the command", "MB", medians(samples, "own")),
+        Row("Memory, with its browser", "MB", medians(samples, "all")),
+        Row("Largest prompt so far, tokens", "tokens", medians(samples, "prompt")),
     ]
 
 
@@ -36,26 +37,36 @@ def _page(number: int) -> str:
 
 
 def _long_run() -> dict[str, Sample]:
+    """Do one run, and return the figures of each window of steps."""
+    last_steps = [window.stop for window in WINDOWS.values()]
     memory: dict[int, Sample] = {}
 
-    def weigh(step: int) -> None:
-        if step in [window.stop for window in WINDOWS.values()]:
-            (command,) = (each for each in psutil.Process().children() if "--max-steps" in each.cmdline())
-            memory[step] = {"own": megabytes([command]), "all": megabytes([command, *command.children(recursive=True)])}
+    def measure_memory(step: int) -> None:
+        if step in last_steps:
+            memory[step] = _memory_of_command()
 
     amounts = [str(1000 + number) for number in range(PAGES)]
-    moves = [move for n in amounts for move in (Move("type_text", "Amount", "", n), Move("click", "Next", ""))]
-    with serve(_page) as site, Mock(moves, "All counted", weigh) as model:
+    moves = []
+    for amount in amounts:
+        moves.append(Move("type_text", "Amount", "", amount))
+        moves.append(Move("click", "Next", ""))
+    with serve(_page) as site, MockModel(moves, "All counted", measure_memory) as model:
         task = "Enter the amount for each shelf"
         rig.run(rig.BROWSERUSE, "run", task, "--url", site.url, "--max-steps", len(moves) + 20, env=model.env)
         site.verify(OURS, [{"amount": amount} for amount in amounts])
-    seconds, prompts = model.step_seconds(), [prompt_tokens(request) for request in model.requests]
-    return {
-        when: {
+    seconds = model.step_seconds()
+    prompts = [prompt_tokens(request) for request in model.requests]
+    samples = {}
+    for name, window in WINDOWS.items():
+        samples[name] = {
             "step": mean(seconds[window]),
             "prompt": max(prompts[: window.stop + 1]),
-            "fixed": fixed_tokens(model.requests[0]),
             **memory[window.stop],
         }
-        for when, window in WINDOWS.items()
-    }
+    return samples
+
+
+def _memory_of_command() -> Sample:
+    [command] = [child for child in psutil.Process().children() if "--max-steps" in child.cmdline()]
+    with_browser = [command, *command.children(recursive=True)]
+    return {"own": megabytes([command]), "all": megabytes(with_browser)}

@@ -42,18 +42,20 @@ MOVES = [
     Move("click", "Send", "send"),
 ]
 PROOF = "Thank you"
-POSTS = [{move.id: move.text for move in MOVES[:2]}, {move.id: move.text for move in MOVES[3:8]} | {"news": "on"}]
+LOGIN_POST = {move.id: move.text for move in MOVES[:2]}
+CONTACT_POST = {move.id: move.text for move in MOVES[3:8]} | {"news": "on"}
 
 
 @contextmanager
-def given_to(name: str) -> Iterator[str]:
-    """The address of a new site. Afterwards it must have had the login and the form, once each and exactly."""
-    with serve(lambda posts: PAGES[min(posts, 2)]) as site:
+def checked_site(name: str) -> Iterator[str]:
+    """Yield a new site's URL. Afterwards, check that it got the login and the form, exactly and once each."""
+    with serve(lambda posts: PAGES[min(posts, len(PAGES) - 1)]) as site:
         yield site.url
-        site.verify(name, POSTS)
+        site.verify(name, [LOGIN_POST, CONTACT_POST])
 
 
 def by_script() -> Sample:
-    with given_to(SCRIPT) as url:
+    """Do the job with the plain Playwright script."""
+    with checked_site(SCRIPT) as url:
         whole, out = rig.run(sys.executable, rig.CONTENDERS / "script.py", url)
     return {"loop": float(out), "whole": whole}

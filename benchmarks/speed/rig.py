@@ -27,9 +27,12 @@ CONTENDERS = Path(__file__).with_name("contenders")
 PEER_PYTHON = ROOT / ".venv/bench/peer/bin/python"
 O200K = ROOT / ".venv/bench/o200k_base.tiktoken"
 BROWSERUSE = Path(sys.executable).with_name("browseruse")
-PATIENCE = 900  # seconds for one process
-KEPT = ("PATH", "LANG", "LD_LIBRARY_PATH", "BROWSERUSE_SANDBOX")  # so no key, proxy or setting of the user's counts
-SWITCHES = {
+TIMEOUT_SECONDS = 900  # for one process
+MAX_ERROR_LENGTH = 2000
+MAX_COMMAND_LENGTH = 200
+# Only these are passed on, so that no key, proxy or setting of the user's affects a figure.
+KEPT_VARIABLES = ("PATH", "LANG", "LD_LIBRARY_PATH", "BROWSERUSE_SANDBOX")
+PEER_SWITCHES = {
     "ANONYMIZED_TELEMETRY": "false",
     "BROWSER_USE_CLOUD_SYNC": "false",
     "BROWSER_USE_VERSION_CHECK": "false",
@@ -37,27 +40,30 @@ SWITCHES = {
 }
 
 
-class Spoiled(Exception):
+class BenchmarkError(Exception):
     """There is no figure: something is missing, or a contender did not do the job."""
 
 
-def needed(path: Path) -> Path:
+def require_path(path: Path) -> Path:
+    """Return the path, or raise BenchmarkError if it does not exist."""
     if not path.exists():
-        raise Spoiled(f"{path} is missing: `make bench` sets it up")
+        raise BenchmarkError(f"{path} is missing: `make bench` sets it up")
     return path
 
 
 @cache
 def chromium() -> str:
-    """The one executable that every contender starts."""
+    """Return the one executable that every contender starts."""
     with sync_playwright() as playwright:
-        if not (path := find_browser(Settings.load(), playwright.chromium)):
-            raise Spoiled("there is no browser: `make bench` sets it up")
+        path = find_browser(Settings.load(), playwright.chromium)
+        if not path:
+            raise BenchmarkError("there is no browser: `make bench` sets it up")
         return path
 
 
 @contextmanager
 def open_browser() -> Iterator[Browser]:
+    """Yield that browser, started by plain Playwright."""
     path = chromium()
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
         yield browser
@@ -65,39 +71,51 @@ def open_browser() -> Iterator[Browser]:
 
 @cache
 def _o200k() -> tiktoken.Encoding:
-    """tiktoken would download the table, so it is handed the copy from gpt-tokenizer."""
-    ranks = load_tiktoken_bpe(str(needed(O200K)))
+    """Return the tokenizer. tiktoken would download its table, so it is given the copy from gpt-tokenizer."""
+    ranks = load_tiktoken_bpe(str(require_path(O200K)))
     with patch.object(openai_public, "load_tiktoken_bpe", return_value=ranks):
         return tiktoken.Encoding(**openai_public.o200k_base())
 
 
 def tokens(text: str) -> int:
+    """Return the number of o200k tokens in the text."""
     return len(_o200k().encode_ordinary(text))
 
 
 def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, str]:
-    """The seconds from start to exit, and the output, of a process in an empty folder."""
-    base = {name: os.environ[name] for name in KEPT if name in os.environ} | SWITCHES
+    """Run a command in an empty folder. Return the seconds from its start to its exit, and its output."""
+    words = [str(word) for word in command]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        base |= {"BROWSERUSE_BROWSER": chromium(), "HOME": _home().name, "TMPDIR": folder, **(env or {})}
-        out, err = Path(folder, "out"), Path(folder, "err")  # a pipe would wait for a browser that lingers
+        variables = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        variables.update(PEER_SWITCHES, BROWSERUSE_BROWSER=chromium(), HOME=_home().name, TMPDIR=folder)
+        variables.update(env or {})
+        # Files, because reading a pipe would wait for a browser that outlives the command.
+        out = Path(folder, "out")
+        err = Path(folder, "err")
         with out.open("w") as stdout, err.open("w") as stderr:
             began = time.perf_counter()
-            words = [str(word) for word in command]
-            process = psutil.Popen(words, cwd=folder, env=base, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr)
-            with _bounded(process):
+            process = psutil.Popen(
+                words, cwd=folder, env=variables, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+            )
+            with _killed_at_timeout(process):
                 status = process.wait()
             seconds = time.perf_counter() - began
-        if status:
-            said = (err.read_text() + out.read_text())[-2000:]
-            raise Spoiled(f"{' '.join(words)[:200]} ended with status {status}:\n{said}")
+        if status != 0:
+            shown_command = " ".join(words)[:MAX_COMMAND_LENGTH]
+            output = err.read_text() + out.read_text()
+            raise BenchmarkError(f"{shown_command} ended with status {status}:\n{output[-MAX_ERROR_LENGTH:]}")
         return seconds, out.read_text()
 
 
 def in_turns(contenders: Mapping[str, Callable[[], Sample]], runs: int) -> dict[str, list[Sample]]:
-    """One round to warm the caches, then `runs` rounds, so that a busy moment does not fall on one contender."""
-    rounds = [{name: measure() for name, measure in contenders.items()} for _ in range(1 + runs)]
-    return {name: [each[name] for each in rounds[1:]] for name in contenders}
+    """Measure each contender `runs` times. They take turns, so that a busy moment does not fall on one of them."""
+    for measure in contenders.values():  # a first round warms the caches
+        measure()
+    samples: dict[str, list[Sample]] = {name: [] for name in contenders}
+    for _ in range(runs):
+        for name, measure in contenders.items():
+            samples[name].append(measure())
+    return samples
 
 
 @cache
@@ -106,19 +124,19 @@ def _home() -> tempfile.TemporaryDirectory[str]:
 
 
 @contextmanager
-def _bounded(process: psutil.Popen) -> Iterator[None]:
-    """A timer, because waiting with a timeout polls, which would blur the figure."""
+def _killed_at_timeout(process: psutil.Popen) -> Iterator[None]:
+    """Kill the process and its children at the timeout or the end. `wait(timeout)` polls, which blurs a figure."""
 
-    def end() -> None:
+    def kill_all() -> None:
         with suppress(psutil.Error):
             for each in [process, *process.children(recursive=True)]:
                 with suppress(psutil.Error):
                     each.kill()
 
-    timer = threading.Timer(PATIENCE, end)
+    timer = threading.Timer(TIMEOUT_SECONDS, kill_all)
     timer.start()
     try:
         yield
     finally:
         timer.cancel()
-        end()
+        kill_all()

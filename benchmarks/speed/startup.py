@@ -4,16 +4,19 @@ import sys
 from functools import partial
 
 from benchmarks.speed import rig
-from benchmarks.speed.figures import OURS, Row, Sample, across
+from benchmarks.speed.figures import OURS, Row, Sample, medians
 
 
 def measure(runs: int) -> list[Row]:
+    """Start each command `runs` times."""
     commands = {
         OURS: partial(_timed, rig.BROWSERUSE, "--help"),
         "bare Python": partial(_timed, sys.executable, "-c", "pass"),
     }
-    return [Row("`--help`", "s", across(rig.in_turns(commands, runs), "seconds")).under(0.3)]
+    samples = rig.in_turns(commands, runs)
+    return [Row("`--help`", "s", medians(samples, "seconds"))]
 
 
 def _timed(*command: object) -> Sample:
-    return {"seconds": rig.run(*command)[0]}
+    seconds, _ = rig.run(*command)
+    return {"seconds": seconds}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
-from benchmarks.speed.rig import Spoiled
+from benchmarks.speed.rig import BenchmarkError
 
 Post = dict[str, str]
 STYLE = "body { font: 16px sans-serif; margin: 2em } label { display: block; margin-top: .6em }"
@@ -15,17 +15,20 @@ STYLE = "body { font: 16px sans-serif; margin: 2em } label { display: block; mar
 
 @dataclass
 class Site:
+    """A running site, and the forms that it has received."""
+
     url: str
     posts: list[Post]
 
     def verify(self, name: str, expected: list[Post]) -> None:
+        """Raise BenchmarkError unless the site received exactly these forms."""
         if self.posts != expected:
-            raise Spoiled(f"{name} did not do the job: the server got {self.posts}")
+            raise BenchmarkError(f"{name} did not do the job: the server got {self.posts}")
 
 
 @contextmanager
 def serve(page: Callable[[int], str]) -> Iterator[Site]:
-    """`page` gives the HTML that follows so many posts. Each post is answered with a redirect, as on most sites."""
+    """Serve `page(number of posts so far)` at every path. A post is answered with a redirect, as on most sites."""
     posts: list[Post] = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -37,15 +40,18 @@ def serve(page: Callable[[int], str]) -> Iterator[Site]:
             self.answer(200, {"Content-Type": "text/html; charset=utf-8"}, head + page(len(posts)))
 
         def do_POST(self) -> None:
-            posts.append(dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode())))
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            posts.append(dict(parse_qsl(body.decode())))
             self.answer(303, {"Location": f"/{len(posts)}"})
 
         def answer(self, status: int, headers: dict[str, str], body: str = "") -> None:
+            content = body.encode()
             self.send_response(status)
-            for name, value in (headers | {"Content-Length": str(len(body.encode()))}).items():
+            for name, value in headers.items():
                 self.send_header(name, value)
+            self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.wfile.write(body.encode())
+            self.wfile.write(content)
 
         def log_message(self, *_: object) -> None:
             pass

@@ -17,10 +17,11 @@ NO_WAITS = {
     "wait_between_actions": 0,
     "highlight_elements": False,
 }
-MOST_CHARACTERS = 40_000  # where its Agent cuts a snapshot
+MAX_CHARACTERS = 40_000  # where its Agent cuts a snapshot
 
 
 def new_session(tuned: bool) -> BrowserSession:
+    """Return a headless browser session. If `tuned`, its waits and highlights are off."""
     return BrowserSession(
         executable_path=os.environ["BROWSERUSE_BROWSER"],
         headless=True,
@@ -33,13 +34,16 @@ def new_session(tuned: bool) -> BrowserSession:
 
 
 async def snapshot(url: str, cookies: list[Any], loads: int, rest: float, repeats: int) -> None:
+    """Print, as JSON, the seconds and the text of each snapshot of each load."""
+
     async def timed() -> tuple[float, str]:
         began = time.perf_counter()
         state = await session.get_browser_state_summary(include_screenshot=False)
         text = state.dom_state.llm_representation()
-        return time.perf_counter() - began, text[:MOST_CHARACTERS]
+        return time.perf_counter() - began, text[:MAX_CHARACTERS]
 
-    session, taken = new_session(tuned=True), []
+    session = new_session(tuned=True)
+    taken = []
     await session.start()
     try:
         await session.cdp_client.send.Storage.setCookies({"cookies": cookies})
@@ -53,6 +57,7 @@ async def snapshot(url: str, cookies: list[Any], loads: int, rest: float, repeat
 
 
 async def task(text: str, url: str, tuned: bool) -> None:
+    """Do a task with browser-use's Agent, and exit with an error if it does not succeed."""
     from browser_use import Agent, ChatOpenAI
 
     agent = Agent(
@@ -64,9 +69,12 @@ async def task(text: str, url: str, tuned: bool) -> None:
         use_judge=False,
         flash_mode=tuned,
     )
-    if not (await agent.run()).is_successful():
+    history = await agent.run()
+    if not history.is_successful():
         sys.exit("the agent did not succeed")
 
 
 if __name__ == "__main__":
-    asyncio.run({"snapshot": snapshot, "task": task}[sys.argv[1]](**json.loads(sys.argv[2])))
+    command = {"snapshot": snapshot, "task": task}[sys.argv[1]]
+    arguments = json.loads(sys.argv[2])
+    asyncio.run(command(**arguments))
