@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from playwright.sync_api import Error, Page
 
-from browseruse.actions.effect import digest
-from browseruse.actions.executor import Executor, dialog_words
+from browseruse.actions.changes import digest
+from browseruse.actions.executor import Executor
+from browseruse.core.describe import describe_dialog
 from browseruse.actions.onlooker import Onlooker
 from browseruse.actions.page_reader import PageReader
 from browseruse.browser.call_runner import Interrupted, Unanswered
@@ -20,6 +21,7 @@ from browseruse.browser.documents import Gone
 from browseruse.browser.launch import first_line, open_page
 from browseruse.browser.logins import save_login
 from browseruse.browser.request_blocker import RequestBlocker
+from browseruse.browser.network import RequestTracker
 from browseruse.browser.tabs import Tabs
 from browseruse.core import actions
 from browseruse.core.effect import Target
@@ -123,6 +125,10 @@ class Session:
     def downloads(self) -> list[Path]:
         return self._running.tabs.downloads if self._running else []
 
+    @property
+    def requests(self) -> RequestTracker:
+        return self._live.tabs.requests
+
     def start_at(self, url: str) -> None:
         """Take `url` as the user's own choice: it may be opened, and its origin is where secrets belong."""
         self.hosts.start_at(url)
@@ -167,8 +173,8 @@ class Session:
         if len(tabs.open) > 1:
             listed = (f"{n}{' (this one)' * (t is tabs.current)}: {t.page.url[:80]}" for n, t in enumerate(tabs.open))
             page.remarks = [f"Tabs: {defused(', '.join(listed))}"]
-        if tabs.current.dialog:
-            page.remarks = [f"(The page waits: {dialog_words(tabs.current)}. Use answer_dialog.)"]
+        if tabs.current.dialog_message:
+            page.remarks = [f"(The page waits: {describe_dialog(tabs.current.dialog_message)}. Use answer_dialog.)"]
         self._live.reader.show(page, page.lines)
         self.events.emit(PageRead(page))
         return str(page)
@@ -211,7 +217,7 @@ class Session:
         tools = []
         for action in actions.ACTIONS:
             # A flow recorder follows these by their events, so it does not record the calls.
-            tool = Tool(action.tool, action.__doc__ or "", action, self._act, recorded=False)
+            tool = Tool(action.tool, action.__doc__ or "", action, self.act, recorded=False)
             tool.parameters = action.parameters(reasons)
             tool.offered = when.get(action.tool, tool.offered)
             tool.read_only = action is actions.ExtractText
@@ -260,6 +266,7 @@ class Session:
             if not self.secrets.home and origin_of(page.url):
                 self.start_at(page.url)
             tabs = Tabs(page, settings.downloads, self.secrets.redact)
+            tabs.requests.is_blocked = self.hosts.refusal
             reader = PageReader(tabs, settings.snapshot_tokens, self.policy.seen)
             executor = Executor(tabs, reader, self.policy, self.events, settings.action_timeout)
             self._running = _Running(tabs, reader, executor)
@@ -279,7 +286,8 @@ class Session:
         except Error as failure:
             raise ActionError(f"the page cannot be read: {first_line(failure)}") from None
 
-    def _act(self, action: actions.Action) -> Outcome:
+    def act(self, action: actions.Action) -> Outcome:
+        """Carry out one action. Unlike that of `perform`, the outcome is not redacted."""
         left = self.limits.seconds_left if self.limits else None
         if isinstance(action, actions.Wait) and left is not None and left < action.longest:
             action.seconds = round(left + 0.05, 1)

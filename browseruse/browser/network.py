@@ -1,117 +1,224 @@
-"""The requests of one tab: which of them an action has to wait for, and which went wrong."""
+"""The one request tracker: which requests an action caused, which of them are writes, and how each was answered."""
 
 from __future__ import annotations
 
-import time
+import re
+from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import urlsplit
+from dataclasses import dataclass, field
+from functools import partial
+from urllib.parse import urljoin, urlsplit
 
-from playwright.sync_api import Error, Frame, Page, Request, Response
+from playwright.sync_api import BrowserContext, Error, Page, Request, Response, WebSocket
 
-# How long each kind of request is waited for. The page's own navigation gets all of the action's time.
-PATIENCE = {"document": 1.5, "script": 3.0, "stylesheet": 1.5, "xhr": 5.0, "fetch": 5.0}
-CALLS = ("xhr", "fetch")
+from browseruse.browser.sites import same_site
+from browseruse.core.payload import Payload, reports_error
+from browseruse.core.requests import RequestKind, RequestState, SentRequest
+
+READ_METHODS = ("GET", "HEAD", "OPTIONS")
+SCRIPT_TYPES = ("xhr", "fetch", "ping")
+MAX_TYPED_VALUES = 200
+MAX_REQUESTS_AN_ACTION = 500  # of those that are no writes
+MAX_ANSWER_BYTES = 200_000  # a longer answer is not searched for an error
+MIN_SOCKET_MESSAGE = 8  # anything shorter is a heartbeat
+PASSWORD_FIELD = re.compile(r"""<input[^>]+type=["']?password""", re.IGNORECASE)
+# With these errors, no byte of the request can have reached a server.
+NEVER_SENT = re.compile(r"ERR_(CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|BLOCKED_BY_CLIENT|CERT_|UNSAFE)")
+
+
+@dataclass
+class _Action:
+    """The action that requests are put down to. It lasts until the next action begins."""
+
+    page_url: str = ""
+    is_input: bool = False  # False for opening an address, waiting and the like
+    requests: list[SentRequest] = field(default_factory=list)
+    page_loaded: bool = False  # what a page sends while it starts up is not the action's doing
 
 
 class RequestTracker:
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        self._navigation: Request | None = None
-        self._announced = 0.0  # until when a navigation that the page asked for may still start
-        self._pending: dict[Request, float] = {}
-        self._called: set[str] = set()
-        self._endless: set[str] = set()
-        self.calls_count = False  # whether to wait for fetches, which the page's probe follows if it came in time
-        self.loads = 0
-        self.clear()
-        self.handlers = {
-            "request": self._started,
-            "response": self._answered,
-            "requestfinished": self._ended,
-            "requestfailed": self._failed,
-            "framenavigated": self._committed,
+    """Follows the requests of a run's tabs. `is_ours` tells those tabs from others in the same context."""
+
+    def __init__(self, context: BrowserContext, is_ours: Callable[[Page], bool]) -> None:
+        self._context = context
+        self._is_ours = is_ours
+        self._action = _Action()
+        self._open: dict[Request, SentRequest] = {}
+        self._typed: deque[str] = deque(maxlen=MAX_TYPED_VALUES)
+        self._passwords: set[str] = set()
+        self._back_ends: set[str] = set()  # other hosts, from which the page has fetched data
+        self._unprompted: Counter[str] = Counter()  # how often the page has posted to each address by itself
+        self._reading_answers = 0
+        self.is_blocked: Callable[[str], object] = lambda url: False  # whether the host policy stops this URL
+        self._handlers = {
+            "request": self._on_request,
+            "response": self._on_response,
+            "requestfailed": self._on_failed,
         }
+        for event, handler in self._handlers.items():
+            context.on(event, handler)  # type: ignore[call-overload]
 
-    def clear(self) -> None:
-        """Forget what came before this action."""
-        self._endless |= {_address(request) for request in self._pending if request.resource_type in CALLS}
-        self._pending, self._called = {}, set()
-        self.status: int | None = None  # of the page that loaded
-        self.failures: list[str] = []
-        self.sent = False  # the page sent data to its server
-        self.turned_to_download = False
+    def release(self) -> None:
+        for event, handler in self._handlers.items():
+            self._context.remove_listener(event, handler)
 
-    def announce(self) -> None:
-        if not self._navigation:
-            self._announced = time.monotonic() + 1
+    def begin_action(self, page_url: str, is_input: bool) -> list[SentRequest]:
+        """Return the list that this action's requests are added to, even after the action has been reported."""
+        self._action = _Action(page_url, is_input)
+        return self._action.requests
 
-    def give_up(self) -> None:
-        self._navigation, self._announced = None, 0.0
+    def note_typed(self, value: str, is_password: bool = False) -> None:
+        """Note a value of the user's. A POST that carries one is a write, whatever domain it goes to."""
+        if value.strip() and value not in self._typed:
+            self._typed.append(value)
+        if value and is_password:
+            self._passwords.add(value)
+
+    def note_unprompted(self, urls: list[str]) -> None:
+        """Note the URLs that the page called by its own timers during this action, such as a heartbeat's."""
+        addresses = {url.partition("?")[0] for url in urls}
+        for request in self._action.requests:
+            if request.is_write and request.address in addresses and not request.carries_typed_value:
+                request.is_write = False
+                request.may_write = not self._is_routine(request)
 
     @property
-    def navigating(self) -> bool:
-        return self._navigation is not None or time.monotonic() < self._announced
+    def awaits_answer(self) -> bool:
+        """Whether one of this action's writes has yet to be answered."""
+        if self._reading_answers:
+            return True
+        return any(each.is_write and each.state == RequestState.PENDING for each in self._action.requests)
 
-    @property
-    def busy(self) -> bool:
-        now = time.monotonic()
-        waited = (until for request, until in self._pending.items() if self._counts(request))
-        return self.navigating or any(now < until for until in waited)
+    def on_websocket(self, socket: WebSocket) -> None:
+        """A handler for a Page's "websocket" event."""
+        socket.on("framesent", partial(self._on_socket_message, socket.url))
 
-    def _counts(self, request: Request) -> bool:
-        return self.calls_count or request.resource_type not in CALLS
+    def _on_socket_message(self, url: str, message: str | bytes) -> None:
+        """No answer to a message can be recognised, so it is never judged. It may have changed something, though."""
+        already_noted = any(each.url == url for each in self._action.requests)
+        if self._action.is_input and len(message) >= MIN_SOCKET_MESSAGE and not already_noted:
+            self._action.requests.append(SentRequest("SEND", url, RequestKind.SOCKET, may_write=True))
 
-    def _started(self, request: Request) -> None:
-        kind = request.resource_type
-        if request.is_navigation_request():
-            self._announced = 0.0
-            with suppress(Error):  # the first request of a popup has no frame
-                if request.frame is self._page.main_frame:
-                    self._navigation, self.status = request, None
-                    return
-        if kind in CALLS:
-            self.sent |= request.method != "GET" and self._is_own(request)
-            if (address := _address(request)) in self._called or address in self._endless:
-                return  # polling
-            self._called.add(address)
-        if kind in PATIENCE:
-            self._pending[request] = time.monotonic() + PATIENCE[kind]
+    def _on_request(self, request: Request) -> None:
+        kind = self._kind_of(request)
+        if kind is None:
+            return
+        sent = SentRequest(request.method, request.url, kind)
+        if request.method not in READ_METHODS:
+            self._classify(sent, request)
+        elif kind == RequestKind.SCRIPT and not same_site(request.url, self._action.page_url):
+            self._back_ends.add(urlsplit(request.url).netloc)
+            return
+        if sent.may_write or len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
+            self._action.requests.append(sent)
+            self._open[request] = sent
 
-    def _answered(self, response: Response) -> None:
-        request, status = response.request, response.status
-        if request is self._navigation:
-            self.status = status
-        elif status >= 400 and request in self._pending and self._is_own(request):
-            if request.resource_type == "document":
-                self.failures.append(f"a frame's page gave HTTP {status}")
-            elif request.resource_type in CALLS and (status >= 500 or request.method != "GET"):
-                self.failures.append(f"{request.method} {urlsplit(request.url).path[:80]} gave HTTP {status}")
+    def _kind_of(self, request: Request) -> RequestKind | None:
+        """Return None for a request that is of no interest, such as an image's or another tab's."""
+        is_navigation = request.is_navigation_request()
+        if not is_navigation and request.resource_type not in SCRIPT_TYPES:
+            return None
+        try:
+            frame = request.frame
+            if not self._is_ours(frame.page):
+                return None
+        except Error:  # the first request of a popup has no frame, and neither has a service worker's
+            return RequestKind.FRAME if is_navigation else None
+        if not is_navigation:
+            return RequestKind.SCRIPT
+        return RequestKind.FRAME if frame.parent_frame else RequestKind.PAGE
 
-    def _ended(self, request: Request) -> None:
-        self._pending.pop(request, None)
+    def _classify(self, sent: SentRequest, request: Request) -> None:
+        """Decide whether a POST or the like is a write."""
+        is_multipart = request.headers.get("content-type", "").startswith("multipart/")
+        body = request.post_data_buffer
+        if body is None and not is_multipart:
+            body = b""
+        payload = Payload(request.url, body, request.headers.get("content-type", ""))
+        sent.payload = payload
+        if payload.is_graphql_query:
+            return
+        body_only = Payload("", payload.body, payload.content_type)  # analytics put the page's title in their URLs
+        sent.carries_typed_value = any(body_only.mentions(value) for value in self._typed)
+        sent.carries_password = any(body_only.mentions(value) for value in self._passwords)
+        action = self._action
+        if not sent.carries_typed_value and (action.page_loaded or not action.is_input):
+            self._unprompted[sent.address] += 1
+            return
+        is_beacon = request.resource_type == "ping"
+        sent.is_write = sent.carries_typed_value or (not is_beacon and self._goes_to_the_site(sent, request))
+        if not sent.carries_typed_value and sent.kind == RequestKind.SCRIPT and self._is_long_poll(sent):
+            sent.is_write = False
+        sent.may_write = sent.is_write or (not is_beacon and urlsplit(sent.url).netloc in self._back_ends)
 
-    def _failed(self, request: Request) -> None:
-        self._ended(request)
-        if request is self._navigation:
-            self._navigation = None
-            if "ABORT" not in (request.failure or ""):
-                if self.status is None:
-                    self.failures.append(f"{request.url[:200]} did not load ({request.failure})")
-            elif self.status == 200:
-                self.turned_to_download = True
+    def _goes_to_the_site(self, sent: SentRequest, request: Request) -> bool:
+        """Whether it goes to the application, and not to a third party that counts visits."""
+        if sent.kind == RequestKind.PAGE or sent.method != "POST" or "authorization" in request.headers:
+            return True
+        try:
+            frame_url = request.frame.url
+        except Error:
+            return True  # a form that opens a new tab
+        return same_site(sent.url, self._action.page_url) or same_site(sent.url, frame_url)
 
-    def _committed(self, frame: Frame) -> None:
-        if frame is self._page.main_frame and self._navigation and self.status is not None:
-            self._navigation, self._pending, self._called, self._endless = None, {}, set(), set()
-            self.loads += 1
-        elif frame is self._page.main_frame and self._navigation and not frame.url.startswith("http"):
-            self._navigation = None
+    def _is_long_poll(self, sent: SentRequest) -> bool:
+        """Whether the page keeps posting to this address by itself, and so would have without the action."""
+        return self._unprompted[sent.address] > 2 and any(
+            other.address == sent.address and not other.is_write for other in self._open.values()
+        )
 
-    def _is_own(self, request: Request) -> bool:
-        """To the page's own site, and not to an advertiser's."""
-        ours, theirs = ((urlsplit(url).hostname or "").split(".")[-2:] for url in (self._page.url, request.url))
-        return ours == theirs
+    def _is_routine(self, sent: SentRequest) -> bool:
+        self._unprompted[sent.address] += 1
+        return self._unprompted[sent.address] > 1
 
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        sent = self._open.pop(request, None)
+        if sent:
+            sent.status = response.status
+            sent.state = RequestState.ANSWERED
+            if 300 <= response.status < 400:
+                sent.redirect = urljoin(response.url, response.headers.get("location", ""))
+            elif sent.kind == RequestKind.PAGE:
+                self._action.page_loaded = True
+            if sent.is_write and sent.kind == RequestKind.SCRIPT:
+                self._read_answer(sent, response)
+        first = request.redirected_from
+        if first and request.resource_type in SCRIPT_TYPES:
+            self._follow_redirect(first, response)
 
-def _address(request: Request) -> str:
-    return request.url.partition("?")[0]
+    def _read_answer(self, sent: SentRequest, response: Response) -> None:
+        if 200 <= response.status < 300 and "json" in response.headers.get("content-type", ""):
+            sent.reports_error = reports_error(self._text_of(response))
+
+    def _follow_redirect(self, first: Request, response: Response) -> None:
+        """A script follows redirects unseen, so a login that has run out looks like success to it."""
+        if "html" not in response.headers.get("content-type", ""):
+            return
+        for sent in self._action.requests:
+            if sent.is_write and sent.url == first.url and sent.redirect == response.url:
+                is_elsewhere = urlsplit(response.url).path != urlsplit(self._action.page_url).path
+                sent.leads_to_login = is_elsewhere and len(PASSWORD_FIELD.findall(self._text_of(response))) == 1
+
+    def _text_of(self, response: Response) -> str:
+        length = response.headers.get("content-length", "0")
+        if not length.isdecimal() or int(length) > MAX_ANSWER_BYTES:
+            return ""
+        self._reading_answers += 1
+        try:
+            return response.body().decode(errors="replace")
+        except Error:  # the page has navigated away, and the browser has let go of the body
+            return ""
+        finally:
+            self._reading_answers -= 1
+
+    def _on_failed(self, request: Request) -> None:
+        sent = self._open.pop(request, None)
+        if not sent:
+            return
+        error = request.failure or ""
+        never_sent = NEVER_SENT.search(error) or self.is_blocked(sent.url)
+        sent.state = RequestState.BLOCKED if never_sent else RequestState.DROPPED
+        if sent.may_write or "ABORT" not in error:
+            sent.network_error = error

@@ -16,7 +16,9 @@ from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.connection import connection_to
 from browseruse.browser.downloads import save_download
 from browseruse.browser.launch import first_line
+from browseruse.browser.activity import NetworkActivity
 from browseruse.browser.network import RequestTracker
+from browseruse.core.effect import FailedDownload, Message, MessageSource
 from browseruse.core.errors import SetupError
 
 EXPECT_SECONDS = 5.0  # for a tab or a download that the page has asked for
@@ -27,19 +29,23 @@ MOST_DIALOGS = 10
 class TabEvents:
     """What has happened since the last report."""
 
-    dialogs: list[str] = field(default_factory=list)
+    dialogs: list[Message] = field(default_factory=list)
     downloads: list[Path] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    failed_downloads: list[FailedDownload] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)  # navigations that the fence stopped
     arrivals: int = 0  # downloads that began
     chooser: FileChooser | None = None
     crashed: bool = False
 
 
+def _as_message(dialog: Dialog) -> Message:
+    return Message(dialog.message, MessageSource.DIALOG, dialog_type=dialog.type)
+
+
 class Tab:
     def __init__(self, tabs: Tabs, page: Page, opener: Tab | None) -> None:
         self.page, self.opener, self._tabs = page, opener, tabs
-        self.connection, self.network = connection_to(page), RequestTracker(page)
+        self.connection, self.network = connection_to(page), NetworkActivity(page)
         self.runner = self.connection.runner
         self.dialog: Dialog | None = None  # one that waits for an answer
         self.crashed = False
@@ -49,6 +55,7 @@ class Tab:
             "download": lambda download: tabs.receive(self, download),
             "filechooser": lambda chooser: setattr(tabs.events, "chooser", chooser),
             "crash": self._crash,
+            "websocket": tabs.requests.on_websocket,
         }
         for event, handler in self._handlers.items():
             page.on(event, handler)  # type: ignore[call-overload]
@@ -59,6 +66,11 @@ class Tab:
     @property
     def gone(self) -> bool:
         return self.crashed or self.page.is_closed()
+
+    @property
+    def dialog_message(self) -> Message | None:
+        """The dialog that waits for an answer, if there is one."""
+        return _as_message(self.dialog) if self.dialog else None
 
     def rescue(self) -> str:
         """Stop what keeps the page from answering, and say what that was."""
@@ -85,11 +97,8 @@ class Tab:
         if dialog.type in ("confirm", "prompt"):
             self.dialog = dialog
             return
-        said = (
-            f'an alert said "{dialog.message[:500]}"' if dialog.type == "alert" else "the page warned of unsaved work"
-        )
         if len(self._tabs.events.dialogs) < MOST_DIALOGS:
-            self._tabs.events.dialogs.append(said)
+            self._tabs.events.dialogs.append(_as_message(dialog))
         with suppress(Error):  # the caller's own handler was quicker
             dialog.accept()
 
@@ -114,6 +123,7 @@ class Tabs:
         self._context, self._folder, self._rename = page.context, folder, rename
         self._expected: dict[str, float] = {}
         self._saving: list[Future[None]] = []
+        self.requests = RequestTracker(page.context, self._has_page)
         self._current = Tab(self, page, None)
         self._all = [self._current]
         self._context.on("page", self._opened)
@@ -139,6 +149,8 @@ class Tabs:
     @property
     def busy(self) -> bool:
         now = time.monotonic()
+        if self.requests.awaits_answer:
+            return True
         return self.saving or any(now < until for until in self._expected.values()) or self._current.network.busy
 
     @property
@@ -171,7 +183,7 @@ class Tabs:
             try:
                 path = save_download(download, self._folder, name)
             except (Error, OSError) as failure:
-                self.events.failures.append(f"the download of {name} failed ({first_line(failure)})")
+                self.events.failed_downloads.append(FailedDownload(name, first_line(failure)))
             else:
                 self.downloads.append(path)
                 self.events.downloads.append(path)
@@ -187,8 +199,12 @@ class Tabs:
         """Let downloads finish, then stop listening."""
         self.finish_downloads(seconds)
         self._context.remove_listener("page", self._opened)
+        self.requests.release()
         for tab in self.open:
             tab.release()
+
+    def _has_page(self, page: Page) -> bool:
+        return any(tab.page is page for tab in self._all)
 
     def _opened(self, page: Page) -> None:
         source = page.opener()

@@ -9,38 +9,50 @@ from pydantic import BeforeValidator, Field
 from browseruse.core.messages import Json
 from browseruse.core.tool import Arguments, portable_schema
 
-MOST_TEXT = 100_000
+MAX_TEXT = 100_000
 WAIT_FOR_TEXT = 10.0
 Labels = Annotated[list[str], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
 class Action(Arguments):
+    """The arguments of a browser tool. The docstring of each subclass is the description that the model reads."""
+
     tool: ClassVar[str]
     leaves: ClassVar[bool] = False  # it may take what is shown out of sight, so `note` is offered
+    always_changes: ClassVar[bool] = False  # if it works, it has changed something, whatever the page shows
+    is_input: ClassVar[bool] = True  # it operates the page, so the requests that follow may be writes
 
     note: str = ""
     reason: str = ""
 
     @classmethod
     def parameters(cls, reasons: bool) -> Json:
+        """Return the JSON Schema for the model, without the bounds that it need not be told."""
         schema = portable_schema(cls.model_json_schema())
-        own = schema["properties"]
-        note, reason = own.pop("note"), own.pop("reason") | {"description": "Why, in a few words"}
-        own |= ({"note": note} if cls.leaves else {}) | ({"reason": reason} if reasons else {})
-        for each in own.values():
-            for unsaid in ("default", "minimum", "maximum", "maxLength", "minItems"):
-                each.pop(unsaid, None)
+        properties = schema["properties"]
+        note = properties.pop("note")
+        reason = properties.pop("reason")
+        if cls.leaves:
+            properties["note"] = note
+        if reasons:
+            properties["reason"] = reason | {"description": "Why, in a few words"}
+        for each in properties.values():
+            for keyword in ("default", "minimum", "maximum", "maxLength", "minItems"):
+                each.pop(keyword, None)
         return schema
 
 
 class Aimed(Action):
+    """An action on the element with the number `index`."""
+
     index: int
 
 
 class Click(Aimed):
     """Click. x, y: pixels within the element. keys: held, such as Shift."""
 
-    tool, leaves = "click", True
+    tool = "click"
+    leaves = True
     button: Literal["left", "right", "middle"] = "left"
     count: int = Field(default=1, ge=1, le=3)
     x: float | None = None
@@ -51,8 +63,10 @@ class Click(Aimed):
 class TypeText(Aimed):
     """Replace the value of a field, editor or slider. submit presses Enter."""
 
-    tool, leaves = "type_text", True
-    text: str = Field(max_length=MOST_TEXT)
+    tool = "type_text"
+    always_changes = True
+    leaves = True
+    text: str = Field(max_length=MAX_TEXT)
     submit: bool = False
 
 
@@ -60,6 +74,7 @@ class SelectOption(Aimed):
     """Choose in a dropdown or list, by label."""
 
     tool = "select_option"
+    always_changes = True
     options: Labels
 
 
@@ -74,6 +89,7 @@ class Hover(Aimed):
     """Rest the pointer on an element."""
 
     tool = "hover"
+    is_input = False
     x: float | None = None
     y: float | None = None
 
@@ -94,33 +110,43 @@ class SelectText(Action):
     """Highlight text, to copy or format it. For a long passage: `first words … last words`."""
 
     tool = "select_text"
+    always_changes = True
     text: str = Field(max_length=2000)
 
 
 class Goto(Action):
     """Open a URL."""
 
-    tool, leaves = "goto", True
+    tool = "goto"
+    is_input = False
+    leaves = True
     url: str
 
 
 class GoBack(Action):
     """Go back."""
 
-    tool, leaves = "go_back", True
+    tool = "go_back"
+    is_input = False
+    leaves = True
 
 
 class SwitchTab(Action):
     """Switch to a tab."""
 
-    tool, leaves = "switch_tab", True
+    tool = "switch_tab"
+    is_input = False
+    leaves = True
     tab: int
 
 
 class Scroll(Action):
     """Scroll the page, or the box around index."""
 
-    tool, leaves = "scroll", True
+    tool = "scroll"
+    is_input = False
+    always_changes = True
+    leaves = True
     direction: Literal["down", "up", "left", "right", "top", "bottom"]
     index: int | None = None
 
@@ -129,6 +155,7 @@ class ExtractText(Action):
     """Read the whole page, or its rows and passages that match query."""
 
     tool = "extract_text"
+    is_input = False
     query: str = ""
 
 
@@ -136,18 +163,22 @@ class Wait(Action):
     """Wait some seconds, or until text appears."""
 
     tool = "wait"
+    is_input = False
     seconds: float | None = Field(default=None, ge=0, le=60)
     text: str = ""
 
     @property
     def longest(self) -> float:
-        return self.seconds if self.seconds is not None else WAIT_FOR_TEXT if self.text else 1
+        if self.seconds is not None:
+            return self.seconds
+        return WAIT_FOR_TEXT if self.text else 1
 
 
 class UploadFile(Aimed):
     """Give a file to a file field, an upload button or a drop zone."""
 
     tool = "upload_file"
+    always_changes = True
     path: str
 
 
@@ -155,6 +186,7 @@ class AnswerDialog(Action):
     """Accept or decline the open dialog. text answers a prompt."""
 
     tool = "answer_dialog"
+    always_changes = True
     accept: bool
     text: str | None = None
 
@@ -166,7 +198,4 @@ class HandOver(Action):
     why: str
 
 
-ACTIONS: tuple[type[Action], ...] = (
-    *(Click, TypeText, SelectOption, PressKey, Hover, Drag, SelectText, Goto, GoBack, SwitchTab, Scroll),
-    *(ExtractText, Wait, UploadFile, AnswerDialog, HandOver),
-)
+ACTIONS: tuple[type[Action], ...] = (Click, TypeText, SelectOption, PressKey, Hover, Drag, SelectText, Goto, GoBack, SwitchTab, Scroll, ExtractText, Wait, UploadFile, AnswerDialog, HandOver,)

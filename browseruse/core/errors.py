@@ -37,6 +37,7 @@ class ErrorCode(StrEnum):
     AMBIGUOUS = "ambiguous"  # several options have the label
     NOT_KEPT = "not_kept"  # the field holds another value than the one that was set
     REFUSED = "refused"  # a guard refused it
+    NOT_LOADED = "not_loaded"  # the browser shows its own error page
     TIMEOUT = "timeout"
     CRASHED = "crashed"
     OTHER = "other"

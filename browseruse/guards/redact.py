@@ -11,6 +11,7 @@ import base64
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from enum import Enum
 from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic import BaseModel
@@ -254,6 +255,8 @@ def _merge_overlapping(spans: list[Span]) -> list[Span]:
 
 def _map_texts(value: Any, change: Callable[[str], str]) -> Any:
     """Return a copy of `value` with `change` applied to each text in it, at any depth."""
+    if isinstance(value, Enum):
+        return value
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):

@@ -39,9 +39,15 @@
     cause.round === round && ms <= cause.budget ? { round, budget: cause.budget - (ms > 8 ? ms : 8), trail: cause.trail } : BACKGROUND;
 
   let root = BACKGROUND;
+  let unprompted = ""; // the addresses that the page has posted to by its own timers, during this action
+  answer("unprompted", () => {
+    const addresses = unprompted;
+    unprompted = "";
+    return addresses;
+  });
   answer("begin", () => {
     root = latest = { round: ++round, budget: ACTION_MS, trail: "" };
-    timers = table(), requests = table(), openUntil = Infinity;
+    timers = table(), requests = table(), openUntil = Infinity, unprompted = "";
   });
   answer("acted", () => {
     if (openUntil === Infinity && (round || document.readyState === "complete")) openUntil = now() + GRACE_MS;
@@ -92,6 +98,7 @@
     const polling = from === BACKGROUND || outlasting[key] || (url && kind !== "body" && from.trail.split(key).length > 2);
     const cause = polling ? BACKGROUND : { round, budget: from.budget, trail: from.trail + key };
     if (!polling) requests[id] = key;
+    if (running && from === BACKGROUND && /^post$/i.test(kind) && unprompted.length < 5000) unprompted += (URL.parse?.(url, document.baseURI) ?? "") + " ";
     return () => (delete requests[id], enter(cause));
   }
   function follow(promise, url, kind) {

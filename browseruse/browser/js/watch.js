@@ -13,7 +13,8 @@ const watcher = new MutationObserver((records) => {
     if (background) {
       // Text that is only being put there, by the parser or by a late answer, has not changed yet.
       const replaced = record.type === "characterData" ? document.readyState !== "loading" : record.removedNodes.length;
-      if (replaced && !childElementsOf(holder).length) restless.add(holder);
+      if (childElementsOf(holder).length) restless.delete(holder); // it held a loading text, and now holds the page
+      else if (replaced) restless.add(holder);
       continue;
     }
     stirred = true;
@@ -43,13 +44,13 @@ function glimpse() {
     if ((node === element && isWidget(element)) || closest(element, (each) => isClippedAway(getComputedStyle(each)))) continue;
     const fadingIn = element.getAnimations().length > 0;
     if (!element.checkVisibility({ visibilityProperty: true, opacityProperty: !fadingIn }) || !solid(meet(boxOf(element), fadingIn ? EVERYWHERE : viewport()))) continue;
-    for (const text of (node.nodeType === 3 ? node.data : element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, element);
+    for (const text of (node.nodeType === 3 ? node.data : element.innerText ?? "").split(/[\n\t]/).map(tidy)) if (text) glimpses.set(text, { element, kind: messageKindOf(element) });
   }
   toGlimpse.clear();
 }
 
-const faded = () => [...glimpses].filter(([text, element]) =>
-  !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text]) => text);
+const faded = () => [...glimpses].filter(([text, { element }]) =>
+  !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text, { kind }]) => ({ text, ...kind }));
 
 // What a half-typed word brought up is no message.
 addEventListener("keydown", (event) => /^(.|Arrow.*|Page.*)$/.test(event.key) && glimpses.clear(), true);
@@ -60,6 +61,7 @@ function watchRoot(root) {
   roots.add(root);
   watcher.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
   root.addEventListener("invalid", complain, true);
+  root.addEventListener("submit", noteSubmit, true);
   root.addEventListener("scroll", stir, true);
 }
 function complain({ target: field }) {
@@ -85,6 +87,7 @@ api.begin = () => {
   watchRoot(document);
   watching = true, stirred = false, glimpses = new Map(), complaints = [], restyled = new Set(), downloads = 0;
   probe("begin");
+  return rememberMessages();
 };
 
 // Resolves when what the action (or the page's loading) set going is over, or after `ms`.
@@ -109,7 +112,8 @@ api.settle = async (ms) => {
   const looks = [...restyled].map((each) => [...each.attributes].map(({ name, value }) => (name === TAG ? "" : value.slice(0, 200))).join()).join();
   const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
-  return report;
+  const answers = { messages: newMessages(), invalidFields: invalidFields(), formSubmitted: submittedForm !== null };
+  return { ...report, ...answers, pressWasHeld, unprompted: probe("unprompted").split(" ").filter(Boolean) };
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.
@@ -126,7 +130,7 @@ api.startUp = async (ms) => {
 };
 
 api.resume = () => void (glimpses.clear(), probe("begin"));
-api.end = () => void (unpin(), (watching = false));
+api.end = () => void (unpin(), stopGuardingFields(), (watching = false));
 
 // For the scripts of screenshots and the overlay, which are sent when they are needed.
 api.parts = { childrenOf, frameOrigin, isMasked, meet, nextFrame, numbers, parentOf, solid, viewport };

@@ -1,0 +1,130 @@
+"""Filling in an `Effect` from all that happened during an action."""
+
+from __future__ import annotations
+
+from browseruse.actions.answers import has_submitted, invalid_fields, page_messages
+from browseruse.actions.changes import compare, is_same_document, target_of
+from browseruse.actions.context import ActionContext
+from browseruse.browser.tabs import TabEvents
+from browseruse.core import actions
+from browseruse.core.actions import Action
+from browseruse.core.describe import describe_failures
+from browseruse.core.effect import Effect, Failure, Navigation
+from browseruse.core.errors import ErrorCode
+from browseruse.core.judge import judge
+from browseruse.snapshots.lines import Text
+from browseruse.snapshots.page import Snapshot
+
+MAX_FRAME_DEPTH = 3
+MIN_SECONDS_FOR_FIRST_PAINT = 3
+MIN_SECONDS_FOR_FRAMES = 2
+
+
+class Observer:
+    """One for each session."""
+
+    def __init__(self) -> None:
+        self._refusals: set[str] = set()  # the error messages of earlier submissions
+
+    def observe(self, action: Action, context: ActionContext, before: Snapshot) -> Snapshot:
+        """Fill in `context.effect`, and return the page as the action left it."""
+        earlier = before if before.places else context.reader.latest  # a dialog may have hidden the page
+        after = _read_after(context, before)
+        effect = context.effect
+        tab = context.tabs.current
+        events = context.tabs.take_events()
+        effect.tab = _tab_change(action, context)
+        effect.navigation = Navigation(before.url, after.url, after.title, tab.network.status)
+        if tab.dialog_message:
+            events.dialogs.append(tab.dialog_message)
+        else:
+            self._compare_pages(action, context, earlier or before, after)
+        effect.messages += events.dialogs
+        effect.downloads = events.downloads
+        effect.failed_downloads = events.failed_downloads
+        effect.asks_for_file = bool(events.chooser) and not isinstance(action, actions.UploadFile)
+        effect.has_files = bool(context.policy.files)
+        effect.restyled = bool(context.settler.restyled)
+        effect.settled = not context.settler.unfinished
+        effect.changed = _has_changed(action, effect)
+        effect.error = _error_of(context, events, after) or effect.error
+        context.reader.keep(after)
+        return after
+
+    def _compare_pages(self, action: Action, context: ActionContext, before: Snapshot, after: Snapshot) -> None:
+        effect = context.effect
+        answers = context.settler.answers
+        effect.navigation.url_before = before.url
+        effect.navigation.new_document = not is_same_document(before, after)
+        compare(effect, before, after)
+        effect.page_scrolled = before.above != after.above
+        if after.focus is not None and after.focus != before.focus and after.focus in after.elements:
+            focused = after.elements[after.focus]
+            if focused.role not in ("button", "link"):
+                effect.focus_moved_to = target_of(focused)
+        if context.element and not effect.navigated and context.element.index in after.elements:
+            # What an action does to its own target is no surprise to the model.
+            context.element.mark = after.elements[context.element.index].mark
+
+        effect.messages = page_messages(answers, before, after, self._refusals)
+        effect.submitted = has_submitted(action, effect, answers, after)
+        if effect.submitted:
+            effect.invalid_fields = invalid_fields(effect, answers)
+            self._refusals.update(message.text for message in judge(effect).error_messages)
+
+
+def _read_after(context: ActionContext, before: Snapshot) -> Snapshot:
+    """Read the page, and wait for a new document that has yet to draw itself and for new frames."""
+    settler = context.settler
+    known = {frame.document for frame in before.places}
+    for _ in range(MAX_FRAME_DEPTH):
+        after = context.reader.read(max(settler.left, 1))
+        if _is_starting(after) and after.places[0].document not in known and settler.left > MIN_SECONDS_FOR_FIRST_PAINT:
+            known.add(after.places[0].document)
+            settler.wait_for_first_paint(after.places[0].document)
+            after = context.reader.read(max(settler.left, 1))
+        new_frames = [frame.document for frame in after.places[1:] if frame.document not in known]
+        if not new_frames or settler.left < MIN_SECONDS_FOR_FRAMES:
+            break
+        known.update(new_frames)
+        settler.wait_for_frames(new_frames)
+        settler.settle()
+    return after
+
+
+def _is_starting(page: Snapshot) -> bool:
+    """Whether the page is blank, or all that could be operated lies under a splash screen."""
+    if not page.places or page.elements:
+        return False
+    return not page.lines or any(isinstance(line, Text) and line.covered for line in page.lines)
+
+
+def _tab_change(action: Action, context: ActionContext) -> str:
+    if context.tabs.current is context.tab:
+        return ""
+    if context.tab.gone:
+        return "closed"
+    return "switched" if isinstance(action, actions.SwitchTab) else "opened"
+
+
+def _has_changed(action: Action, effect: Effect) -> bool:
+    if action.always_changes or (isinstance(action, actions.Wait) and action.text):
+        return True
+    has_moved = effect.tab or effect.url != effect.url_before or effect.navigation.new_document
+    has_news = effect.messages or effect.downloads or effect.asks_for_file
+    return bool(has_moved or has_news or effect.changes or effect.restyled)
+
+
+def _error_of(context: ActionContext, events: TabEvents, after: Snapshot) -> Failure | None:
+    """Return the failure that explains any other."""
+    effect = context.effect
+    if events.crashed:
+        return Failure(ErrorCode.CRASHED, "the tab crashed, and was closed")
+    if events.refusals:
+        return Failure(ErrorCode.REFUSED, f"the page was not opened: {events.refusals[0]}")
+    if context.settler.answers.press_was_held:
+        return Failure(ErrorCode.CHANGED, "a field changed its value at the last moment, so nothing was pressed")
+    if after.url.startswith("chrome-error:") and effect.navigated and not effect.status:
+        causes = [effect.error.detail] if effect.error else describe_failures(effect)
+        return Failure(ErrorCode.NOT_LOADED, causes[0] if causes else "the page did not load")
+    return None

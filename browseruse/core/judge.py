@@ -1,0 +1,101 @@
+"""The one place that decides whether the site accepted an action. Runs, replays, healing and batches all ask here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from browseruse.core.effect import Effect, InvalidField, Message, MessageSource
+from browseruse.core.requests import RequestState, SentRequest
+
+GATEWAY_STATUSES = (502, 504)  # a proxy gave up on the server, which may have gone on
+
+
+class Verdict(StrEnum):
+    ACCEPTED = "accepted"  # nothing speaks against it. That alone is no proof that it did what was meant
+    REJECTED = "rejected"
+    UNKNOWN = "unknown"  # a write has no answer, so it may or may not have been carried out
+
+
+@dataclass
+class Judgement:
+    """A verdict, and the facts that led to it."""
+
+    failed_writes: list[SentRequest] = field(default_factory=list)
+    unanswered_writes: list[SentRequest] = field(default_factory=list)
+    invalid_fields: list[InvalidField] = field(default_factory=list)
+    error_messages: list[Message] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.failed_writes:
+            return Verdict.REJECTED
+        if self.unanswered_writes:
+            return Verdict.UNKNOWN
+        return Verdict.REJECTED if self.is_visible_refusal else Verdict.ACCEPTED
+
+    @property
+    def is_visible_refusal(self) -> bool:
+        """Whether the page itself shows that it refused a submission."""
+        return bool(self.invalid_fields or self.error_messages)
+
+
+def judge(effect: Effect, expected_status: int | None = None) -> Judgement:
+    """Judge an action by the answers to its writes and by the structure of the page, in any language.
+
+    What the page says cannot make up for a write that failed. `expected_status` is an HTTP error that is meant.
+    """
+    judgement = judge_writes(effect.writes, expected_status, typing=effect.tool == "type_text" and not effect.submitted)
+    judgement.error_messages = effect.messages_from(MessageSource.VALIDATION)
+    if effect.submitted:
+        judgement.invalid_fields = list(effect.invalid_fields)
+        judgement.error_messages += [message for message in effect.messages if message.is_error]
+    return judgement
+
+
+def judge_writes(writes: list[SentRequest], expected_status: int | None = None, *, typing: bool = False) -> Judgement:
+    """Judge writes by their answers alone. With `typing`, they were sent key by key while a field was filled."""
+    judgement = Judgement()
+    for position, write in enumerate(writes):
+        if _was_replaced(write, writes[position + 1 :], typing):
+            continue
+        if is_unanswered(write):
+            judgement.unanswered_writes.append(write)
+        elif has_failed(write) and (write.status is None or write.status != expected_status):
+            judgement.failed_writes.append(write)
+    return judgement
+
+
+def is_unanswered(write: SentRequest) -> bool:
+    """Whether the server's own answer to this write is missing."""
+    no_answer = write.state in (RequestState.PENDING, RequestState.DROPPED)
+    return no_answer or write.status in GATEWAY_STATUSES or write.resent_by_browser
+
+
+def has_failed(write: SentRequest) -> bool:
+    return was_refused(write) or write.reports_error or (write.status or 0) >= 500
+
+
+def was_refused(write: SentRequest) -> bool:
+    """Whether its answer proves that this write was not carried out.
+
+    A server error does not prove it, since the server may have stored the data before it broke down.
+    """
+    if write.resent_by_browser:
+        return False
+    sent_to_login = write.leads_to_login and write.carries_typed_value and not write.carries_password
+    return write.state == RequestState.BLOCKED or 400 <= (write.status or 0) < 500 or sent_to_login
+
+
+def was_accepted(write: SentRequest) -> bool:
+    return not is_unanswered(write) and not has_failed(write)
+
+
+def _was_replaced(write: SentRequest, later_writes: list[SentRequest], typing: bool) -> bool:
+    """Whether the page itself made up for this write: it renewed a token and sent it again, or one more key came."""
+    for later in later_writes:
+        if (later.method, later.address) != (write.method, write.address):
+            continue
+        if typing or (was_refused(write) and later.payload == write.payload):
+            return True
+    return False
