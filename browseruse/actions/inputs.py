@@ -198,7 +198,9 @@ def _answer_dialog(action: actions.AnswerDialog, context: ActionContext) -> None
     assert dialog
     text = dialog.default_value if action.text is None else action.text
     if context.policy.secrets.named_in(text):
-        raise ActionError("a secret cannot go into a dialog, which does not tell what site is asking", ErrorCode.REFUSED)
+        raise ActionError(
+            "a secret cannot go into a dialog, which does not tell what site is asking", ErrorCode.REFUSED
+        )
     context.tab.dialog = None
     context.tabs.requests.note_typed(text)
     context.pointer.call(partial(dialog.accept, text) if action.accept else dialog.dismiss)

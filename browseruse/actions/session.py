@@ -13,17 +13,17 @@ from playwright.sync_api import Error, Page
 
 from browseruse.actions.changes import digest
 from browseruse.actions.executor import Executor
-from browseruse.core.describe import describe_dialog
 from browseruse.actions.onlooker import Onlooker
 from browseruse.actions.page_reader import PageReader
 from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.documents import Gone
 from browseruse.browser.launch import first_line, open_page
 from browseruse.browser.logins import save_login
-from browseruse.browser.request_blocker import RequestBlocker
 from browseruse.browser.network import RequestTracker
+from browseruse.browser.request_blocker import RequestBlocker
 from browseruse.browser.tabs import Tabs
 from browseruse.core import actions
+from browseruse.core.describe import describe_dialog
 from browseruse.core.effect import Target
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.events import ActionFinished, ActionStarted, EventStream, PageRead

@@ -14,7 +14,21 @@ from typing import Any, Protocol
 
 from browseruse.core.messages import Json
 
-SCRIPTS = ("dom", "names", "looks", "operable", "faces", "walk", "read", "describe", "aim", "fields", "messages", "watch", "places")
+SCRIPTS = (
+    "dom",
+    "names",
+    "looks",
+    "operable",
+    "faces",
+    "walk",
+    "read",
+    "describe",
+    "aim",
+    "fields",
+    "messages",
+    "watch",
+    "places",
+)
 
 
 class Gone(Exception):

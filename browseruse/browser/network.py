@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from urllib.parse import urljoin, urlsplit
@@ -24,7 +23,9 @@ MAX_ANSWER_BYTES = 200_000  # a longer answer is not searched for an error
 MIN_SOCKET_MESSAGE = 8  # anything shorter is a heartbeat
 PASSWORD_FIELD = re.compile(r"""<input[^>]+type=["']?password""", re.IGNORECASE)
 # With these errors, no byte of the request can have reached a server.
-NEVER_SENT = re.compile(r"ERR_(CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|BLOCKED_BY_CLIENT|CERT_|UNSAFE)")
+NEVER_SENT = re.compile(
+    r"ERR_(CONNECTION_REFUSED|NAME_NOT_RESOLVED|ADDRESS_UNREACHABLE|BLOCKED_BY_CLIENT|CERT_|UNSAFE)"
+)
 
 
 @dataclass

@@ -12,11 +12,11 @@ from typing import Any
 
 from playwright.sync_api import Dialog, Download, Error, FileChooser, Page
 
+from browseruse.browser.activity import NetworkActivity
 from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.connection import connection_to
 from browseruse.browser.downloads import save_download
 from browseruse.browser.launch import first_line
-from browseruse.browser.activity import NetworkActivity
 from browseruse.browser.network import RequestTracker
 from browseruse.core.effect import FailedDownload, Message, MessageSource
 from browseruse.core.errors import SetupError

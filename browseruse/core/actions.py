@@ -198,4 +198,21 @@ class HandOver(Action):
     why: str
 
 
-ACTIONS: tuple[type[Action], ...] = (Click, TypeText, SelectOption, PressKey, Hover, Drag, SelectText, Goto, GoBack, SwitchTab, Scroll, ExtractText, Wait, UploadFile, AnswerDialog, HandOver,)
+ACTIONS: tuple[type[Action], ...] = (
+    Click,
+    TypeText,
+    SelectOption,
+    PressKey,
+    Hover,
+    Drag,
+    SelectText,
+    Goto,
+    GoBack,
+    SwitchTab,
+    Scroll,
+    ExtractText,
+    Wait,
+    UploadFile,
+    AnswerDialog,
+    HandOver,
+)

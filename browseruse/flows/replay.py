@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from playwright.sync_api import Page
 
 from browseruse.actions.session import Session
+from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError, BrowserUseError, SetupError
 from browseruse.core.events import CallFinished, RunFinished, RunStarted, StepFinished, Watcher, watching
 from browseruse.core.messages import Json, ToolCall
@@ -159,7 +160,7 @@ class _Run:
         here = origin_of(session.page.url) if session.started and not url else None
         start = None if here else start_url(self.recorded, url)
         if start:
-            status = session.open(start).effect.status
+            status = (session.open(start).effect or Effect()).status
             if status and status >= 500:
                 raise SetupError(f"cannot open {start}: the server answered with HTTP {status}")
         elif not here:

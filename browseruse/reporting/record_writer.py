@@ -25,6 +25,7 @@ from browseruse.core.events import (
 )
 from browseruse.core.messages import Json
 from browseruse.guards.redact import Redactor
+from browseruse.reporting.record_effect import effect_entry
 
 FORMAT = "browseruse-record"
 VERSION = 1
@@ -81,7 +82,7 @@ class Recorder(Subscriber):
 
     def _call_finished(self, event: CallFinished) -> None:
         act = event.act
-        effect = self._redact(_plain(act.outcome.effect))  # a download's path is text only now
+        effect = self._redact(_plain(effect_entry(act.outcome.effect)))  # a download's path is text only now
         self.add({"event": "acted", "step": event.step, **_plain(act.to_json()), "effect": effect})
 
     def _step_finished(self, event: StepFinished) -> None:

@@ -127,7 +127,7 @@ class _Repair(Watcher):
                 return Outcome.error("that is the next step, which the script will do itself")
             own = self._is_step(action, self._wanted)
             outcome = tool.run(action)
-            if isinstance(outcome, Outcome) and outcome.effect:
+            if isinstance(outcome, Outcome) and outcome.effect and outcome.effect.performed:
                 self._player.performed += 1
                 self._player.last = outcome.effect
                 if outcome.ok and self._is_over(action, outcome.effect, own):

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from browseruse.core.effect import Effect
@@ -35,13 +33,7 @@ def is_there(text: str, lines: list[str]) -> bool:
 
 
 def dialog_messages(effect: Effect) -> list[str]:
-    messages = []
-    for said in effect.dialogs:
-        if found := re.search(r'(?s)(asks|said) ("(.*)")', said):
-            messages.append(found[3])
-            with suppress(ValueError):
-                messages[-1] = json.loads(found[2]) if found[1] == "asks" else found[3]
-    return messages
+    return [each.text for each in effect.messages if each.dialog_type not in ("", "beforeunload")]
 
 
 def alarms(effect: Effect, values: Iterable[str]) -> list[str]:
@@ -57,7 +49,7 @@ def refusal(then: Expectation, effect: Effect, values: Iterable[str]) -> str:
         return f"the server answered with HTTP {effect.status}"
     if effect.complaints:
         return f"the form was not sent: {'; '.join(effect.complaints)}"
-    alerts = Effect(dialogs=effect.dialogs if then.dialog is None else [])
+    alerts = Effect(messages=[m for m in effect.messages if m.dialog_type and then.dialog is None])
     if errors := alarms(effect if then.changed else alerts, values):
         return f'the page says "{errors[0][:200]}"'
     return ""
@@ -100,5 +92,5 @@ def unmet(then: Expectation, effect: Effect, session: Session) -> str:
 def merge(effect: Effect, later: Effect) -> None:
     """Add to an action's effect what came of it late."""
     effect.tab, effect.changed = effect.tab or later.tab, effect.changed or later.changed
-    for name in ("appeared", "toasts", "dialogs", "downloads"):
+    for name in ("appeared", "messages", "downloads"):
         setattr(effect, name, [*getattr(effect, name), *getattr(later, name)])

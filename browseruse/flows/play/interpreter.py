@@ -98,7 +98,7 @@ class Interpreter:
                 return
             if then.dialog is not None or then.tab or then.download:
                 late = self.session.perform("wait", seconds=0.1)
-                merge(effect, late.effect or Effect(dialogs=[late.text]))
+                merge(effect, late.effect or Effect())
             elif then.changed:
                 now = texts_of(self.session.peek())
                 effect.changed, before = effect.changed or before not in (None, now), now
@@ -123,12 +123,16 @@ class Interpreter:
             arguments |= {key: element.index for key, (element, _) in found.items() if element}
             act = self.toolbox.call(ToolCall(step.call if isinstance(step, steps.Call) else step.tool, arguments))
             outcome, why = act.outcome, act.outcome.text.removeprefix("error: ")
-            unready = not outcome.effect and target and any(words in why for words in PASSING)
+            unready = (
+                not (outcome.effect and outcome.effect.performed) and target and any(words in why for words in PASSING)
+            )
             unready = unready or (target and target.tag == "select" and "has no option" in why)
+            if outcome.effect and outcome.effect.status == step.then.status and step.then.status:
+                outcome.ok = True
             if not outcome.ok and (unready or (isinstance(step, steps.AnswerDialog) and "not apply" in why)):
                 why = why if target else "no dialog is open"
                 continue
-            self.performed += bool(outcome.effect) or isinstance(step, steps.Call)
+            self.performed += bool(outcome.effect and outcome.effect.performed) or isinstance(step, steps.Call)
             self.tell(act)
             if not outcome.ok:
                 raise StepFailed(why, outcome.effect, final=True)
@@ -170,7 +174,7 @@ class Interpreter:
             act = self.toolbox.call(ToolCall("scroll", {"direction": step.scroll, **within}))
             if not act.outcome.ok or not act.outcome.text.startswith("scrolled"):
                 return
-            self.last = act.outcome.effect
+            self.last = act.outcome.effect or self.last
             self.tell(act)
 
     def _wait_for(self, place: Selector, seconds: float) -> Element:

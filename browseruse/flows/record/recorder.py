@@ -181,7 +181,7 @@ class StepRecorder(Onlooker):
     def acted(self, action: Action, outcome: Outcome) -> None:
         redact = self._session.secrets.redact
         effect: Effect | None = redact(outcome.effect)
-        if not outcome.ok or not effect or (effect.complaints and not isinstance(action, actions.TypeText)):
+        if (effect and effect.error) or not effect or (effect.complaints and not isinstance(action, actions.TypeText)):
             return
         if origin_of(effect.url_before) and not self._opening:
             self._start_at(effect.url_before)
