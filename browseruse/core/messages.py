@@ -10,28 +10,54 @@ Json = dict[str, Any]
 
 @dataclass
 class Usage:
-    """Tokens and their price. `cost` is in US dollars, and None when a price is unknown."""
+    """Token counts and their price. Two of them can be added with `+`.
+
+    `cached_tokens` were read from the provider's prompt cache, and `cache_write_tokens` were stored in it. Both are
+    part of `input_tokens`. `cost` is in US dollars, and None if a price is unknown.
+    """
 
     input_tokens: int = 0
     output_tokens: int = 0
-    cached_tokens: int = 0  # part of input_tokens
+    cached_tokens: int = 0
     cost: float | None = 0.0
+    cache_write_tokens: int = 0
 
     @property
     def tokens(self) -> int:
+        """The input and output tokens together."""
         return self.input_tokens + self.output_tokens
 
+    @property
+    def cached_share(self) -> float:
+        """The share of the input tokens that the provider's cache served, from 0 to 1."""
+        return self.cached_tokens / self.input_tokens if self.input_tokens else 0.0
+
     def __add__(self, other: Usage) -> Usage:
+        cost = None
+        if self.cost is not None and other.cost is not None:
+            cost = self.cost + other.cost
         return Usage(
-            self.input_tokens + other.input_tokens,
-            self.output_tokens + other.output_tokens,
-            self.cached_tokens + other.cached_tokens,
-            None if self.cost is None or other.cost is None else self.cost + other.cost,
+            input_tokens=self.input_tokens + other.input_tokens,
+            output_tokens=self.output_tokens + other.output_tokens,
+            cached_tokens=self.cached_tokens + other.cached_tokens,
+            cost=cost,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
         )
+
+    def to_json(self) -> Json:
+        """Return the figures that run records and `--json` hold. Cache writes show there only in the cost."""
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cached_tokens": self.cached_tokens,
+            "cost": self.cost,
+        }
 
 
 @dataclass
 class ToolCall:
+    """A model's request to run the tool `name`. `id` pairs the call with its result in the history."""
+
     name: str
     arguments: Json = field(default_factory=dict)
     id: str = ""
@@ -39,10 +65,15 @@ class ToolCall:
 
 @dataclass
 class Reply:
-    """One model turn."""
+    """A model's answer to one prompt.
+
+    `message` is the assistant message for the history, in OpenAI's Chat Completions format; its `tool_calls` have the
+    same ids as `calls`. `raw` is what the provider sent, as JSON values, for the run record. `blind` is true if the
+    model takes no images, so that any in the prompt were left out.
+    """
 
     calls: list[ToolCall]
-    message: Json  # goes into the history as it is; its tool_calls have the ids of `calls`
+    message: Json
     usage: Usage = field(default_factory=Usage)
-    raw: Any = None  # what the provider sent, as JSON values, for the record
-    blind: bool = False  # the model takes no images, so any in the prompt were left out
+    raw: Any = None
+    blind: bool = False

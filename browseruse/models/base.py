@@ -1,4 +1,4 @@
-"""What the loop asks of a model. Messages and tool schemas are in OpenAI's Chat Completions shape."""
+"""What the loop needs of a model. Messages and tool schemas are in OpenAI's Chat Completions format."""
 
 from __future__ import annotations
 
@@ -10,13 +10,21 @@ __all__ = ["HasFallback", "Json", "Model", "Reply", "ToolCall", "Usage"]  # all 
 
 
 class Model(Protocol):
+    """Anything that answers a prompt with tool calls. Pass an instance as `Agent(model=...)`."""
+
     name: str
 
     def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
-        """Ask for tool calls, within `seconds` (retries included) if given. Raises ModelError."""
+        """Return the model's reply to `messages`, with calls of `tools`.
+
+        `seconds` is the time limit, retries included. Raise ContextOverflow if the prompt is too long, and ModelError
+        if no reply can be had for another reason.
+        """
 
 
 @runtime_checkable
 class HasFallback(Protocol):
+    """A model that can pass the run to another model."""
+
     def hand_over(self) -> bool:
-        """Let another model take over because this one is stuck. False when none is left."""
+        """Switch to the other model, because this one is stuck. Return False if there is none left."""

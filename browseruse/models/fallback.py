@@ -13,44 +13,57 @@ from browseruse.models.replies import portable, text_of
 
 
 class FallbackModel:
-    """Once the second model has taken over, it stays. `name` is that of the model now answering."""
+    """Asks `first` until it fails or is stuck, and `second` from then on. `name` is that of the model now in use."""
 
     def __init__(self, first: Model, second: Model, notify: Callable[[str], None] = lambda line: None) -> None:
-        self.first, self.second, self.name = first, second, first.name
+        self.first = first
+        self.second = second
+        self.name = first.name
         self._notify = notify
-        self._handed_over = False
-        self._own_turns: set[str] = set()  # the second model's
+        self._has_switched = False
+        self._turns_of_second: set[str] = set()
 
     def hand_over(self) -> bool:
-        return self._switch(f"{self.first.name} is stuck")
-
-    def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
-        if not self._handed_over:
-            started = monotonic()
-            try:  # a first model that hangs must leave the second some time
-                return self.first.complete(messages, tools, seconds=seconds and seconds / 2)
-            except (ContextOverflow, Misconfigured):
-                raise
-            except ModelError as down:
-                self._switch(str(down))
-            seconds = seconds and seconds - (monotonic() - started)
-        reply = self.second.complete(list(map(self._for_second, messages)), tools, seconds=seconds)
-        self._own_turns.add(_turn(reply.message))
-        return reply
-
-    def _switch(self, why: str) -> bool:
-        if self._handed_over:
+        """Switch to the second model, because the first is stuck. Return False if that has happened already."""
+        if self._has_switched:
             return False
-        self._handed_over, self.name = True, self.second.name
-        self._notify(f"{self.name} takes over: {why}")
+        self._switch(f"{self.first.name} is stuck")
         return True
 
-    def _for_second(self, message: Json) -> Json:
+    def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
+        """Return the reply of the model in use. If the first model fails, the second is asked in the same call."""
+        if not self._has_switched:
+            started = monotonic()
+            # A first model that hangs must leave the second some time.
+            seconds_for_first = None if seconds is None else seconds / 2
+            try:
+                return self.first.complete(messages, tools, seconds=seconds_for_first)
+            except (ContextOverflow, Misconfigured):
+                raise
+            except ModelError as error:
+                self._switch(str(error))
+            if seconds is not None:
+                seconds -= monotonic() - started
+
+        messages = [self._message_for_second(message) for message in messages]
+        reply = self.second.complete(messages, tools, seconds=seconds)
+        self._turns_of_second.add(_turn_key(reply.message))
+        return reply
+
+    def _switch(self, reason: str) -> None:
+        self._has_switched = True
+        self.name = self.second.name
+        self._notify(f"{self.name} takes over: {reason}")
+
+    def _message_for_second(self, message: Json) -> Json:
         """One provider's reasoning and signatures mean nothing to another, which may refuse them."""
-        return (
-            portable(message) if message["role"] == "assistant" and _turn(message) not in self._own_turns else message
-        )
+        if message["role"] == "assistant" and _turn_key(message) not in self._turns_of_second:
+            return portable(message)
+        return message
 
 
-def _turn(message: Json) -> str:
-    return " ".join(call["id"] for call in message.get("tool_calls") or []) or text_of(message)
+def _turn_key(message: Json) -> str:
+    calls = message.get("tool_calls")
+    if calls:
+        return " ".join(call["id"] for call in calls)
+    return text_of(message)

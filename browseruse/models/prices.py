@@ -1,58 +1,82 @@
-"""What a turn used, and what that costs."""
+"""The tokens that a reply used, and what they cost."""
 
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from concurrent.futures import Future
 from typing import Any
 
 from browseruse.core.messages import Json, Usage
-from browseruse.models.endpoint import Endpoint, in_background
+from browseruse.models.background import in_background
+from browseruse.models.endpoint import Endpoint
 
-# Models that only their makers serve, so that a gateway of any address charges about the list price.
-_CLOSED = re.compile(r"gpt-\d|o\d|claude-|gemini-|grok-")
+# Only their makers serve these models, so a gateway at any address charges about the list price.
+_CLOSED_MODEL = re.compile(r"gpt-\d|o\d|claude-|gemini-|grok-")
 
 
 def reported_usage(usage: Json) -> Usage | None:
-    """A completion's `usage`, with the cost if the provider states it. None when it counted nothing."""
-    if not (given := usage.get("prompt_tokens")):
+    """Return the `usage` of a chat completion, with the cost if it states one. Return None if it counts nothing."""
+    input_tokens = usage.get("prompt_tokens")
+    if not input_tokens:
         return None
+
     details = usage.get("prompt_tokens_details") or {}
-    cached = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0
-    made = max(usage.get("completion_tokens") or 0, (usage.get("total_tokens") or 0) - given)  # Gemini omits thinking
-    cost = usage.get("cost")
-    return Usage(given, made, min(cached, given), cost if isinstance(cost, int | float) else None)
+    read = details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens") or usage.get("cached_tokens") or 0
+    written = details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens") or 0
+    read = min(read, input_tokens)
+    written = min(written, input_tokens - read)
+
+    # Gemini counts its thinking only in the total.
+    total_tokens = usage.get("total_tokens") or 0
+    output_tokens = max(usage.get("completion_tokens") or 0, total_tokens - input_tokens)
+
+    stated_cost = usage.get("cost")
+    cost = stated_cost if isinstance(stated_cost, int | float) else None
+    return Usage(input_tokens, output_tokens, cached_tokens=read, cost=cost, cache_write_tokens=written)
 
 
 class Prices:
-    """The user's prices, else the provider's own figure, else the list that comes with genai-prices."""
+    """The prices of one model. `per_million` is the user's own price for input and for output tokens, in dollars."""
 
     def __init__(self, model: str, endpoint: Endpoint, per_million: tuple[float, float] | None = None) -> None:
         self._per_million = per_million
         self._lookups: list[dict[str, Any]] = []
         if endpoint.url.startswith("https:"):
             self._lookups.append({"model_ref": model, "provider_api_url": endpoint.url})
-        if _CLOSED.match(bare := model.rpartition("/")[2]):
-            self._lookups.append({"model_ref": bare})
-        self._loading = None
-        if self._lookups and per_million is None:  # the list takes most of a second to load, so not before the client
-            self._loading = in_background(lambda: endpoint.client.result() and self._listed(Usage()))
+        name_without_maker = model.rpartition("/")[2]
+        if _CLOSED_MODEL.match(name_without_maker):
+            self._lookups.append({"model_ref": name_without_maker})
+
+        self._list_loaded: Future[None] | None = None
+        if self._lookups and per_million is None:
+            self._list_loaded = in_background(lambda: self._load_list(endpoint))
 
     def cost(self, usage: Usage) -> float | None:
+        """Return the cost by the user's prices, else as the provider stated it, else by the list of genai-prices."""
         if self._per_million:
-            return (usage.input_tokens * self._per_million[0] + usage.output_tokens * self._per_million[1]) / 1e6
-        if usage.cost is not None or self._loading is None:
+            input_price, output_price = self._per_million
+            return (usage.input_tokens * input_price + usage.output_tokens * output_price) / 1_000_000
+        if usage.cost is not None or self._list_loaded is None:
             return usage.cost
-        self._loading.result()
-        return self._listed(usage)
+        self._list_loaded.result()
+        return self._list_price(usage)
 
-    def _listed(self, usage: Usage) -> float | None:
+    def _load_list(self, endpoint: Endpoint) -> None:
+        endpoint.client.result()  # the list takes most of a second to load, and the client is needed sooner
+        self._list_price(Usage())
+
+    def _list_price(self, usage: Usage) -> float | None:
         import genai_prices
 
         tokens = genai_prices.Usage(
-            input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cache_read_tokens=usage.cached_tokens
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            cache_read_tokens=usage.cached_tokens,
+            cache_write_tokens=usage.cache_write_tokens,
         )
         for lookup in self._lookups:
-            with suppress(LookupError):
+            try:
                 return float(genai_prices.calc_price(tokens, **lookup).total_price)
+            except LookupError:
+                continue
         return None

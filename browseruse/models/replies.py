@@ -1,8 +1,9 @@
-"""Building replies and reading messages: what every kind of model shares."""
+"""Building replies and reading messages, for every kind of model."""
 
 from __future__ import annotations
 
 import json
+import re
 import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,40 +12,41 @@ from typing import Any
 from browseruse.core.messages import Json, Reply, ToolCall, Usage
 from browseruse.core.tokens import count_tokens
 
-IMAGE_TOKENS = 1000  # about what providers charge for one screen
+IMAGE_TOKENS = 1000  # about what providers charge for one screenshot
+MESSAGE_OVERHEAD_TOKENS = 4
+DATA_URL = re.compile(r"data:(?P<media_type>.*?);base64,(?P<data>.*)", re.DOTALL)
 
 
 def reply_of(
     calls: Sequence[ToolCall], usage: Usage | None = None, content: str | None = None, raw: Any = None
 ) -> Reply:
-    """The reply that makes these calls. An empty or repeated id is replaced by a new one."""
-    named: dict[str, ToolCall] = {}
+    """Return a Reply that makes these calls. A call with an empty or repeated id gets a new one."""
+    calls_by_id: dict[str, ToolCall] = {}
     for call in calls:
-        call_id = call.id if call.id and call.id not in named else f"call_{secrets.token_hex(4)}"
-        named[call_id] = replace(call, id=call_id)
-    message: Json = {"role": "assistant", "content": content or (None if named else "")}
-    if named:
-        message["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
-            }
-            for call in named.values()
-        ]
-    return Reply(list(named.values()), message, usage or Usage(), message if raw is None else raw)
+        call_id = call.id
+        if not call_id or call_id in calls_by_id:
+            call_id = f"call_{secrets.token_hex(4)}"
+        calls_by_id[call_id] = replace(call, id=call_id)
+    calls = list(calls_by_id.values())
+
+    message: Json = {"role": "assistant", "content": content or ""}
+    if calls:
+        message["content"] = content or None
+        message["tool_calls"] = [_call_as_json(call) for call in calls]
+    return Reply(calls, message, usage or Usage(), raw=message if raw is None else raw)
 
 
 def portable(message: Json) -> Json:
-    """An assistant message without the fields that only the provider which wrote it knows."""
+    """Return a copy of an assistant message without the fields that only its own provider knows."""
     plain: Json = {"role": "assistant", "content": message.get("content")}
-    if calls := message.get("tool_calls"):
+    calls = message.get("tool_calls")
+    if calls:
         plain["tool_calls"] = [{"id": call["id"], "type": "function", "function": call["function"]} for call in calls]
     return plain
 
 
 def text_of(message: Json) -> str:
-    """A message's text, whether its content is a string or a list of parts."""
+    """Return a message's text, whether its content is a string or a list of parts."""
     content = message.get("content") or ""
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if isinstance(part, dict) and "text" in part)
@@ -52,29 +54,43 @@ def text_of(message: Json) -> str:
 
 
 def images_of(message: Json) -> list[str]:
-    """The URLs of a message's images."""
+    """Return the URLs of a message's images."""
     content = message.get("content")
-    parts = content if isinstance(content, list) else []
-    return [part["image_url"]["url"] for part in parts if part.get("type") == "image_url"]
+    if not isinstance(content, list):
+        return []
+    return [part["image_url"]["url"] for part in content if part.get("type") == "image_url"]
 
 
 def since_last_turn(messages: Sequence[Json]) -> list[Json]:
-    """What the model was told since it last spoke, without the system prompt."""
-    start = max((n + 1 for n, message in enumerate(messages) if message["role"] == "assistant"), default=0)
-    return [message for message in messages[start:] if message["role"] != "system"]
+    """Return the messages after the model's last reply, without the system prompt."""
+    newer: list[Json] = []
+    for message in messages:
+        if message["role"] == "assistant":
+            newer = []
+        elif message["role"] != "system":
+            newer.append(message)
+    return newer
 
 
 def functions_of(tools: Iterable[Json]) -> dict[str, Json]:
-    """Each tool's name, description and parameters, by name."""
+    """Return each tool's `function` (its name, description and parameters), by the tool's name."""
     return {tool["function"]["name"]: tool["function"] for tool in tools}
 
 
 def estimate_usage(messages: Iterable[Json], tools: list[Json], answer: Json) -> Usage:
-    """The tokens of a turn, for when nobody counted them."""
+    """Estimate the tokens of a prompt and its answer, for a model that does not count them."""
+    tool_tokens = count_tokens(json.dumps(tools, separators=(",", ":")))
+    message_tokens = sum(_estimate_tokens(message) for message in messages)
+    return Usage(tool_tokens + message_tokens, _estimate_tokens(answer))
 
-    def size(message: Json) -> int:
-        calls = "".join(c["function"]["name"] + c["function"]["arguments"] for c in message.get("tool_calls") or [])
-        return 4 + count_tokens(text_of(message) + calls) + IMAGE_TOKENS * len(images_of(message))
 
-    schemas = count_tokens(json.dumps(tools, separators=(",", ":")))
-    return Usage(schemas + sum(map(size, messages)), size(answer))
+def _estimate_tokens(message: Json) -> int:
+    text = text_of(message)
+    for call in message.get("tool_calls") or []:
+        text += call["function"]["name"] + call["function"]["arguments"]
+    return MESSAGE_OVERHEAD_TOKENS + count_tokens(text) + IMAGE_TOKENS * len(images_of(message))
+
+
+def _call_as_json(call: ToolCall) -> Json:
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}

@@ -1,4 +1,4 @@
-"""Any model as a Chat Completions endpoint on loopback, for code that speaks to the `openai` client."""
+"""Serving any model as a Chat Completions endpoint on loopback, for code that uses the `openai` client."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
@@ -15,49 +16,64 @@ from browseruse.core.errors import BrowserUseError
 from browseruse.core.messages import Json
 from browseruse.models.base import Model
 
+SHUTDOWN_POLL_SECONDS = 0.02
+
 
 @contextmanager
 def serve_model(model: Model) -> Iterator[str]:
-    """Serve `model` while the block lasts, and yield the base URL: `OpenAI(base_url=url, api_key="none")`.
+    """Serve `model` until the `with` block ends, and yield the base URL for `OpenAI(base_url=url, api_key="none")`.
 
     The URL holds a random part in place of a key. Replies are not streamed.
     """
-    base = f"/{secrets.token_urlsafe(16)}/v1"
-    turn = threading.Lock()
-
-    class Handler(BaseHTTPRequestHandler):
-        disable_nagle_algorithm = True
-
-        def do_POST(self) -> None:
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            if self.path != f"{base}/chat/completions":
-                return self.answer(404, {"error": {"message": "only chat completions are served, under the base URL"}})
-            try:
-                with turn:
-                    completion = _complete(model, json.loads(body))
-            except (BrowserUseError, json.JSONDecodeError) as refusal:
-                return self.answer(400, {"error": {"message": str(refusal)}})
-            self.answer(200, completion)
-
-        def answer(self, status: int, value: Json) -> None:
-            body = json.dumps(value).encode()
-            with suppress(ConnectionError):
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-        def log_message(self, format: str, *args: object) -> None:
-            pass
-
-    with ThreadingTCPServer(("127.0.0.1", 0), Handler) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    with _Server(model) as server:
+        threading.Thread(target=server.serve_forever, args=[SHUTDOWN_POLL_SECONDS], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_address[1]}{base}"
+            yield f"http://127.0.0.1:{server.server_address[1]}{server.base_path}"
         finally:
             server.shutdown()
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.model = model
+        self.model_lock = threading.Lock()
+        self.base_path = f"/{secrets.token_urlsafe(16)}/v1"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: _Server
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.path != f"{self.server.base_path}/chat/completions":
+            self._send_error(HTTPStatus.NOT_FOUND, "only chat completions are served, under the base URL")
+            return
+        try:
+            with self.server.model_lock:
+                completion = _complete(self.server.model, json.loads(body))
+        except (BrowserUseError, json.JSONDecodeError) as error:
+            self._send_error(HTTPStatus.BAD_REQUEST, str(error))
+            return
+        self._send_json(HTTPStatus.OK, completion)
+
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+    def _send_error(self, status: HTTPStatus, message: str) -> None:
+        self._send_json(status, {"error": {"message": message}})
+
+    def _send_json(self, status: HTTPStatus, value: Json) -> None:
+        body = json.dumps(value).encode()
+        with suppress(ConnectionError):  # the client gave up waiting
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
 
 
 def _complete(model: Model, request: Json) -> Json:

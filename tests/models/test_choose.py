@@ -62,6 +62,13 @@ def test_a_pasted_address_and_key_are_tidied():
     assert (server.paths, server.headers[0]["Authorization"]) == (["/v1/chat/completions"], f"Bearer {KEY}")
 
 
+def test_an_azure_deployments_address_keeps_its_api_version():
+    path = "/openai/deployments/m/chat/completions?api-version=2024-10-21"
+    with Server(in_turn(clicks())) as server:
+        converse(model_at(server, base_url=server.url.removesuffix("/v1") + path), 1)
+    assert (server.paths, server.headers[0]["api-key"]) == ([path], KEY)
+
+
 def test_a_keyless_server_is_asked_without_loading_prices():
     code = """if True:
         import sys

@@ -13,6 +13,8 @@ from tests.models.kit import KEY, TASK, TOOLS, clicks, in_turn, made, model_at
 from tests.support.provider import Server, completion, error
 
 CLICK = [("click", {"index": 3})]
+QWEN_LINK = "For details, see: https://www.alibabacloud.com/help/en/model-studio/error-code#token-limit"
+BAD_CALL = error(400, "Failed to call a function.", code="tool_use_failed", failed_generation="<function=cli")
 
 
 @pytest.mark.parametrize(
@@ -21,6 +23,7 @@ CLICK = [("click", {"index": 3})]
         error(429, "Rate limit reached", code="rate_limit_exceeded"),
         error(500, "The server had an error"),
         error(529, "Overloaded"),
+        BAD_CALL,
         (502, b"<html>Bad gateway</html>"),
         (200, {"error": {"code": 502, "message": "Provider returned error"}}),
         (200, {"choices": [{"error": {"code": 502, "message": "broke off"}, "message": {"content": ""}}]}),
@@ -48,6 +51,7 @@ def test_what_passes_is_retried(failure):
         (error(404, "No such deployment", code="DeploymentNotFound"), "check BROWSERUSE_MODEL"),
         (error(400, "Model Not Exist"), "does not serve m: check BROWSERUSE_MODEL"),
         (error(429, "You exceeded your quota", type="insufficient_quota"), "no credit .* OPENAI_API_KEY"),
+        (error(429, f"Free allocated quota exceeded. {QWEN_LINK}", code="insufficient_quota"), "no credit"),
         (error(429, "Suspended", type="exceeded_current_quota_error"), "no credit"),
         (error(429, "余额不足", code="1113"), "no credit"),
         (error(402, "Insufficient Balance"), "no credit"),
@@ -77,6 +81,7 @@ def test_what_will_not_pass_stops_at_once(refusal, named):
         error(400, "Prompt 超长", code="1261"),
         error(400, "the request exceeds the available context size"),
         (400, {"error": "The number of tokens to keep is greater than the context length"}),
+        (400, {"code": "invalid-argument", "error": "This model's maximum prompt length is 131072"}),
         (413, b"Payload Too Large"),
     ],
 )
@@ -88,6 +93,11 @@ def test_an_overflow_is_told_apart(refusal):
 
 def test_a_filtered_reply_is_an_error():
     with Server(in_turn(completion({}, "content_filter"))) as server, pytest.raises(ModelError, match="content filter"):
+        model_at(server).complete(TASK, TOOLS)
+
+
+def test_a_model_whose_calls_can_never_be_read_is_blamed():
+    with Server(in_turn(BAD_CALL)) as server, pytest.raises(ModelError, match="tool calls that cannot be read"):
         model_at(server).complete(TASK, TOOLS)
 
 
@@ -103,6 +113,7 @@ def test_retries_end():
         ((*error(429, "Slow down"), {"Retry-After": "7"}), 7),
         ((*error(429, "Slow down"), {"retry-after-ms": "1500"}), 1.5),
         (error(429, "You exceeded your current quota. Please retry in 23.5s."), 23.5),
+        (error(429, f"Allocated quota exceeded. {QWEN_LINK}", code="insufficient_quota"), 15),
     ],
 )
 def test_the_pause_that_a_server_asks_for_is_kept_if_time_allows(failure, pause, monkeypatch):

@@ -1,10 +1,18 @@
+import json
+
 import genai_prices
 import pytest
 
 from browseruse.core.messages import Usage
+from browseruse.core.tool import Arguments, Ending, Outcome, Tool
+from browseruse.core.toolbox import Toolbox
+from browseruse.guards.limits import Limits
+from browseruse.loop.history import History
+from browseruse.loop.loop import Loop
 from browseruse.models.endpoint import Endpoint
 from browseruse.models.prices import Prices
-from tests.models.kit import KEY, TASK, TOOLS, clicks, in_turn, model_at
+from browseruse.reporting.record_writer import RecordWriter
+from tests.models.kit import KEY, TASK, TOOLS, call, clicks, in_turn, model_at
 from tests.support.provider import Server
 
 COUNTED = {"prompt_tokens": 1000, "completion_tokens": 100}
@@ -30,10 +38,37 @@ def test_cached_tokens_are_read_and_cost_less(cached):
     assert 0 < usage.cost < listed("gpt-6-luna", "openai")
 
 
+@pytest.mark.parametrize(
+    "written", [{"prompt_tokens_details": {"cache_write_tokens": 800}}, {"cache_creation_input_tokens": 800}]
+)
+def test_tokens_that_are_written_to_the_cache_cost_a_quarter_more(written):
+    usage = usage_of({"prompt_tokens": 1000} | written, model="gpt-6-luna")
+    uncached = usage_of({"prompt_tokens": 1000}, model="gpt-6-luna")
+    assert usage.cost == pytest.approx(uncached.cost * (200 + 800 * 1.25) / 1000)
+    assert (usage + usage).cache_write_tokens == 1600
+
+
+def test_cache_writes_cost_the_input_price_where_they_have_none_of_their_own():
+    usage = usage_of(COUNTED | {"prompt_tokens_details": {"cache_write_tokens": 800}}, model="gpt-4.1")
+    assert usage.cost == pytest.approx(listed("gpt-4.1", "openai"))
+
+
+def test_a_run_record_has_the_same_usage_keys_as_ever(tmp_path):
+    reply = clicks({"tool_calls": [call("done", {"answer": "ok"})]}, usage=COUNTED | {"cached_tokens": 800})
+    done = Tool("done", "", Arguments, lambda _: Outcome("done", ending=Ending("done")))
+    writer = RecordWriter(tmp_path)
+    with Server(in_turn(reply)) as server:
+        result = Loop(model_at(server), Toolbox([done]), History("Rules"), Limits(), watchers=[writer]).run("Finish")
+    entries = [json.loads(line) for line in writer.path.read_text().splitlines()]
+    expected = {"input_tokens": 1000, "output_tokens": 100, "cached_tokens": 800, "cost": None}
+    assert [entry["usage"] for entry in entries if "usage" in entry] == [expected] * 3
+    assert result.usage.cached_share == 0.8
+
+
 def test_an_open_model_has_a_price_at_its_provider_and_none_on_our_own_server():
-    prices = Prices("kimi-k2.6", Endpoint("https://api.moonshot.ai/v1", KEY))
-    assert prices.cost(Usage(1000, 100, cost=None)) == listed("kimi-k2.6", "moonshotai") > 0
-    assert usage_of(COUNTED, model="kimi-k2.6").cost is None
+    prices = Prices("kimi-k3.1-pro", Endpoint("https://api.moonshot.ai/v1", KEY))
+    assert prices.cost(Usage(1000, 100, cost=None)) == listed("kimi-k3.1-pro", "moonshotai") > 0
+    assert usage_of(COUNTED, model="kimi-k3.1-pro").cost is None
 
 
 def test_a_model_that_the_list_lacks_has_no_price():

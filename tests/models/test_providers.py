@@ -123,6 +123,19 @@ def refuses_its_own_fields(body):
     return clicks({"reasoning": "Hm."})
 
 
+def mistral(body):
+    roles = " ".join(message["role"] for message in body["messages"])
+    if "tool user" in roles:
+        return 400, {"object": "error", "message": "Unexpected role 'user' after role 'tool'", "code": "3230"}
+    return clicks()
+
+
+def claude_by_gateway(body):
+    if any("reasoning_details" in turn for turn in assistant_turns(body)):
+        return error(400, "Invalid `signature` in `thinking` block. The block is bound to a different conversation.")
+    return clicks({"reasoning_details": [{"type": "reasoning.text", "signature": "c2lnbmVk"}]})
+
+
 def serving(behaviour):
     return Server(lambda path, body: unpaired(body["messages"]) or behaviour(body))
 
@@ -147,6 +160,8 @@ def serving(behaviour):
         (lm_studio, {}, 0),
         (demands_a_limit, {}, 1),
         (refuses_its_own_fields, {}, 1),
+        (mistral, {}, 1),
+        (claude_by_gateway, {}, 1),
     ],
 )
 def test_three_turns(behaviour, options, refusals):

@@ -124,6 +124,14 @@ def test_values_are_mended_only_where_the_meaning_is_plain(name, written, mended
     assert made(repair({"tool_calls": [call(name, written)]}, TOOLS)) == [(name, mended)]
 
 
+def test_a_reply_that_loops_until_its_limit_makes_each_call_once():
+    cycle = [call("type_text", {"index": 2, "text": "Ada"}), call("click", {"index": 3})]
+    expected = [("type_text", {"index": 2, "text": "Ada"}), *CLICK]
+    assert made(repair({"tool_calls": cycle * 200}, TOOLS, cut_short=True)) == expected
+    assert made(repair({"content": "click(3)\n" * 200}, TOOLS, cut_short=True)) == CLICK
+    assert made(repair({"tool_calls": cycle * 2}, TOOLS)) == expected * 2
+
+
 def test_nested_output_is_mended():
     tools = [tool("done", output={"type": "object", "properties": {"total": {"type": "number"}}})]
     reply = repair({"tool_calls": [call("done", {"output": '{"total": "1.5"}'})]}, tools)
