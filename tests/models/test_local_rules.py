@@ -2,8 +2,9 @@
 
 import pytest
 
+from browseruse.models.local.moves import Step
 from browseruse.models.local.reading import read_page, read_task
-from browseruse.models.local.rules import Rules, Step
+from browseruse.models.local.rules import Rules
 
 TOOLS = ["click", "type_text", "select_option", "press_key", "goto", "done"]
 HOME = '[0] <a> Acme → /\n[1] <a> Sign in → /in\n[2] <a> Pricing → /pricing\n[3] <input type="search"> Find'

@@ -11,20 +11,27 @@ from browseruse.models.hosted import HostedModel
 from browseruse.models.local import runtime, weights
 from browseruse.models.local.starter import StarterModel
 
-STARTER_CONTEXT = 4096
-CONTEXT = 16384  # room for the tools, a full history and a snapshot
-SECONDS = 900  # a processor takes minutes over a long prompt
+STARTER_CONTEXT_TOKENS = 4096
+GGUF_CONTEXT_TOKENS = 16384  # room for the tools, a full history and a snapshot
+MAX_REPLY_TOKENS = 2048
+TIMEOUT_SECONDS = 900  # a CPU takes minutes over a long prompt
 
 
 def local_model(spec: str | None, notify: Callable[[str], None]) -> Model:
-    """The built-in model with its rules, or else the GGUF model that `spec` names, as it is."""
-    runtime.llama()  # name a missing extra before any download
+    """Return the GGUF model that `spec` names, or the built-in model if it is None. Download it if need be."""
+    runtime.import_llama()  # report a missing extra before any download
     if spec is None:
-        return StarterModel(runtime.load(weights.starter_file(notify), STARTER_CONTEXT))
+        return StarterModel(runtime.load(weights.starter_file(notify), STARTER_CONTEXT_TOKENS))
+
     file = weights.gguf_file(spec, notify)
-    loaded = runtime.load(file, CONTEXT)
-    if not loaded.takes_tools():
+    server = runtime.load(file, GGUF_CONTEXT_TOKENS)
+    if not server.supports_tools():
         raise SetupError(f"the chat template of {file.name} has no place for tools: choose a model that calls tools")
-    endpoint = Endpoint(loaded.base_url, loaded.key)
-    options = {"temperature": 0, "max_tokens": 2048}
-    return HostedModel(f"local:{file.stem}", endpoint, notify, options=options, prices=(0, 0), timeout=SECONDS)
+    return HostedModel(
+        f"local:{file.stem}",
+        Endpoint(server.base_url, server.key),
+        notify,
+        options={"temperature": 0, "max_tokens": MAX_REPLY_TOKENS},
+        prices=(0, 0),
+        timeout=TIMEOUT_SECONDS,
+    )

@@ -1,4 +1,4 @@
-"""A SmolLM2 checkpoint, as Hugging Face has it, into an 8-bit GGUF file."""
+"""Converting a SmolLM2 checkpoint from Hugging Face's format to an 8-bit GGUF file."""
 
 from __future__ import annotations
 
@@ -12,12 +12,26 @@ import numpy as np
 from rich.console import Console
 from rich.progress import track
 
+from browseruse.core.messages import Json
+
 FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
+HEADER_LENGTH_BYTES = 8
 
 
 def convert(folder: Path, target: Path) -> None:
-    config, tokenizer, chat = (json.loads((folder / name).read_bytes()) for name in FILES[:3])
+    """Write the checkpoint in `folder`, which holds FILES, to the GGUF file `target`."""
+    config = _read_json(folder / "config.json")
     writer = gguf.GGUFWriter(target, "llama")
+    _add_architecture(writer, config)
+    _add_tokenizer(writer, folder, config)
+    _add_tensors(writer, folder / "model.safetensors", config)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
+def _add_architecture(writer: gguf.GGUFWriter, config: Json) -> None:
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
@@ -28,41 +42,58 @@ def convert(folder: Path, target: Path) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
 
+
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None:
+    tokenizer = _read_json(folder / "tokenizer.json")
     vocabulary = tokenizer["model"]["vocab"]
     tokens = sorted(vocabulary, key=vocabulary.get)
-    special = {token["content"] for token in tokenizer["added_tokens"]}
+    special_tokens = {token["content"] for token in tokenizer["added_tokens"]}
+    token_types = [gguf.TokenType.CONTROL if token in special_tokens else gguf.TokenType.NORMAL for token in tokens]
+
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types([gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in tokens])
+    writer.add_token_types(token_types)
     writer.add_token_merges(tokenizer["model"]["merges"])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(chat["chat_template"])
-
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
-    for source, weights in _tensors(folder / FILES[3]):
-        name = names[source.removesuffix(".weight")] + ".weight"
-        if count := heads.get(source.split(".")[-2]):  # llama.cpp rotates neighbouring rows, not a head's two halves
-            weights = weights.reshape(count, 2, -1, weights.shape[1]).swapaxes(1, 2).reshape(weights.shape)
-        kind = gguf.GGMLQuantizationType.Q8_0 if weights.ndim == 2 else gguf.GGMLQuantizationType.F32
-        writer.add_tensor(name, gguf.quantize(weights, kind), raw_dtype=kind)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    writer.add_chat_template(_read_json(folder / "tokenizer_config.json")["chat_template"])
 
 
-def _tensors(file: Path) -> Iterator[tuple[str, Any]]:
-    """The bfloat16 tensors of a safetensors file, widened to float32. numpy has no such type to load them as."""
+def _add_tensors(writer: gguf.GGUFWriter, file: Path, config: Json) -> None:
+    gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    head_counts = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
+    for name, weights in _read_tensors(file):
+        module = name.removesuffix(".weight")
+        head_count = head_counts.get(module.rpartition(".")[2])
+        if head_count:
+            weights = _interleave_rows(weights, head_count)
+        is_matrix = weights.ndim == 2
+        number_type = gguf.GGMLQuantizationType.Q8_0 if is_matrix else gguf.GGMLQuantizationType.F32
+        writer.add_tensor(f"{gguf_names[module]}.weight", gguf.quantize(weights, number_type), raw_dtype=number_type)
+
+
+def _interleave_rows(weights: Any, head_count: int) -> Any:
+    """llama.cpp's rotary embedding pairs neighbouring rows, where Hugging Face's pairs the two halves of a head."""
+    halves = weights.reshape(head_count, 2, -1, weights.shape[1])
+    return halves.swapaxes(1, 2).reshape(weights.shape)
+
+
+def _read_tensors(file: Path) -> Iterator[tuple[str, Any]]:
+    """Yield the bfloat16 tensors of a safetensors file as float32. numpy has no bfloat16 type to load them as."""
     with file.open("rb") as stream:
-        header = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))
+        header_length = int.from_bytes(stream.read(HEADER_LENGTH_BYTES), "little")
+        header = json.loads(stream.read(header_length))
         header.pop("__metadata__", None)
-        data = stream.tell()
+        data_start = stream.tell()
         for name, tensor in track(header.items(), "Converting", console=Console(stderr=True)):
             start, end = tensor["data_offsets"]
-            stream.seek(data + start)
-            halves = np.frombuffer(stream.read(end - start), "<u2")
-            yield name, (halves.astype(np.uint32) << 16).view(np.float32).reshape(tensor["shape"])
+            stream.seek(data_start + start)
+            upper_halves = np.frombuffer(stream.read(end - start), "<u2")  # a bfloat16 is the upper half of a float32
+            floats = (upper_halves.astype(np.uint32) << 16).view(np.float32)
+            yield name, floats.reshape(tensor["shape"])
+
+
+def _read_json(file: Path) -> Any:
+    return json.loads(file.read_bytes())

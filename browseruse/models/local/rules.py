@@ -1,199 +1,221 @@
 """What the built-in model may do next. It is too small to choose freely, so the rules leave it a few sensible moves.
 
-They know how forms and links work in general, and nothing about any site.
+The rules know how forms and links work in general, and nothing about any site.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from collections.abc import Collection
 from urllib.parse import urljoin
 
-from browseruse.core.messages import Json
 from browseruse.core.text import same_label
+from browseruse.models.local.moves import DONE, GIVE_UP, Move, Step, label_in_tasks, moves_on, typed_texts
 from browseruse.models.local.reading import Element, Page
-from browseruse.models.local.wording import best_sentence, follows, is_question, opens_with, quotations, spans, words
+from browseruse.models.local.wording import best_sentence, is_question, keywords, quotations
 
-MOST_ELEMENTS = 20
-SENDING = {"submit", "confirm", "finish", "send"}
-SHAPES = {"email": r"\S+@\S+", "number": r"[-\d.]+", "password": r"\S+"}
-
-
-@dataclass
-class Move:
-    """`line` is how the model reads and writes it."""
-
-    line: str
-    tool: str
-    arguments: Json = field(default_factory=dict)
-    element: Element | None = None
-
-    @property
-    def edits(self) -> bool:
-        return self.element is not None and self.element.is_field
-
-
-@dataclass
-class Step:
-    """A move that was made, and where."""
-
-    move: Move
-    page: Page
-    failed: bool = False
-
-
-DONE = Move("task: done", "done")
-GIVE_UP = Move("task: give up", "done", {"success": False})
+MAX_ELEMENTS = 20
+SUBMIT_WORDS = {"submit", "confirm", "finish", "send"}
 
 
 class Rules:
-    """The rules, applied to one moment of a run."""
+    """The rules, applied to a task, the current page, the steps so far and the names of the tools on offer."""
 
     def __init__(self, task: str, page: Page, steps: list[Step], tools: Collection[str]) -> None:
-        self.task, self.page, self.steps, self.tools = task, page, steps, tools
-        self.made = [step for step in steps if not step.failed]
-        self.typed = [step.move.arguments["text"] for step in self.made if "text" in step.move.arguments]
-        self.left = words(task) - words(" ".join(step.move.line for step in self.made))  # not yet taken care of
-        self.fresh = list(self._fresh())
-        self.named = self._named()
+        self.task = task
+        self.page = page
+        self._steps = steps
+        self._tools = tools
+        self._successful_steps = [step for step in steps if not step.failed]
+        self._typed_texts = typed_texts(self._successful_steps)
+        self._task_words = keywords(task)
+        # The words of the task that no step has dealt with yet.
+        self._remaining_words = self._task_words - keywords(" ".join(step.move.line for step in self._successful_steps))
+        self._available = [element for element in page.elements if self._is_available(element)]
+        self._mentioned = self._find_mentioned()
 
     def moves(self) -> list[Move]:
-        """The moves to choose from: at least one."""
-        moves = self._go_to() or self._on_a_form() or self._elsewhere()
-        return [move for move in moves if move.tool in self.tools] or [GIVE_UP]
+        """Return the moves to choose from. There is at least one."""
+        moves = self._address_moves()
+        if not moves:
+            moves = self._form_moves()
+        if not moves:
+            moves = self._browsing_moves()
+        offered = [move for move in moves if move.tool in self._tools]
+        return offered or [GIVE_UP]
 
     def evidence(self) -> str:
-        """What the page says about the task."""
-        asked = best_sentence(self.page.text, self.left) if len(self.left) > 1 or is_question(self.task) else ""
-        return asked or best_sentence(self.page.text, words(self.task))
+        """Return the sentence of the page that says most about the task, or "" if there is none."""
+        if len(self._remaining_words) > 1 or is_question(self.task):
+            sentence = best_sentence(self.page.text, self._remaining_words)
+            if sentence:
+                return sentence
+        return best_sentence(self.page.text, self._task_words)
 
-    def _go_to(self) -> list[Move]:
-        lead = r"^(?:go to|open|visit) " if self.page.elements else ""
-        named = re.search(rf"(?i){lead}(https?://\S*[\w/])", self.task)
-        if not named or self.steps or "goto" not in self.tools or named[1].rstrip("/") == self.page.url.rstrip("/"):
+    def _address_moves(self) -> list[Move]:
+        """A URL in the task is opened first. If a page is open already, the task must start by asking for that."""
+        if self._steps or "goto" not in self._tools:
             return []
-        return [Move(f"browser: go to {named[1]}", "goto", {"url": named[1]})]
+        opening_words = r"^(?:go to|open|visit) " if self.page.elements else ""
+        found = re.search(rf"{opening_words}(https?://\S*[\w/])", self.task, re.IGNORECASE)
+        if not found or found[1].rstrip("/") == self.page.url.rstrip("/"):
+            return []
+        return [Move(f"browser: go to {found[1]}", "goto", {"url": found[1]})]
 
-    def _on_a_form(self) -> list[Move]:
-        """A form is filled in from the top, and sent before anything else is done."""
-        edits = takewhile(lambda step: step.move.edits and step.page.url == self.page.url, reversed(self.made))
-        unsent = [step.move.element for step in edits if step.move.element]
-        has_password = any("password" in each.traits for each in self.page.elements)
-        needed = [
-            each
-            for each in self.page.elements
-            if each.is_blank and ("required" in each.traits or (has_password and each.role == "textbox"))
-        ]
-        asked = [each for each in self.named if each.is_field]
-        if not unsent:
-            rejected = needed + [each for each in self.page.elements if "invalid" in each.traits]
-            if any(each not in self.fresh and not each.is_locked for each in rejected):
+    def _form_moves(self) -> list[Move]:
+        """A form is filled in from the top, and submitted before anything else is done."""
+        last_edited = self._last_edited_field()
+        required = self._blank_required_fields()
+        mentioned = [element for element in self._mentioned if element.is_field]
+        if last_edited is None:
+            if self._form_was_refused(required):
                 return [GIVE_UP]  # a second try would be a guess
-            leads_on = any(words(each.label) <= words(self.task) for each in self.named)
-            if not (needed and (asked or (self.made and self.left and not leads_on))):
+            if not required or not (mentioned or self._task_led_to_this_form()):
                 return []
-        for element in needed:
-            if element in self.fresh and (moves := self._on([element])):
-                return moves
-        return self._on(asked) or (self._on(self._spare_field()) + self._send(unsent[0]) if unsent else [])
 
-    def _send(self, edited: Element) -> list[Move]:
-        buttons = [each for each in self.fresh if each.role == "button"]
-        named = self._on(each for each in buttons if each in self.named)
-        if edited.role == "textbox" and "press_key" in self.tools and not named and (edited.is_search or not buttons):
-            return [Move(f"{edited.name}: press Enter", "press_key", {"key": "Enter"})]
-        return named or self._on(buttons) or [DONE]
+        for element in required:
+            if element in self._available:
+                moves = self._moves_on([element])
+                if moves:
+                    return moves
+        moves = self._moves_on(mentioned)
+        if moves or last_edited is None:
+            return moves
+        return self._moves_on(self._unmentioned_field()) + self._submit_moves(last_edited)
 
-    def _elsewhere(self) -> list[Move]:
-        """Go where the task's words lead. `done` needs something done first, and nothing left to press."""
-        refused = bool(self.steps) and self.steps[-1].failed and self.steps[-1].move is DONE
-        found = words(best_sentence(self.page.text, self.left)) & self.left
-        if is_question(self.task) and not refused and found and 2 * len(found) >= len(self.left):
-            return [DONE]
-        if not self.made:
-            return self._on(self.named + self._spare_field()) or self._on(e for e in self.fresh if not e.is_search)
-        if self.typed and not any(each.is_blank for each in self.page.elements):  # a last page, to review the form
-            last = self._on(each for each in self.fresh if each.role == "button" and words(each.label) & SENDING)
-            if last:
-                return last
-        unfinished = refused or is_question(self.task) or any(each.role != "link" for each in self.named)
-        return self._on(self.named) + ([] if unfinished else [DONE])
+    def _last_edited_field(self) -> Element | None:
+        """Return the field that the last step edited, if that was on this page."""
+        if not self._successful_steps:
+            return None
+        step = self._successful_steps[-1]
+        if step.move.edits_a_field and step.page.url == self.page.url:
+            return step.move.element
+        return None
 
-    def _fresh(self) -> Iterator[Element]:
-        """The elements not used yet. Of buttons or links with one label, only that whose context fits the task best."""
-        used = [step.move.element.name for step in self.steps if step.move.element]
-        after_edit = bool(self.steps) and self.steps[-1].move.edits
+    def _blank_required_fields(self) -> list[Element]:
+        """On a page with a password field, every text field counts as required."""
+        has_password = any("password" in element.traits for element in self.page.elements)
+        fields = []
         for element in self.page.elements:
-            twins = [other for other in self.page.elements if other.name == element.name]
-            if element.is_field:
-                spent = used.count(element.name) > twins.index(element)
-            else:
-                best = max(twins, key=lambda twin: len(self.left & words(twin.context)))
-                leads_here = element.href not in ("", "#") and self.page.url == urljoin(self.page.url, element.href)
-                logo = element.href == "/" and "home" not in self.left  # a site's name is often among a task's words
-                repeated = element.name in used and not (element.role == "button" and after_edit)
-                spent = element is not best or leads_here or logo or repeated
-            if not spent and not element.is_locked:
-                yield element
+            is_required = "required" in element.traits or (has_password and element.role == "textbox")
+            if is_required and element.is_blank:
+                fields.append(element)
+        return fields
 
-    def _named(self) -> list[Element]:
-        """Those that the task calls for. A label that is in the task in full outranks those that share a word."""
-        untyped = [text for text in quotations(self.task) if text not in self.typed]
-        quoted = [each for each in self.fresh if any(same_label(each.label, text) for text in untyped)]
-        shared = [each for each in self.fresh if self.left & words(" ".join([_called(each), *each.options]))]
-        clickable = [each for each in shared if not each.is_field]
-        whole = [each for each in clickable if words(each.label) <= words(self.task)]
-        if self.made:  # one word in common is no reason to wander on
-            clickable = [each for each in clickable if len(words(each.label) & words(self.task)) > 1]
-        best = [each for each in quoted if not each.is_field] or whole or clickable
-        return [each for each in self.fresh if each in best or (each.is_field and each in shared + quoted)]
+    def _form_was_refused(self, blank_required_fields: list[Element]) -> bool:
+        """Return whether a field that was filled in before is now blank or invalid."""
+        invalid_fields = [element for element in self.page.elements if "invalid" in element.traits]
+        for element in blank_required_fields + invalid_fields:
+            if element not in self._available and not element.is_locked:
+                return True
+        return False
 
-    def _spare_field(self) -> list[Element]:
-        """The first empty text field, while the task has words that no label accounts for."""
-        spare = self.left - words(" ".join(each.label for each in self.named))
-        empty = [each for each in self.fresh if each.role == "textbox" and each.is_blank and each not in self.named]
-        return empty[:1] if spare else []
+    def _task_led_to_this_form(self) -> bool:
+        """Return whether earlier steps came here, some of the task is left, and no element of the task leads on."""
+        leads_on = any(self._whole_label_is_in_task(element) for element in self._mentioned)
+        return bool(self._successful_steps) and bool(self._remaining_words) and not leads_on
 
-    def _on(self, elements: Iterable[Element]) -> list[Move]:
-        moves = [move for element in islice(elements, MOST_ELEMENTS) for move in self._moves_on(element)]
-        return [move for move in moves if move.tool in self.tools]
+    def _submit_moves(self, last_edited: Element) -> list[Move]:
+        buttons = [element for element in self._available if element.role == "button"]
+        moves = self._moves_on([button for button in buttons if button in self._mentioned])
+        if moves:
+            return moves
+        can_press_enter = last_edited.role == "textbox" and "press_key" in self._tools
+        if can_press_enter and (last_edited.is_search or not buttons):
+            return [Move(f"{last_edited.name}: press Enter", "press_key", {"key": "Enter"})]
+        return self._moves_on(buttons) or [DONE]
 
-    def _moves_on(self, element: Element) -> Iterator[Move]:
-        def move(action: str, tool: str, **arguments: object) -> Move:
-            return Move(f"{element.name}: {action}", tool, {"index": element.index, **arguments}, element)
+    def _browsing_moves(self) -> list[Move]:
+        """Go where the task's words lead. `done` needs an earlier step, and nothing of the task left to press."""
+        done_was_refused = bool(self._steps) and self._steps[-1].failed and self._steps[-1].move is DONE
+        if is_question(self.task) and not done_was_refused and self._page_has_the_answer():
+            return [DONE]
 
-        if element.role == "select":
-            named = [each for each in element.options if re.search(rf"(?i)(?<!\w){re.escape(each)}(?!\w)", self.task)]
-            for option in named or (self._texts(element) if "more" in element.traits else []):
-                yield move(f'choose "{option}"', "select_option", options=[option])
-        elif element.role == "textbox":
-            for text in self._texts(element):
-                yield move(f'type "{text}"', "type_text", text=text)
-        elif element.role != "other":
-            yield move("click", "click")
+        if not self._successful_steps:
+            moves = self._moves_on(self._mentioned + self._unmentioned_field())
+            if moves:
+                return moves
+            return self._moves_on([element for element in self._available if not element.is_search])
 
-    def _texts(self, element: Element) -> list[str]:
-        """The spans of the task that suit a field, narrowed by each hint that leaves some."""
-        quoted = quotations(self.task)
-        shape = next((shape for kind, shape in SHAPES.items() if kind in element.traits), ".+")
-        texts = [
-            text
-            for text in spans(self.task)
-            if re.fullmatch(shape + r"|\{\{\w+\}\}", text) or (text in quoted and "password" in element.traits)
-            if text in quoted or not opens_with(text, _called(element))
-        ]
-        labelled = [text for text in texts if follows(self.task, _called(element), text)]
-        if labelled:
-            return [text for text in labelled if text in quoted] or labelled
-        previous = self.made[-1].move.element if self.typed else None
-        if previous and "password" in previous.traits & element.traits:  # asked for twice
-            return self.typed[-1:]
-        unused = [text for text in texts if not any(words(text) & words(typed) for typed in self.typed)]
-        return unused or texts
+        # A form may end with a page on which to review it.
+        if self._typed_texts and not any(element.is_blank for element in self.page.elements):
+            buttons = [element for element in self._available if element.role == "button"]
+            moves = self._moves_on([button for button in buttons if keywords(button.label) & SUBMIT_WORDS])
+            if moves:
+                return moves
 
+        moves = self._moves_on(self._mentioned)
+        only_links_are_left = all(element.role == "link" for element in self._mentioned)
+        if only_links_are_left and not done_was_refused and not is_question(self.task):
+            moves.append(DONE)
+        return moves
 
-def _called(element: Element) -> str:
-    """The words by which a task may call for it."""
-    return "search look filter" if element.is_search else element.label
+    def _page_has_the_answer(self) -> bool:
+        """Return whether one sentence holds at least half of the question's remaining words."""
+        sentence = best_sentence(self.page.text, self._remaining_words)
+        found = keywords(sentence) & self._remaining_words
+        return bool(found) and 2 * len(found) >= len(self._remaining_words)
+
+    def _is_available(self, element: Element) -> bool:
+        """Return whether an element can be used, and has not been used yet."""
+        if element.is_locked:
+            return False
+        times_used = sum(1 for step in self._steps if step.move.element and step.move.element.name == element.name)
+        namesakes = [other for other in self.page.elements if other.name == element.name]
+        if element.is_field:  # fields with one label are filled in from the top
+            return times_used <= namesakes.index(element)
+
+        # Of links or buttons with one label, only the one whose preceding text fits the task best is offered.
+        best = max(namesakes, key=lambda other: len(self._remaining_words & keywords(other.text_before)))
+        links_to_this_page = element.href not in ("", "#") and urljoin(self.page.url, element.href) == self.page.url
+        is_logo = element.href == "/" and "home" not in self._remaining_words  # tasks often hold the site's name
+        submits_new_values = element.role == "button" and bool(self._steps) and self._steps[-1].move.edits_a_field
+        is_repeat = times_used > 0 and not submits_new_values
+        return element is best and not (links_to_this_page or is_logo or is_repeat)
+
+    def _find_mentioned(self) -> list[Element]:
+        """Return the available elements that the task refers to, in the order of the page."""
+        untyped_quotations = [text for text in quotations(self.task) if text not in self._typed_texts]
+        quoted = []
+        sharing_a_word = []
+        for element in self._available:
+            if any(same_label(element.label, text) for text in untyped_quotations):
+                quoted.append(element)
+            if self._remaining_words & keywords(" ".join([label_in_tasks(element), *element.options])):
+                sharing_a_word.append(element)
+
+        fields = [element for element in quoted + sharing_a_word if element.is_field]
+        clickable = self._best_to_click(quoted, sharing_a_word)
+        return [element for element in self._available if element in fields or element in clickable]
+
+    def _best_to_click(self, quoted: list[Element], sharing_a_word: list[Element]) -> list[Element]:
+        """A label in quotes outranks one that is in the task in full, and that outranks one that shares a word."""
+        quoted = [element for element in quoted if not element.is_field]
+        if quoted:
+            return quoted
+        candidates = [element for element in sharing_a_word if not element.is_field]
+        in_full = [element for element in candidates if self._whole_label_is_in_task(element)]
+        if in_full:
+            return in_full
+        if self._successful_steps:  # after the first step, one shared word is too little to go on
+            return [element for element in candidates if len(keywords(element.label) & self._task_words) > 1]
+        return candidates
+
+    def _whole_label_is_in_task(self, element: Element) -> bool:
+        return keywords(element.label) <= self._task_words
+
+    def _unmentioned_field(self) -> list[Element]:
+        """Return the first other empty text field, if the task has words that no label accounts for."""
+        label_words = keywords(" ".join(element.label for element in self._mentioned))
+        if not self._remaining_words - label_words:
+            return []
+        for element in self._available:
+            if element.role == "textbox" and element.is_blank and element not in self._mentioned:
+                return [element]
+        return []
+
+    def _moves_on(self, elements: list[Element]) -> list[Move]:
+        moves = []
+        for element in elements[:MAX_ELEMENTS]:
+            moves += moves_on(element, self.task, self._successful_steps)
+        return [move for move in moves if move.tool in self._tools]

@@ -1,4 +1,4 @@
-"""llama.cpp, in this process."""
+"""Running a GGUF model with llama.cpp, in this process."""
 
 from __future__ import annotations
 
@@ -15,27 +15,31 @@ from urllib.parse import urlsplit
 from browseruse.core.errors import ContextOverflow, ModelError, SetupError, require
 from browseruse.core.messages import Usage
 
+MAX_GENERATED_TOKENS = 400
 
-def llama() -> Any:
+
+def import_llama() -> Any:
+    """Return the `xllamacpp` package. Raise SetupError if the `local` extra is not installed."""
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # threads that spin would starve the browser, and each other
     return require("xllamacpp", "local")
 
 
 class Runtime:
-    """One loaded model. Its server listens on loopback at `base_url`, for those who have `key`."""
+    """A loaded model. Its OpenAI-compatible server listens on loopback at `base_url`, and requires `key`."""
 
-    def __init__(self, file: Path, context: int) -> None:
+    def __init__(self, file: Path, context_tokens: int) -> None:
+        llama = import_llama()
         self.key = secrets.token_urlsafe(24)
-        params = llama().CommonParams()
+        params = llama.CommonParams()
         params.model.path = str(file)
-        params.n_ctx = context
+        params.n_ctx = context_tokens
         params.n_parallel = 1
         params.cache_ram_mib = 0
         params.api_keys = [self.key]
         params.ui = False
         params.verbosity = -1
         try:
-            self._server = llama().Server(params)
+            self._server = llama.Server(params)
         except RuntimeError:
             raise SetupError(
                 f"llama.cpp could not load {file}: check that it is a whole GGUF chat model that fits in memory, "
@@ -43,22 +47,28 @@ class Runtime:
             ) from None
         self.base_url = f"{self._server.listening_address}/v1"
 
-    def takes_tools(self) -> bool:
-        """If the chat template has no place for tools, llama.cpp drops them without a word."""
+    def supports_tools(self) -> bool:
+        """Return whether the chat template has a place for tools. If it has none, llama.cpp silently drops them."""
         with closing(HTTPConnection(urlsplit(self.base_url).netloc)) as connection:
             connection.request("GET", "/props", headers={"Authorization": f"Bearer {self.key}"})
-            return bool(json.load(connection.getresponse())["chat_template_caps"]["supports_tools"])
+            properties = json.load(connection.getresponse())
+        return bool(properties["chat_template_caps"]["supports_tools"])
 
     def generate(self, prompt: str, **constraint: object) -> tuple[str, Usage]:
-        """The likeliest text to follow `prompt`, within a `grammar` or a `json_schema`."""
-        request = {"prompt": prompt, "temperature": 0, "max_tokens": 400, **constraint}
+        """Return the likeliest text to follow `prompt`. `constraint` is a `grammar` or a `json_schema` for it."""
+        request = {"prompt": prompt, "temperature": 0, "max_tokens": MAX_GENERATED_TOKENS, **constraint}
         answer = self._server.handle_completions(request)
-        if error := answer.get("error"):
-            kind = ContextOverflow if error["type"] == "exceed_context_size_error" else ModelError
-            raise kind(f"the built-in model failed: {error['message']}")
-        used = answer["usage"]
-        cached = used["prompt_tokens_details"]["cached_tokens"]
-        return answer["choices"][0]["text"], Usage(used["prompt_tokens"], used["completion_tokens"], cached)
+        error = answer.get("error")
+        if error:
+            error_class = ContextOverflow if error["type"] == "exceed_context_size_error" else ModelError
+            raise error_class(f"the built-in model failed: {error['message']}")
+        counts = answer["usage"]
+        cached_tokens = counts["prompt_tokens_details"]["cached_tokens"]
+        usage = Usage(counts["prompt_tokens"], counts["completion_tokens"], cached_tokens)
+        return answer["choices"][0]["text"], usage
 
 
-load = functools.cache(Runtime)  # a file is loaded once, however many agents use it
+@functools.cache
+def load(file: Path, context_tokens: int) -> Runtime:
+    """Return the Runtime of a model file. A file is loaded once, however many agents use it."""
+    return Runtime(file, context_tokens)
