@@ -1,4 +1,4 @@
-"""The MiniWoB++ pages, served on loopback from the installed package, and their own verdict on an episode."""
+"""The MiniWoB++ pages, served on loopback from the installed package, and the reward that they give."""
 
 from __future__ import annotations
 
@@ -17,30 +17,37 @@ from browseruse.browser.launch import start_browser
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 
-EPISODE = b"<script>" + Path(__file__).with_name("episode.js").read_bytes() + b"</script>"
+EPISODE_SCRIPT = b"<script>" + Path(__file__).with_name("episode.js").read_bytes() + b"</script>"
 LOAD_TIMEOUT_MS = 300_000  # a busy machine must not end a long measurement
 VIEWPORT = {"width": 400, "height": 320}  # a task is 160 by 210 pixels
 
 
-def pages() -> Path:
-    """The package is never imported, so none of its own dependencies is needed."""
-    if not (spec := find_spec("miniwob")) or not spec.origin:
+def pages_folder() -> Path:
+    """Return the folder of the package's pages. It is never imported, so none of its dependencies is needed."""
+    spec = find_spec("miniwob")
+    if spec is None or spec.origin is None:
         raise SetupError("MiniWoB++ is not installed: run `pip install --no-deps miniwob==1.1.0`")
     return Path(spec.origin).parent / "html"
 
 
 def task_names() -> list[str]:
-    return sorted(path.stem for path in (pages() / "miniwob").glob("*.html"))
+    """Return the names of all the tasks."""
+    return sorted(path.stem for path in (pages_folder() / "miniwob").glob("*.html"))
 
 
 @dataclass
 class Episode:
+    """A task's page, started with one seed."""
+
     page: Page
 
     @property
     def instruction(self) -> str:
-        said = self.page.evaluate("core.getUtterance()")
-        return str(said["utterance"] if isinstance(said, dict) else said)
+        """The task in words, as the page gives it."""
+        utterance = self.page.evaluate("core.getUtterance()")
+        if isinstance(utterance, dict):
+            utterance = utterance["utterance"]
+        return str(utterance)
 
     @property
     def reward(self) -> float | None:
@@ -50,12 +57,15 @@ class Episode:
 
 
 @dataclass
-class Arena:
+class TaskSite:
+    """A browser, and the address at which the tasks are served."""
+
     browser: Browser
     url: str
 
     @contextmanager
     def episode(self, task: str, seed: int) -> Iterator[Episode]:
+        """Open a task in a new browser context."""
         with self.browser.new_context(viewport=VIEWPORT) as context:  # type: ignore[arg-type]
             context.set_default_timeout(LOAD_TIMEOUT_MS)
             page = context.new_page()
@@ -65,22 +75,26 @@ class Arena:
 
 
 @contextmanager
-def open_arena(settings: Settings) -> Iterator[Arena]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=pages())) as server:
+def open_task_site(settings: Settings) -> Iterator[TaskSite]:
+    """Serve the tasks and start a browser, until the block ends."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=pages_folder())) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             with start_browser(settings) as browser:
-                yield Arena(browser, f"http://127.0.0.1:{server.server_port}")
+                yield TaskSite(browser, f"http://127.0.0.1:{server.server_port}")
         finally:
             server.shutdown()
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    """Serves the package's files, and adds `episode.js` to each page."""
+
     def do_GET(self) -> None:
         path = Path(self.translate_path(self.path))
         if path.suffix != ".html" or not path.is_file():
-            return super().do_GET()
-        body = path.read_bytes() + EPISODE
+            super().do_GET()
+            return
+        body = path.read_bytes() + EPISODE_SCRIPT
         self.send_response(200)
         self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", str(len(body)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from benchmarks.miniwob.episodes import Arena, Episode
+from benchmarks.miniwob.episodes import Episode, TaskSite
 from browseruse import Agent
 from browseruse.core.events import Watcher
 from browseruse.core.messages import Json, Reply, ToolCall
@@ -17,11 +17,14 @@ from browseruse.flows.replay import replay
 from browseruse.models.base import Model
 from browseruse.models.replies import reply_of
 
-SOLVED = 0.9  # tasks of geometry pay by the pixel, and some pay a little for doing nothing
+MIN_SOLVED_REWARD = 0.9  # geometry tasks pay by the pixel, and some tasks pay a little for doing nothing
+REPLAY_TIMEOUT_SECONDS = 5
 
 
 @dataclass
 class Score:
+    """The outcome of an episode. `reward` is None if the page never ended it, and `remark` then says why."""
+
     task: str
     seed: int
     reward: float | None = None
@@ -31,45 +34,62 @@ class Score:
 
     @property
     def solved(self) -> bool:
-        return (self.reward or 0) >= SOLVED
+        """Whether the reward counts as a solution."""
+        return self.reward is not None and self.reward >= MIN_SOLVED_REWARD
 
 
-class Referee(Watcher):
-    """Passes the model's replies on until the page has given its verdict, and then ends the run."""
+class ScoredModel(Watcher):
+    """Passes a model's replies on until the page gives a reward, and then ends the run. It also watches that run."""
 
     def __init__(self, model: Model, episode: Episode, score: Score) -> None:
-        self.name, self._model, self._episode, self._score = model.name, model, episode, score
+        self.name = model.name
+        self._model = model
+        self._episode = episode
+        self._score = score
 
     def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
+        """Return the model's reply, or a call of `done` if the episode is over."""
         if self._score.reward is not None:
             return reply_of([ToolCall("done")])
         self._score.steps += 1
         return self._model.complete(messages, tools, seconds=seconds)
 
     def stepped(self, step: Step) -> None:
+        """Read the reward from the page."""
         self._score.reward = self._episode.reward
 
 
-def play(arena: Arena, model: Model, settings: Settings, score: Score, vision: bool, save: Path | None) -> Score:
-    """The model cannot open an address, so it cannot begin the episode again."""
-    with arena.episode(score.task, score.seed) as episode:
-        referee = Referee(model, episode, score)
-        tools = {"tools": ["sight"] * vision, "without": ["goto", "go_back", *["describe_image"] * vision]}
-        agent = Agent(episode.page, model=referee, settings=settings, watchers=[referee], **tools)  # type: ignore[arg-type]
+def play_with_model(
+    site: TaskSite, model: Model, settings: Settings, task: str, seed: int, *, vision: bool, save_to: Path | None
+) -> Score:
+    """Let a model play one episode. If it is solved, save it as a flow in the folder `save_to`."""
+    tools = []
+    without = ["goto", "go_back"]  # with these, the model could start the episode again
+    if vision:
+        tools.append("sight")
+        without.append("describe_image")
+
+    score = Score(task, seed)
+    with site.episode(task, seed) as episode:
+        scored = ScoredModel(model, episode, score)
+        agent = Agent(episode.page, model=scored, settings=settings, watchers=[scored], tools=tools, without=without)
         result = agent.run(episode.instruction)
         score.tokens = result.usage.tokens
-        score.remark = "" if score.reward is not None else result.reason or "the model called done too early"
-        if save and score.solved and isinstance(flow := result.flow, Flow):
-            flow.url = (flow.url or "").replace(arena.url, "http://127.0.0.1")
-            flow.save(save / f"{score.task}.yaml")
+        if score.reward is None:
+            score.remark = result.reason or "the model called done too early"
+        flow = result.flow
+        if save_to and score.solved and isinstance(flow, Flow):
+            flow.url = (flow.url or "").replace(site.url, "http://127.0.0.1")
+            flow.save(save_to / f"{task}.yaml")
     return score
 
 
-def play_flow(arena: Arena, settings: Settings, path: Path) -> Score:
-    """A flow's address names the seed on which it was made."""
+def play_flow(site: TaskSite, settings: Settings, path: Path) -> Score:
+    """Replay a saved flow on the seed that its address names."""
     flow = Flow.load(path)
-    score = Score(path.stem, int(parse_qs(urlsplit(flow.url or "").query)["seed"][0]))
-    with arena.episode(score.task, score.seed) as episode:
-        result = replay(flow, page=episode.page, settings=settings, timeout=5)
-        score.reward, score.steps, score.remark = episode.reward, len(result.steps), result.reason
-    return score
+    query = parse_qs(urlsplit(flow.url or "").query)
+    task = path.stem
+    seed = int(query["seed"][0])
+    with site.episode(task, seed) as episode:
+        result = replay(flow, page=episode.page, settings=settings, timeout=REPLAY_TIMEOUT_SECONDS)
+        return Score(task, seed, reward=episode.reward, steps=len(result.steps), remark=result.reason)

@@ -109,6 +109,8 @@ def _figures(result: Result) -> str:
     usage = result.usage
     steps = "1 step" if len(result.steps) == 1 else f"{len(result.steps)} steps"
     figures = [steps, f"{result.seconds:.1f} s", f"{usage.tokens:,} tokens"]
+    if usage.cached_tokens:
+        figures.append(f"{usage.cached_share:.0%} of input cached")
     if usage.cost is None:
         figures.append("price unknown")
     elif usage.cost > 0:

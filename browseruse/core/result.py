@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -107,6 +107,6 @@ class Result:
             "url": self.url,
             "downloads": [str(path) for path in self.downloads],
             "steps": steps,
-            "usage": asdict(self.usage),
+            "usage": self.usage.to_json(),
             "seconds": round(self.seconds, 3),
         }

@@ -103,7 +103,7 @@ def _blocks_of(message: Json) -> list[Json]:
 
 
 def _content_blocks(content: Any) -> list[Json]:
-    parts = content if isinstance(content, list) else [{"type": "text", "text": content or ""}]
+    parts: list[Json] = content if isinstance(content, list) else [{"type": "text", "text": content or ""}]
     blocks = []
     for part in parts:
         if part.get("type") == "image_url":

@@ -77,7 +77,8 @@ class Recorder(Subscriber):
 
     def _model_replied(self, event: ModelReplied) -> None:
         reply = event.reply
-        parts = _plain({"raw": reply.raw, "message": reply.message, "calls": reply.calls, "usage": reply.usage})
+        usage = reply.usage.to_json()
+        parts = _plain({"raw": reply.raw, "message": reply.message, "calls": reply.calls, "usage": usage})
         self.add({"event": "replied", "step": event.step, **self._redact_message(parts)})
 
     def _call_finished(self, event: CallFinished) -> None:
@@ -87,7 +88,7 @@ class Recorder(Subscriber):
 
     def _step_finished(self, event: StepFinished) -> None:
         step = event.step
-        usage = _plain(step.usage)  # the reply's, and what its tools spent
+        usage = step.usage.to_json()  # the reply's, and what its tools spent
         self.add({"event": "stepped", "step": step.number, "seconds": round(step.seconds, 3), "usage": usage})
 
     def _run_finished(self, event: RunFinished) -> None:
