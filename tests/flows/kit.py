@@ -18,7 +18,8 @@ def call(tool, on=None, **arguments):
 
 
 def lint(*files):
-    rules = ["--isolated", "--no-cache", "--target-version=py311", "--extend-select=E,F,W,I,B,UP,SIM,C4"]
+    rules = ["--isolated", "--no-cache", "--target-version=py311", "--line-length=120"]
+    rules += ["--extend-select=E,F,W,I,B,UP,SIM,C4"]
     ruff = subprocess.run([sys.executable, "-m", "ruff", "check", *rules, *files], capture_output=True, text=True)
     assert ruff.returncode == 0, ruff.stdout
 
@@ -72,7 +73,7 @@ class Bench:
         """Gives what the test read."""
         file, read = Path("test_flow.py").resolve(), {}
         file.write_text(source := export(self.path, file, **options), encoding="utf-8")
-        print(self.path.read_text(), source.partition("assert not failed")[0])
+        print(self.path.read_text(), source.partition("# The rest of")[0].partition("SITE = ")[2])
         lint(file)
         scope = {"__file__": str(file)}
         exec(compile(source, file, "exec"), scope)

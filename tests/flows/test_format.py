@@ -8,12 +8,9 @@ from browseruse import Flow
 from browseruse.cli import main
 from browseruse.core.actions import ACTIONS
 from browseruse.core.errors import SetupError
-from browseruse.flows.export.code import WIDTH, helpers
-from browseruse.flows.export.writer import export
 from browseruse.flows.steps import KINDS
 from browseruse.flows.variables import Templater
 from browseruse.flows.wording import fold, steady_part
-from tests.flows.kit import lint
 
 FIRST = Path(__file__).with_name("version-1.yaml")
 
@@ -29,14 +26,6 @@ def test_version_1_opens_and_is_written_back_the_same():
 
 def test_every_tool_has_a_step():
     assert {action.tool for action in ACTIONS} <= KINDS.keys()
-
-
-def test_every_step_exports_to_clean_code():
-    flow = Flow.load(FIRST)
-    flow.steps = [step for step in flow.steps if step.tool != "call"]
-    Path("test_all.py").write_text(export(flow, "test_all.py"), encoding="utf-8")
-    lint("test_all.py")
-    assert max(len(line) for source in helpers().values() for line in source.split("\n")) <= WIDTH
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

@@ -91,5 +91,5 @@ def test_any_text_survives_the_file_and_the_export(tmp_path_factory, text):
     flow.save(path := tmp_path_factory.getbasetemp() / "any.yaml")
     assert Flow.load(path) == flow
     tree = ast.parse(export(path, "test_any.py"))
-    (fill,) = [n for n in ast.walk(tree) if isinstance(n, ast.Call) and getattr(n.func, "attr", "") == "fill"]
-    assert ast.literal_eval(fill.args[0]) == text
+    (fill,) = [n for n in ast.walk(tree) if isinstance(n, ast.Call) and ast.unparse(n.func) == "watch.fill"]
+    assert ast.literal_eval(fill.args[1]) == text

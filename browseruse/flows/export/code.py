@@ -1,4 +1,4 @@
-"""Writing Python: literals that stay literals, lines that fit, and only the imports and helpers that are used."""
+"""Write Python source: string literals, identifiers, and statements whose lines fit."""
 
 from __future__ import annotations
 
@@ -7,157 +7,191 @@ import keyword
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.resources import files
+from dataclasses import dataclass
 
 WIDTH = 88  # ruff's default
 INDENT = "    "
-IMPORTS = {
-    "": "base64 hmac json os re time",
-    "collections.abc": "Iterator Sequence",
-    "contextlib": "contextmanager suppress",
-    "fnmatch": "fnmatch",
-    "pathlib": "Path",
-    "urllib.parse": "parse_qs quote urlsplit",
-    "playwright.sync_api": "Dialog Error FileChooser Locator Page Position Response expect",
-}
+AMBIGUOUS_NAMES = ("l", "O", "I", "_")  # linters refuse these
 
 
-def literal(text: str) -> str:
-    quote = "'" if text.count('"') > text.count("'") else '"'
-    return quote + "".join(_escaped(character, quote) for character in text) + quote
+@dataclass(frozen=True)
+class Manager:
+    """One item of a `with` statement."""
 
-
-def identifier(words: str, taken: Iterable[str]) -> str:
-    name = "".join(c if f"a{c}".isidentifier() else "_" for c in unicodedata.normalize("NFKC", words))
-    name = name if name.isidentifier() and name not in "lOI_" else f"v_{name}"
-    while keyword.iskeyword(name) or name in taken:
-        name += "_"
-    return name
+    expression: str
+    name: str = ""  # what follows `as`
 
 
 class Lines:
-    """Statements, each an expression with some words before and after it."""
+    """A block of statements that is being written."""
 
     def __init__(self, depth: int = 0) -> None:
         self.lines: list[str] = []
         self._depth = depth
 
     def add(self, expression: str, before: str = "", after: str = "") -> None:
+        """Add a statement made of an expression, wrapped if it is too long, and the text before and after it."""
         margin = INDENT * self._depth
         node = ast.parse(expression, mode="eval").body
-        self.lines.append(margin + before + _wrapped(node, expression, margin, len(before + after)) + after)
+        wrapped = _Wrapper(expression).wrap(node, margin, len(before + after))
+        self.lines.append(margin + before + wrapped + after)
 
     def raw(self, statement: str) -> None:
-        self.lines.append(INDENT * self._depth + statement if statement else "")
+        """Add a short statement as it is."""
+        self.lines.append(INDENT * self._depth + statement)
+
+    def blank(self) -> None:
+        """Add an empty line, unless one or the head of a block has just been added."""
+        if self.lines and self.lines[-1] and not self.lines[-1].endswith(":"):
+            self.lines.append("")
 
     @contextmanager
-    def block(self, word: str, expression: str, after: str = "") -> Iterator[None]:
-        self.add(expression, f"{word} ", f"{after}:")
+    def indented(self) -> Iterator[None]:
+        """Indent the statements that are added inside the `with`."""
         self._depth += 1
         yield
         self._depth -= 1
 
     @contextmanager
-    def within(self, managers: list[tuple[str, str]]) -> Iterator[None]:
-        """One `with` for them all. Each is an expression and its `as`."""
+    def block(self, keywords: str, expression: str) -> Iterator[None]:
+        """Write a compound statement such as `if x:`, whose body is added inside the `with`."""
+        self.add(expression, before=f"{keywords} ", after=":")
+        with self.indented():
+            yield
+
+    @contextmanager
+    def within(self, managers: Sequence[Manager]) -> Iterator[None]:
+        """Write one `with` statement for all the managers, or none if there are none."""
+        if not managers:
+            yield
+            return
         if len(managers) == 1:
-            self.add(managers[0][0], "with ", f"{managers[0][1]}:")
-        elif managers:
-            self.raw("with (")
-            self._depth += 1
-            for expression, name in managers:
-                self.add(expression, after=f"{name},")
-            self._depth -= 1
-            self.raw("):")
-        self._depth += bool(managers)
-        yield
-        self._depth -= bool(managers)
-
-
-def module(about: str, constants: Lines, test: Lines) -> str:
-    """The whole file. The helpers come last, so that the test is the first thing to read."""
-    parts = ["\n".join(constants.lines), "\n".join(test.lines)]
-    known = helpers()
-    while wanted := [name for name in known if name in _names_in(parts)]:
-        parts += [known.pop(name) for name in wanted]
-    used, imports = _names_in(parts), Lines()
-    for home, offered in IMPORTS.items():
-        names = [name for name in offered.split() if name in used]
-        if home.startswith("playwright") and imports.lines:
-            imports.raw("")
-        if not home or not names:
-            imports.lines += [f"import {name}" for name in names]
-        elif len(line := f"from {home} import {', '.join(names)}") <= WIDTH:
-            imports.raw(line)
+            self.add(managers[0].expression, before="with ", after=_as_clause(managers[0]) + ":")
         else:
-            imports.lines += [f"from {home} import (", *(f"{INDENT}{name}," for name in names), ")"]
-    return "\n\n\n".join(["\n\n".join([_docstring(about), "\n".join(imports.lines), parts[0]]), *parts[1:]]) + "\n"
+            self.raw("with (")
+            with self.indented():
+                for manager in managers:
+                    self.add(manager.expression, after=_as_clause(manager) + ",")
+            self.raw("):")
+        with self.indented():
+            yield
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines).rstrip("\n")
 
 
-def helpers() -> dict[str, str]:
-    source = files("browseruse.flows.export").joinpath("helpers.py").read_text(encoding="utf-8")
-    functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
-    lines = source.split("\n")
-    return {f.name: "\n".join(lines[f.lineno - 1 - len(f.decorator_list) : f.end_lineno]) for f in functions}
+def literal(text: str) -> str:
+    """Return a Python string literal for any text."""
+    quote = "'" if text.count('"') > text.count("'") else '"'
+    return quote + _escape(text, quote) + quote
 
 
-def _names_in(parts: list[str]) -> set[str]:
-    return {node.id for part in parts for node in ast.walk(ast.parse(part)) if isinstance(node, ast.Name)}
+def list_of(items: Iterable[str]) -> str:
+    """Return a list display of the given expressions."""
+    return f"[{', '.join(items)}]"
 
 
-def _docstring(text: str) -> str:
-    pieces = ["".join(_escaped(c, '"') for c in line) for line in textwrap.wrap(text, 76 if text.isascii() else 38)]
-    return '"""' + "\n".join(pieces) + "\n" * (len(pieces) > 1) + '"""'
+def call(function: str, *arguments: str) -> str:
+    """Return a call of `function` with the given expressions."""
+    return f"{function}({', '.join(arguments)})"
 
 
-def _escaped(character: str, quote: str) -> str:
-    if character == quote:
-        return f"\\{quote}"
-    return character if character.isprintable() and character != "\\" else ascii(character)[1:-1]
+def identifier(words: str, taken: Collection[str]) -> str:
+    """Return a valid Python name that resembles `words` and is not among the names that are taken."""
+    name = ""
+    for character in unicodedata.normalize("NFKC", words):
+        name += character if f"a{character}".isidentifier() else "_"
+    if not name.isidentifier() or name in AMBIGUOUS_NAMES:
+        name = f"v_{name}"
+    while keyword.iskeyword(name) or name in taken:
+        name += "_"
+    return name
 
 
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in text)
+def docstring(text: str) -> str:
+    """Return a docstring that says `text`."""
+    width = WIDTH - 12  # room for the quotes and some escapes
+    if not text.isascii():
+        width //= 2  # a character may be two columns wide
+    lines = [_escape(line, '"') for line in textwrap.wrap(text, width)]
+    if len(lines) > 1:
+        lines.append("")
+    return '"""' + "\n".join(lines) + '"""'
 
 
-def _wrapped(node: ast.expr | ast.keyword, source: str, margin: str, beside: int) -> str:
-    """`beside` is how many columns of the node's lines are taken by other things."""
-    text, inner = ast.get_source_segment(source, node) or "", margin + INDENT
-    if len(margin) + beside + _width(text) <= WIDTH:
+def _as_clause(manager: Manager) -> str:
+    return f" as {manager.name}" if manager.name else ""
+
+
+def _escape(text: str, quote: str) -> str:
+    escaped = ""
+    for character in text:
+        if character == quote:
+            escaped += f"\\{quote}"
+        elif character.isprintable() and character != "\\":
+            escaped += character
+        else:
+            escaped += ascii(character)[1:-1]
+    return escaped
+
+
+def _columns(text: str) -> int:
+    wide = [character for character in text if unicodedata.east_asian_width(character) in "WF"]
+    return len(text) + len(wide)
+
+
+@dataclass
+class _Wrapper:
+    """Breaks one expression over several lines, much as a formatter would."""
+
+    source: str
+
+    def wrap(self, node: ast.expr | ast.keyword, margin: str, used: int) -> str:
+        """Return the node's source, wrapped. `used` is how many columns of its line other things take."""
+        text = ast.get_source_segment(self.source, node) or ""
+        if len(margin) + used + _columns(text) <= WIDTH:
+            return text
+        match node:
+            case ast.Call(function, arguments, keywords) if arguments or keywords:
+                opening = self.wrap(function, margin, used + 1) + "("
+                return _bracketed(opening, self._items([*arguments, *keywords], margin), ")", margin)
+            case ast.Call(function):
+                return self.wrap(function, margin, used + 2) + "()"
+            case ast.Attribute(value, name):
+                return self.wrap(value, margin, used + 1 + len(name)) + f".{name}"
+            case ast.keyword(str(name), value):
+                return f"{name}=" + self.wrap(value, margin, used + 1 + len(name))
+            case ast.List(elements) if elements:
+                return _bracketed("[", self._items(elements, margin), "]", margin)
+            case ast.BinOp():
+                return _bracketed("(", self._terms(node, margin + INDENT), ")", margin)
+            case ast.Constant(str(value)) if value:
+                return _bracketed("(", _split_string(value, margin + INDENT), ")", margin)
         return text
 
-    def block(opening: str, lines: Iterable[str], closing: str) -> str:
-        return opening + "".join(f"\n{inner}{line}" for line in lines) + f"\n{margin}{closing}"
+    def _items(self, nodes: Iterable[ast.expr | ast.keyword], margin: str) -> list[str]:
+        return [self.wrap(node, margin + INDENT, 1) + "," for node in nodes]
 
-    def items(nodes: Iterable[ast.expr | ast.keyword]) -> list[str]:
-        return [_wrapped(each, source, inner, 1) + "," for each in nodes]
+    def _terms(self, node: ast.expr, margin: str) -> list[str]:
+        """Return a line for each term of a sum of strings, or of a path that is joined by slashes."""
+        if not isinstance(node, ast.BinOp):
+            return [self.wrap(node, margin, 0)]
+        sign = "/" if isinstance(node.op, ast.Div) else "+"
+        return [*self._terms(node.left, margin), f"{sign} {self.wrap(node.right, margin, 2)}"]
 
-    match node:
-        case ast.Call(function, arguments, keywords) if arguments or keywords:
-            return block(_wrapped(function, source, margin, beside + 1) + "(", items([*arguments, *keywords]), ")")
-        case ast.Call(function):
-            return _wrapped(function, source, margin, beside + 2) + "()"
-        case ast.Attribute(value, name):
-            return f"{_wrapped(value, source, margin, beside + 1 + len(name))}.{name}"
-        case ast.keyword(name, value):
-            return f"{name}={_wrapped(value, source, margin, beside + len(name or '') + 1)}"
-        case ast.List(elements) if elements:
-            return block("[", items(elements), "]")
-        case ast.BinOp(left, operator, right):
-            terms = [right]
-            while isinstance(left, ast.BinOp):
-                terms.insert(0, left.right)
-                left = left.left
-            sign = "/" if isinstance(operator, ast.Div) else "+"
-            rest = [f"{sign} {_wrapped(term, source, inner, 2)}" for term in terms]
-            return block("(", [_wrapped(left, source, inner, 0), *rest], ")")
-        case ast.Constant(str(value)) if value:
-            chunks = [""]
-            for word in re.findall(r"(?s)\S{1,5} ?|.", value):
-                if chunks[-1] and len(inner) + _width(literal(chunks[-1] + word)) > WIDTH:
-                    chunks.append("")
-                chunks[-1] += word
-            return block("(", map(literal, chunks), ")")
-    return text
+
+def _bracketed(opening: str, lines: Iterable[str], closing: str, margin: str) -> str:
+    body = "".join(f"\n{margin}{INDENT}{line}" for line in lines)
+    return f"{opening}{body}\n{margin}{closing}"
+
+
+def _split_string(text: str, margin: str) -> list[str]:
+    """Return literals that each fit on a line, and that Python joins to `text`."""
+    chunks = [""]
+    for piece in re.findall(r"(?s)\S{1,5} ?|.", text):
+        if chunks[-1] and len(margin) + _columns(literal(chunks[-1] + piece)) > WIDTH:
+            chunks.append("")
+        chunks[-1] += piece
+    return [literal(chunk) for chunk in chunks]

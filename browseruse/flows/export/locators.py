@@ -1,89 +1,140 @@
-"""A flow's texts and targets as Python expressions."""
+"""A flow's selectors as Playwright locators."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
 
-from browseruse.flows.export.code import literal
-from browseruse.flows.steps import FIELDS, Selector
-from browseruse.flows.variables import names_in, pieces
+from browseruse.flows.export.expressions import PAGE, Expression, Texts, constant, helper
+from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
+from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
+from browseruse.flows.steps import Selector
+from browseruse.flows.variables import names_in
 
-
-@dataclass
-class Expressions:
-    names: Mapping[str, str]  # the expression for each variable, secret and value that is read
-
-    def text(self, template: str) -> str:
-        terms = [term for plain, name in pieces(template) for term in (plain and literal(plain), self.names.get(name))]
-        return " + ".join(filter(None, terms)) or '""'
-
-    def url(self, template: str) -> str:
-        """A value cannot change the shape of an address, unless it is its start."""
-        terms, written = ["site"] * template.startswith("/"), ""
-        for plain, name in pieces(template):
-            written += plain
-            terms += [literal(plain)] * bool(plain)
-            if name:
-                safe = literal("" if "?" in written else "/:")
-                terms.append(f"quote({self.names[name]}, safe={safe})" if terms else self.names[name])
-        return " + ".join(terms)
-
-    def locator(self, place: Selector, tool: str = "") -> str:
-        """All its twins, if it has `nth` and no selector."""
-        found = self._within_a_document(place, tool)
-        if not place.frame:
-            return found
-        frames = "page.frame_locator()"
-        if all(place.frame) and not any(map(names_in, place.frame)):
-            frames = "page" + "".join(f".frame_locator({literal(_frame(name))})" for name in place.frame)
-        return frames + found[4:] if found.rfind("page.") == 0 else f"{frames}.locator({found})"
-
-    def _within_a_document(self, place: Selector, tool: str) -> str:
-        if place.selector:
-            return f"page.locator({literal(place.selector)}).visible"
-        label = place.label and f"named({self.text(place.label)})"
-        label = label or (place.label_has and f"mentioning({self.text(place.label_has)})")
-        context = [self.text(text) for text in [*place.row, place.section] if text]
-        context += [f"mentioning({self.text(place.row_has)})"] if place.row_has else []
-        if place.kind:
-            found = f"page.locator({literal(place.kind)}).visible"
-            if label and (place.label_has or names_in(place.label or "")):
-                named_by_neighbour = place.role in {*FIELDS, "checkbox", "radio", "switch"}
-                context += [label] * named_by_neighbour
-                found = found if named_by_neighbour else f"showing({found}, {label})"
-        elif place.role:
-            found = f"page.get_by_role({literal(place.role)}{f', name={label}' if label else ''})"
-        elif label and place.tag:
-            found = f"showing(page.locator({literal(_css_name(place.tag))}).visible, {label})"
-        elif label:
-            found = _by_label(label, tool)
-        else:
-            found = f"page.locator({literal(_css_name(place.tag) if place.tag else '*')}).visible"
-        if place.name and not place.kind:
-            found += f".and_(page.locator({literal(f'[name={_css_text(place.name)}]')}))"
-        if place.href and not label and not names_in(place.href):
-            found += f".and_(page.locator({literal(f'[href$={_css_text(place.href)}]')}))"
-        context += ["row=False"] * bool(place.section and len(context) == 1)
-        found = f"beside({found}, {', '.join(context)})" if context else found
-        return found + ".first" * bool(place.href and not place.nth)  # links to one address are as good as each other
+# What these roles are called may be the text beside them. Other elements show their own name.
+FIELD_ROLES = {"textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider", "checkbox", "radio", "switch"}
+FIELD_TOOLS = {"type_text", "select_option", "upload_file", "read"}
+ROLE_OR_TAG = re.compile(r"\[role=[\w-]+\]|[\w-]+")
+ICON_HINT = re.compile(r"\(.*\)")  # the label of an icon, which was made from its class names
 
 
-def _by_label(label: str, tool: str) -> str:
-    if tool in ("type_text", "select_option", "upload_file", "read"):
-        return f"page.get_by_label({label}).or_(page.get_by_placeholder({label})).visible"
-    return f"labelled(page, {label})"
+def locator_for(selector: Selector, tool: str, texts: Texts) -> Expression:
+    """Return the locator of a selector's element. With `nth`, it is that of all the twins, unless `is_pinned`."""
+    locator = _within_document(selector, tool, texts)
+    if not selector.frame:
+        return locator
+    if not all(selector.frame) or any(names_in(name) for name in selector.frame):
+        return PAGE.method("frame_locator").method("locator", locator)  # any frame
+    frames = PAGE
+    for name in selector.frame:
+        frames = frames.method("frame_locator", constant(_frame_css(name)))
+    return frames.method("locator", locator)
 
 
-def _frame(name: str) -> str:
-    ways = ", ".join(f"[{key}={_css_text(name)}]" for key in ("title", "name", "aria-label"))
-    return f":is(iframe, frame):is({ways})"
+def is_pinned(selector: Selector) -> bool:
+    """Return whether the selector's recorded `selector` is used. It leads to one element, whatever the variables."""
+    return bool(selector.selector) and not has_variables(selector)
 
 
-def _css_text(text: str) -> str:
-    return '"' + re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):x} ", text) + '"'
+def has_variables(selector: Selector) -> bool:
+    """Return whether a variable decides which element is meant."""
+    return any(names_in(text) for text in selector.texts())
+
+
+def _within_document(selector: Selector, tool: str, texts: Texts) -> Expression:
+    if selector.selector and is_pinned(selector):
+        return _visible(selector.selector)
+    locator = _in_context(selector, tool, texts, _label_pattern(selector, texts))
+    part = selector.label_has or getattr(selector, "label_part", None)
+    if part and not selector.nth:  # a label that is just these words wins over one that only has them
+        exact = _in_context(selector, tool, texts, helper(named, texts.expression(part)))
+        locator = helper(preferring, exact, locator)
+    if selector.href and not selector.nth:
+        return locator.attribute("first")  # links to one address are as good as each other
+    return locator
+
+
+def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression | None) -> Expression:
+    neighbours = _neighbours(selector, texts)
+    if selector.kind:
+        locator = _visible(selector.kind)
+        if label and _label_applies_to_kind(selector):
+            if selector.role in FIELD_ROLES:
+                neighbours.append(label)
+            else:
+                locator = helper(showing, locator, label)
+    else:
+        locator = _by_role_and_label(selector, tool, label)
+    if selector.name and not selector.kind:
+        locator = _with_attribute(locator, "name=", selector.name)
+    if selector.href and not names_in(selector.href):
+        locator = _with_attribute(locator, "href$=", selector.href) if not label else locator
+    if selector.section and len(neighbours) == 1:
+        return helper(beside, locator, *neighbours, row=constant(False))
+    return helper(beside, locator, *neighbours) if neighbours else locator
+
+
+def _label_pattern(selector: Selector, texts: Texts) -> Expression | None:
+    if selector.label:
+        return helper(named, texts.expression(selector.label))
+    if part := getattr(selector, "label_part", None):
+        return helper(with_part, texts.expression(part))
+    if selector.label_has:
+        return helper(mentioning, texts.expression(selector.label_has))
+    return None
+
+
+def _neighbours(selector: Selector, texts: Texts) -> list[Expression]:
+    neighbours = [texts.expression(cell) for cell in selector.row]
+    if selector.section:
+        neighbours.append(texts.expression(selector.section))
+    if selector.row_has:
+        neighbours.append(helper(mentioning, texts.expression(selector.row_has)))
+    if part := getattr(selector, "row_part", None):
+        neighbours.append(helper(with_part, texts.expression(part)))
+    return neighbours
+
+
+def _label_applies_to_kind(selector: Selector) -> bool:
+    """A `kind` with a class or a field's name stands for a fixed label too, which the page may not have as text."""
+    if not selector.label or names_in(selector.label):
+        return True
+    return bool(ROLE_OR_TAG.fullmatch(selector.kind or "")) and not ICON_HINT.fullmatch(selector.label)
+
+
+def _by_role_and_label(selector: Selector, tool: str, label: Expression | None) -> Expression:
+    if selector.role and label:
+        return PAGE.method("get_by_role", constant(selector.role), name=label)
+    if selector.role:
+        return PAGE.method("get_by_role", constant(selector.role))
+    elements = _visible(_css_name(selector.tag) if selector.tag else "*")
+    if not label:
+        return elements
+    if selector.tag:
+        return helper(showing, elements, label)
+    return helper(field_named if tool in FIELD_TOOLS else labelled, PAGE, label)
+
+
+def _visible(css: str) -> Expression:
+    return PAGE.method("locator", constant(css)).attribute("visible")
+
+
+def _with_attribute(locator: Expression, name_and_operator: str, value: str) -> Expression:
+    css = f"[{name_and_operator}{_css_string(value)}]"
+    return locator.method("and_", PAGE.method("locator", constant(css)))
+
+
+def _frame_css(name: str) -> str:
+    attributes = ", ".join(f"[{key}={_css_string(name)}]" for key in ("title", "name", "aria-label"))
+    return f":is(iframe, frame):is({attributes})"
+
+
+def _css_string(text: str) -> str:
+    return '"' + re.sub(r'["\\\x00-\x1f]', _css_escape, text) + '"'
 
 
 def _css_name(text: str) -> str:
-    return re.sub(r"[^\w-]", lambda found: f"\\{ord(found[0]):x} ", text)
+    return re.sub(r"[^\w-]", _css_escape, text)
+
+
+def _css_escape(found: re.Match[str]) -> str:
+    return f"\\{ord(found[0]):x} "

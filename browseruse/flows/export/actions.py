@@ -1,0 +1,183 @@
+"""Write the statements that carry out a step's action."""
+
+from __future__ import annotations
+
+import os
+from contextlib import ExitStack
+from pathlib import Path
+
+from browseruse.actions.keyboard import chords
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.flows import steps
+from browseruse.flows.export.body import Body
+from browseruse.flows.export.code import call, list_of, literal
+from browseruse.flows.export.locators import FIELD_ROLES
+from browseruse.flows.steps import Step
+from browseruse.flows.variables import names_in
+
+MAX_SCROLLS = 500
+
+
+class ActionWriter:
+    """Writes each action as the calls that a Playwright user would make, or as one of a helper."""
+
+    def __init__(self, body: Body) -> None:
+        self._body = body
+        self._lines = body.lines
+        self._uploads: list[steps.UploadFile] = []  # the latest, which all went to one field
+
+    def write(self, step: Step, target: str) -> None:
+        """Write the action of a step. `target` is the locator of its element, if it has one."""
+        text = self._body.text
+        match step:
+            case steps.Click():
+                self._click(step, target)
+            case steps.Hover():
+                self._lines.add(call(f"{target}.hover", *_position(step, target)))
+            case steps.TypeText():
+                how = ["key_by_key=True"] if step.type_text.widget == "keys" else []
+                self._lines.add(call("watch.fill", target, text(step.text), *how))
+            case steps.SelectOption():
+                self._lines.add(call("watch.select", target, *map(text, step.options)))
+            case steps.Drag():
+                self._drag(step, target)
+            case steps.UploadFile():
+                self._upload(step, target)
+            case steps.PressKey():
+                self._press(step.press_key)
+            case steps.SelectText():
+                self._lines.add(f"select_text(page, {text(step.select_text)})")
+            case steps.Goto():
+                self._lines.add(f"page.goto({self._body.address(step.goto)})")
+            case steps.GoBack():
+                self._lines.add("page.go_back()")
+            case steps.SwitchTab():
+                self._lines.raw(f"page = page.context.pages[{step.switch_tab}]")
+            case steps.Scroll():
+                self._scroll(step)
+            case steps.Wait():
+                self._lines.add(f"page.wait_for_timeout({round(step.wait * 1000)})")
+            case steps.HandOver():
+                self._lines.add("page.pause()")
+            case steps.Read():
+                self._keep(step.read, self._reading(step))
+            case steps.ExtractText():
+                reading = f"lines_with(page, {text(step.query)})" if step.query else "text_of(page)"
+                self._keep(step.extract_text, reading)
+            case _:
+                raise SetupError(f"the step `{step}` cannot be exported")
+
+    def _click(self, step: steps.Click, target: str) -> None:
+        if sets_a_box(step):
+            state = [] if step.then.checked else ["checked=False"]
+            self._lines.add(call("watch.check", target, *state))
+            return
+        options = []
+        if step.button != "left":
+            options.append(f"button={literal(step.button)}")
+        if step.count == 3:
+            options.append("click_count=3")
+        if step.keys:
+            held = [literal(key) for chord in _parse_keys(step.keys) for key in chord]
+            options.append(f"modifiers={list_of(held)}")
+        options += _position(step, target)
+        if step.count == 2:
+            self._lines.add(call(f"{target}.dblclick", *options))
+        elif step.click.role in FIELD_ROLES and not options:
+            self._lines.add(call("click_control", target))
+        else:
+            self._lines.add(call(f"{target}.click", *options))
+
+    def _press(self, keys: str) -> None:
+        if names_in(keys):
+            presses = [self._body.text(keys)]
+        else:
+            presses = [literal("+".join(chord)) for chord in _parse_keys(keys)]
+        for press in presses:
+            self._lines.add(f"page.keyboard.press({press})")
+
+    def _drag(self, step: steps.Drag, target: str) -> None:
+        arguments = [target]
+        if step.to:
+            arguments.append(self._body.locator(step.to, step))
+        if step.x is not None or step.y is not None:
+            arguments.append(f"at=({_number(step.x)}, {_number(step.y)})")
+        if step.dx or step.dy:
+            arguments.append(f"by=({step.dx:g}, {step.dy:g})")
+        points = []
+        for point in step.via.split():
+            x, y = point.split(",")
+            points.append(f"({float(x):g}, {float(y):g})")
+        if points:
+            arguments.append(f"via={list_of(points)}")
+        self._lines.add(call("drag", *arguments))
+
+    def _scroll(self, step: steps.Scroll) -> None:
+        arguments = ["page", literal(step.scroll)]
+        if step.within:
+            arguments.append(self._body.locator(step.within, step))
+        times = MAX_SCROLLS if step.until else step.times
+        with ExitStack() as blocks:
+            if times > 1:
+                blocks.enter_context(self._lines.block("for _ in", f"range({times})"))
+            if step.until:
+                with self._lines.block("if", f"{self._body.matches(step.until, step)}.count()"):
+                    self._lines.raw("break")
+            self._lines.add(call("scroll", *arguments))
+
+    def _upload(self, step: steps.UploadFile, target: str) -> None:
+        if step.upload_file.widget == "drop":
+            self._lines.add(call("drop_file", target, self._file(step.path)))
+            return
+        # Further files for a field that takes several are added to those that it has.
+        earlier = [upload for upload in self._uploads if upload.upload_file == step.upload_file]
+        self._uploads = [*earlier, step]
+        self._lines.add(call("upload", target, *(self._file(upload.path) for upload in self._uploads)))
+
+    def _file(self, path: str) -> str:
+        if names_in(path) or Path(path).is_absolute():
+            return self._body.text(path)
+        file = Path(path) if Path(path).is_file() else self._body.flow_folder / path
+        relative = Path(os.path.relpath(file, self._body.test_folder))
+        return f"Path(__file__).parent / {literal(relative.as_posix())}"
+
+    def _reading(self, step: steps.Read) -> str:
+        text = self._body.text
+        if step.field:
+            return f"{self._body.locator(step.field, step)}.input_value()"
+        if step.heading:
+            return f"read_heading(page, {step.heading})"
+        if step.row and step.column:
+            return call("read_cell", "page", text(step.row), text(step.column))
+        before, _, after = (step.text or "").partition(f"{{{{{step.read}}}}}")
+        return call("read_between", "page", text(before), text(after))
+
+    def _keep(self, name: str, reading: str) -> None:
+        variable = self._body.texts.sources[name]
+        self._lines.add(reading, before=f"{variable} = ")
+        self._lines.add(call("record_property", literal(name), variable))
+
+
+def sets_a_box(step: Step) -> bool:
+    """Return whether a step is a plain click that must leave a checkbox, switch or radio button in a given state."""
+    return isinstance(step, steps.Click) and step.then.checked is not None and not step.keys
+
+
+def _parse_keys(keys: str) -> list[list[str]]:
+    try:
+        return chords(keys)
+    except ActionError as failure:
+        raise SetupError(str(failure)) from None
+
+
+def _number(value: float | None) -> str:
+    return "None" if value is None else f"{value:g}"
+
+
+def _position(step: steps.Pointing, target: str) -> list[str]:
+    """Return the `position` argument of a click or a hover, in a list that is empty if it needs none."""
+    if step.x is None and step.y is None:
+        return []
+    if step.x is None or step.y is None:
+        return [f"position=spot({target}, {_number(step.x)}, {_number(step.y)})"]
+    return [f'position={{"x": {step.x:g}, "y": {step.y:g}}}']

@@ -1,0 +1,90 @@
+"""A flow's texts and addresses as Python expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from playwright.sync_api import Page
+
+from browseruse.flows.export.code import call, literal
+from browseruse.flows.variables import fill, pieces
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Source code together with a way to compute its value, so that the recorder can try what a test will run."""
+
+    source: str
+    evaluate: Callable[[Page], Any]
+
+    def attribute(self, name: str) -> Expression:
+        """Return the expression `self.name`."""
+        return Expression(f"{self.source}.{name}", lambda page: getattr(self.evaluate(page), name))
+
+    def method(self, name: str, /, *arguments: Expression, **keywords: Expression) -> Expression:
+        """Return the expression `self.name(...)`."""
+        return _called(self.attribute(name), arguments, keywords)
+
+
+PAGE = Expression("page", lambda page: page)
+
+
+def constant(value: str | int | bool) -> Expression:
+    """Return the expression for a literal value."""
+    source = literal(value) if isinstance(value, str) else repr(value)
+    return Expression(source, lambda _: value)
+
+
+def helper(function: Callable[..., Any], /, *arguments: Expression, **keywords: Expression) -> Expression:
+    """Return the expression that calls one of the helpers."""
+    return _called(Expression(function.__name__, lambda _: function), arguments, keywords)
+
+
+def _called(function: Expression, arguments: tuple[Expression, ...], keywords: dict[str, Expression]) -> Expression:
+    def evaluate(page: Page) -> Any:
+        values = [argument.evaluate(page) for argument in arguments]
+        keyword_values = {name: argument.evaluate(page) for name, argument in keywords.items()}
+        return function.evaluate(page)(*values, **keyword_values)
+
+    sources = [argument.source for argument in arguments]
+    sources += [f"{name}={argument.source}" for name, argument in keywords.items()]
+    return Expression(call(function.source, *sources), evaluate)
+
+
+@dataclass
+class Texts:
+    """Turns texts with `{{name}}` in them into expressions."""
+
+    sources: dict[str, str] = field(default_factory=dict)  # the source code that gives each name's value
+    values: Mapping[str, str] = field(default_factory=dict)  # the values, if the expressions are to be evaluated
+
+    def source(self, template: str) -> str:
+        """Return the source code for a text."""
+        terms = []
+        for plain, name in pieces(template):
+            if plain:
+                terms.append(literal(plain))
+            if name:
+                terms.append(self.sources.get(name, name))
+        return " + ".join(terms) or '""'
+
+    def expression(self, template: str) -> Expression:
+        """Return the expression for a text."""
+        return Expression(self.source(template), lambda _: fill(template, self.values))
+
+    def url(self, template: str) -> str:
+        """Return the source code for an address. A value cannot change its shape, unless the value is its start."""
+        terms = ["site"] if template.startswith("/") else []
+        is_in_query = False
+        for plain, name in pieces(template):
+            if plain:
+                terms.append(literal(plain))
+            is_in_query = is_in_query or "?" in plain
+            if name and terms:
+                safe = "" if is_in_query else "/:"
+                terms.append(call("quote", self.sources[name], f"safe={literal(safe)}"))
+            elif name:
+                terms.append(self.sources[name])
+        return " + ".join(terms)

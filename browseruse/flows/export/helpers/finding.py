@@ -1,0 +1,69 @@
+"""Locators for what `get_by_role` alone cannot say: a text with no role, a row, a section."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from playwright.sync_api import Locator, Page
+
+from browseruse.flows.export.helpers.patterns import named
+
+ROWS = "tr, li, [role=row], [role=listitem]"
+# Text in these names something else, and is no target itself.
+NAMING_ELEMENTS = "label[for], label:has(input), a[href] *, button *, h1, h2, h3, h4, h5, h6"
+
+
+def labelled(page: Page, name: re.Pattern[str]) -> Locator:
+    """Locate the control with this name, or else the element that shows the name as text."""
+    controls = page.get_by_label(name)
+    controls = controls.or_(page.get_by_role("button", name=name))
+    controls = controls.or_(page.get_by_role("link", name=name))
+    text = page.get_by_text(name).and_(page.locator(f":not({NAMING_ELEMENTS})"))
+    return controls.or_(text).visible
+
+
+def field_named(page: Page, name: re.Pattern[str]) -> Locator:
+    """Locate the field with this label or placeholder."""
+    return page.get_by_label(name).or_(page.get_by_placeholder(name)).visible
+
+
+def showing(elements: Locator, text: re.Pattern[str]) -> Locator:
+    """Keep the innermost elements that show this text, or have it as a label or a tooltip."""
+    page = elements.page
+    words = page.get_by_text(text).or_(page.get_by_label(text)).or_(page.get_by_title(text))
+    matches = elements.filter(has=words).or_(elements.and_(words))
+    return matches.filter(has_not=matches)
+
+
+def preferring(best: Locator, others: Locator) -> Locator:
+    """Locate `best`, or `others` if the page has no `best`."""
+    return best.or_(best.page.locator(":root").filter(has_not=best).locator(others))
+
+
+def beside(target: Locator, *texts: str | re.Pattern[str], row: bool = True) -> Locator:
+    """Locate the target in the smallest part of the page that also holds these texts.
+
+    The texts are other cells of its row. With `row=False`, the one text is the heading above it.
+    """
+    page = target.page
+    parts = page.locator("*")
+    for text in texts:
+        found = _text_or_label(page, text)
+        parts = parts.filter(has=found).or_(parts.and_(found))
+    parts = parts.filter(has=target)
+
+    too_large = parts  # a part is too large if it holds a smaller one, or another row
+    if len(texts) == 1:
+        rows = page.locator(ROWS).filter(has=target)
+        if not row:  # a heading serves all the rows under it that have none of their own
+            rows = rows.filter(has=page.get_by_role("heading"))
+        too_large = parts.or_(rows.filter(has_not=found))
+    return parts.filter(has_not=too_large).locator(target)
+
+
+def _text_or_label(page: Page, text: str | re.Pattern[str]) -> Locator:
+    if not isinstance(text, str):
+        return page.get_by_text(text).or_(page.get_by_label(text))
+    own_text = page.locator(f":text-is({json.dumps(text, ensure_ascii=False)})")  # amid other elements
+    return _text_or_label(page, named(text)).or_(own_text)

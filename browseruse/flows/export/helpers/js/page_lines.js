@@ -1,0 +1,45 @@
+// Return the visible lines of a document and the labels of its controls. What was typed is left out.
+() => {
+  const SKIPPED = "script, style, noscript, template, textarea, select, [contenteditable]:read-write";
+  const CONTROLS = "a[href], button, input, select, textarea, img, [role]";
+  const lines = [""];
+  const labels = [];
+
+  function childrenOf(element) {
+    const slotted = element.localName === "slot" ? element.assignedNodes() : [];
+    return slotted.length ? slotted : (element.shadowRoot ?? element).childNodes;
+  }
+
+  function read(element) {
+    const style = getComputedStyle(element);
+    if (style.display !== "contents" && !element.checkVisibility({ opacityProperty: true })) {
+      return;
+    }
+    const isVisible = style.visibility === "visible";
+    const isControl = element.matches(CONTROLS);
+    if (isControl && isVisible) {
+      const isInputButton = element.matches("input:is([type=submit], [type=button], [type=reset])");
+      labels.push(element.ariaLabel ?? element.getAttribute(isInputButton ? "value" : "alt") ?? "");
+    }
+    if (element.matches(SKIPPED)) {
+      return;
+    }
+    const standsApart = isControl || element.localName === "br" || !["inline", "contents"].includes(style.display);
+    if (standsApart) {
+      lines.push("");
+    }
+    for (const child of childrenOf(element)) {
+      if (child.nodeType === Node.ELEMENT_NODE) {
+        read(child);
+      } else if (child.nodeType === Node.TEXT_NODE && isVisible) {
+        lines[lines.length - 1] += child.data;
+      }
+    }
+    if (standsApart) {
+      lines.push("");
+    }
+  }
+
+  read(document.body ?? document.documentElement);
+  return [...lines, ...labels].map((line) => line.replace(/\s+/g, " ").trim()).filter(Boolean);
+};

@@ -1,0 +1,18 @@
+"""Every name that the body of an exported test may use."""
+# ruff: noqa: F401
+
+import os
+from contextlib import suppress
+from fnmatch import fnmatch
+from pathlib import Path
+from urllib.parse import quote
+
+from playwright.sync_api import Error, Page, expect
+
+from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
+from browseruse.flows.export.helpers.patterns import mentioning, named, path, with_part
+from browseruse.flows.export.helpers.pointer import click_control, drag, drop_file, scroll, select_text, spot, upload
+from browseruse.flows.export.helpers.preparing import open_shadow_roots, totp
+from browseruse.flows.export.helpers.reading import lines_with, read_between, read_cell, read_heading, text_of
+from browseruse.flows.export.helpers.waiting import appears
+from browseruse.flows.export.helpers.watch import Watch

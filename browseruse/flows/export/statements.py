@@ -1,0 +1,165 @@
+"""Write a flow's steps: each action, what has to be listening before it, and the assertions that follow it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from browseruse.core.errors import SetupError
+from browseruse.flows import steps
+from browseruse.flows.export.actions import ActionWriter, sets_a_box
+from browseruse.flows.export.body import Body, timeout_of
+from browseruse.flows.export.code import Manager, call, list_of
+from browseruse.flows.export.supported import check_step
+from browseruse.flows.steps import AnswerDialog, Expectation, Step
+
+# These give the page no input, so there is nothing to wait for or to judge.
+PASSIVE_STEPS = (steps.Read, steps.ExtractText, steps.SwitchTab, steps.HandOver, steps.Wait)
+ROLES_THAT_NEVER_SUBMIT = {"option", "gridcell", "tab", "checkbox", "radio", "switch", "textbox", "combobox"}
+
+
+class StepWriter:
+    """Writes steps into the body of a test."""
+
+    def __init__(self, body: Body) -> None:
+        self._body = body
+        self._lines = body.lines
+        self._actions = ActionWriter(body)
+
+    def write(self, flow_steps: Sequence[Step]) -> None:
+        """Write the steps in order. Raise SetupError for one that a test cannot carry out."""
+        for step in flow_steps:
+            check_step(step)
+        for step, answers in _with_answers(flow_steps):
+            with ExitStack() as blocks:
+                if step.optional and step.place:
+                    blocks.enter_context(self._lines.block("if", self._appears(step)))
+                self._write_step(step, answers)
+            if step.then or answers:
+                self._lines.blank()
+
+    def _appears(self, step: Step) -> str:
+        assert step.place
+        target = self._body.locator(step.place, step, check_count=False)
+        return call("appears", target, timeout_of(step)) if step.timeout else call("appears", target)
+
+    def _write_step(self, step: Step, answers: list[AnswerDialog]) -> None:
+        if isinstance(step, steps.Expect):
+            self._write_assertions(step.expect, step, is_separate=True)
+        else:
+            self._write_action(step, answers)
+        for each in [step, *answers]:
+            self._write_assertions(each.then, each, is_separate=isinstance(step, steps.Expect))
+
+    def _write_action(self, step: Step, answers: list[AnswerDialog]) -> None:
+        target = self._body.locator(step.place, step) if step.place else ""
+        if step.timeout and target and not step.optional:
+            self._lines.add(f'{target}.wait_for(state="attached", timeout={timeout_of(step)})')
+        outcomes = [each.then for each in [step, *answers]]
+        tab = next((then.tab for then in outcomes if then.tab), None)
+        download = next((then.download for then in outcomes if then.download), None)
+
+        presses_enter = isinstance(step, steps.TypeText) and step.submit
+        if presses_enter:
+            self._actions.write(step, target)
+        if tab == "closed":
+            self._lines.raw("opener = page.opener() or page.context.pages[0]")
+        with self._lines.within([*self._watching(step, answers), *_listeners(step, tab, download)]):
+            if presses_enter:
+                self._lines.add('page.keyboard.press("Enter")')
+            else:
+                self._actions.write(step, target)
+
+        if tab:
+            self._lines.raw("page = opened.value" if tab == "opened" else "page = opener")
+        if download:
+            pattern = self._body.text(download.replace("[", "[[]").replace("?", "[?]"))
+            self._lines.add(call("fnmatch", "download.value.suggested_filename", pattern), before="assert ")
+        if step.then.checked is not None and not sets_a_box(step):
+            if not target:
+                raise SetupError(f"the step `{step}` has `checked`, but no target that could be checked")
+            self._lines.add(f"expect({target}).to_be_checked(checked={step.then.checked}, timeout={timeout_of(step)})")
+
+    def _watching(self, step: Step, answers: list[AnswerDialog]) -> list[Manager]:
+        """Return the `watch.step` for an action, in a list that is empty if the action needs none."""
+        arguments = []
+        sent_by = _sent_by(step, answers)
+        if sent_by:
+            arguments.append(f'sent_by="{sent_by}"')
+        for each in [step, *answers]:
+            if each.then.status:
+                arguments.append(f"status={each.then.status}")
+                break
+        if answers:
+            arguments.append(f"answers={list_of(map(self._answer, answers))}")
+        watches_itself = isinstance(step, steps.TypeText | steps.SelectOption) or sets_a_box(step)
+        if not arguments and (watches_itself or isinstance(step, PASSIVE_STEPS)):
+            return []
+        return [Manager(call("watch.step", "page", *arguments))]
+
+    def _answer(self, step: AnswerDialog) -> str:
+        if step.answer_dialog == "dismiss":
+            return "False"
+        return "True" if step.text is None else self._body.text(step.text)
+
+    def _write_assertions(self, then: Expectation, step: Step, is_separate: bool) -> None:
+        """Write the checks that follow an action. `is_separate` says that they stand in an `expect` step."""
+        if is_separate and (then.tab or then.download or then.status or then.checked is not None):
+            raise SetupError(
+                "an `expect` step with tab, download, status or checked cannot be exported: "
+                "move that to the `then` of the step before it"
+            )
+        text = self._body.text
+        patience = [f"timeout={timeout_of(step)}"] if step.timeout else []
+        if then.dialog is not None:
+            self._lines.add(call("watch.expect_dialog", "page", text(then.dialog), *patience))
+        if then.url:
+            self._lines.add(f"expect(page).to_have_url(path({text(then.url)}), timeout={timeout_of(step)})")
+        for words in then.text:
+            self._lines.add(call("watch.expect_text", "page", text(words), *patience))
+        for words in then.gone:
+            self._lines.add(call("watch.expect_gone", "page", text(words), *patience))
+        if then.changed and (then.text or then.gone or then.url or then.tab):
+            self._lines.add("watch.expect_no_error(page)")
+        elif then.changed:
+            self._lines.add(call("watch.expect_change", "page", *patience))
+
+
+def _with_answers(flow_steps: Sequence[Step]) -> list[tuple[Step, list[AnswerDialog]]]:
+    """Pair each step with the answers to its dialogs, which Playwright must be given before the dialogs open."""
+    groups: list[tuple[Step, list[AnswerDialog]]] = []
+    for step in flow_steps:
+        if not isinstance(step, AnswerDialog):
+            groups.append((step, []))
+        elif not groups or isinstance(groups[-1][0], steps.Expect):
+            raise SetupError("`answer_dialog` can be exported only right after the action that opens the dialog")
+        elif step.optional:
+            raise SetupError("an optional `answer_dialog` cannot be exported")
+        else:
+            groups[-1][1].append(step)
+    return groups
+
+
+def _sent_by(step: Step, answers: list[AnswerDialog]) -> str:
+    """Return "click" or "key" if a step may send a form in that way, and "" if it is not known to."""
+    if isinstance(step, steps.TypeText):
+        return "key" if step.submit else ""
+    if isinstance(step, steps.PressKey):
+        return "key" if "enter" in step.press_key.lower() else ""
+    if isinstance(step, steps.Click) and step.click.role not in ROLES_THAT_NEVER_SUBMIT:
+        return "click" if step.click.role == "button" or step.then or answers else ""
+    return ""
+
+
+def _listeners(step: Step, tab: str | None, download: str | None) -> list[Manager]:
+    """Return what has to be waiting for a new tab, a closing tab or a download before the action is made."""
+    managers = []
+    if tab == "opened":
+        managers.append(Manager("page.context.expect_page()", "opened"))
+    if download:
+        managers.append(Manager("page.expect_download()", "download"))
+    if tab == "closed":
+        managers.append(Manager('page.expect_event("close")'))
+    if tab == "closed" or (download and isinstance(step, steps.Goto)):
+        managers.append(Manager("suppress(Error)"))  # Playwright reports either as a failure of the action
+    return managers

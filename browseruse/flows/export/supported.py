@@ -1,0 +1,64 @@
+"""The steps and keys that an exported test can carry out. Any other is refused, so that none is ever ignored."""
+
+from __future__ import annotations
+
+from browseruse.core.errors import SetupError
+from browseruse.flows.format import Flow, SecretUse
+from browseruse.flows.steps import Call, Expectation, Part, Selector, Step
+
+FLOW_KEYS = "version task url variables secrets steps"
+# `repeatable` tells a batch what it may send again, and a test sends nothing again.
+KEYS_OF_EVERY_STEP = "then optional timeout repeatable"
+STEP_KEYS = {
+    "click": "button count keys x y",
+    "hover": "x y",
+    "drag": "to dx dy via x y",
+    "select_text": "",
+    "type_text": "text submit",
+    "select_option": "options",
+    "upload_file": "path",
+    "press_key": "",
+    "goto": "",
+    "go_back": "",
+    "switch_tab": "",
+    "scroll": "within times until",
+    "wait": "",
+    "expect": "",
+    "answer_dialog": "text",
+    "hand_over": "",
+    "extract_text": "query",
+    "read": "text row column field heading",
+}
+PART_KEYS: dict[type[Part], str] = {
+    Selector: (
+        "role tag label label_has label_part frame row row_has row_part section name href nth of "
+        "selector kind widget shadow"
+    ),
+    Expectation: "tab url status text gone checked dialog download changed",
+    SecretUse: "origins totp",
+}
+
+
+def check_flow(flow: Flow) -> None:
+    """Raise SetupError if the flow itself has a key that cannot be exported."""
+    _check_keys(flow, FLOW_KEYS, "the flow")
+    for name, use in flow.secrets.items():
+        _check_keys(use, PART_KEYS[SecretUse], f"the secret {name}")
+
+
+def check_step(step: Step) -> None:
+    """Raise SetupError if a step, or any key in it, cannot be exported."""
+    if isinstance(step, Call):
+        raise SetupError(f"the step `{step}` calls a tool of your own, which a plain test cannot: take it out")
+    if step.tool not in STEP_KEYS:
+        raise SetupError(f"the step `{step}` cannot be exported: replay the flow from a test instead")
+    _check_keys(step, f"{step.tool} {STEP_KEYS[step.tool]} {KEYS_OF_EVERY_STEP}", f"the step `{step}`")
+
+
+def _check_keys(part: Part, supported: str, where: str) -> None:
+    for key in part.model_dump(exclude_defaults=True, by_alias=False):
+        if key not in supported.split():
+            raise SetupError(f"`{key}` in {where} cannot be exported: replay the flow from a test instead")
+        value = getattr(part, key)
+        if isinstance(value, Part):
+            _check_keys(value, PART_KEYS.get(type(value), ""), where)
