@@ -172,7 +172,7 @@ class Watch:
         assert not any(faults), f"the form was not sent: {'; '.join(filter(None, faults))}"
 
     def _assert_form_was_taken(self, page: Page, status: int | None) -> None:
-        invalid = []
+        invalid: list[str] = []
         for names in [*ask_frames(page, "refusedFields"), *ask_frames(page, "invalidFields")]:
             invalid += names or []
         assert status or not invalid, f"the form was refused, as these fields are invalid: {invalid}"
