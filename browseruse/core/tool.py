@@ -10,8 +10,11 @@ from pydantic import BaseModel, ConfigDict
 
 from browseruse.core.effect import Effect
 from browseruse.core.messages import Json, Usage
+from browseruse.core.schemas import portable_schema as portable_schema  # other folders import it from here too
+from browseruse.core.schemas import schema_of_model
 
 Status = Literal["done", "failed", "stopped", "error"]
+ERROR_PREFIX = "error: "
 
 
 class Arguments(BaseModel):
@@ -45,61 +48,42 @@ class Outcome:
     skipped: bool = False  # the call was not made, because of an earlier one or the time limit
 
     @classmethod
-    def error(cls, why: str) -> Outcome:
-        return cls(f"error: {why}", ok=False)
+    def error(cls, why: str, **fields: Any) -> Outcome:
+        """Return the outcome of a call that failed for this reason."""
+        return cls(ERROR_PREFIX + why, ok=False, **fields)
+
+    @property
+    def message(self) -> str:
+        """The text without `error:` in front, for quoting in another message."""
+        return self.text if self.ok else self.text.removeprefix(ERROR_PREFIX)
 
 
 @dataclass
 class Tool:
-    """`run` gets the validated `arguments` model. It raises ActionError to tell the model of a failure."""
+    """Something that a model can call.
+
+    `run` gets the validated `arguments` model. It raises ActionError to tell the model of a failure.
+    """
 
     name: str
     description: str
     arguments: type[BaseModel]
     run: Callable[[Any], Outcome | str]
-    offered: Callable[[], bool] = lambda: True  # rare tools are offered only when they can apply
+    offered: Callable[[], bool] = lambda: True  # whether it applies right now; if not, a call to it is refused
     concurrent: bool = False  # neighbouring calls in one reply may run at once, on other threads
     parameters: Json | None = None  # a JSON Schema to show in place of that of `arguments`
     recorded: bool = True  # whether a saved flow calls it again; False for tools that only show the model something
     listed: bool = True  # False for a tool that can never apply in this run, of which the model is not told
     read_only: bool = False  # it changes nothing, so an MCP client need not ask its user first
     needs_page: bool = True  # False if it never uses the browser, which then need not start
+    paged: bool = True  # a long result is cut into parts, which `read_more` gives one at a time
 
     def schema(self) -> Json:
+        """Return the tool as a model is told of it. Raise SetupError if its schema is too large or too deep."""
         if self.parameters is None:
-            self.parameters = portable_schema(self.arguments.model_json_schema())
+            name = f"the schema of the tool {self.name}"
+            self.parameters = portable_schema(schema_of_model(self.arguments, name), name)
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.description, "parameters": self.parameters},
         }
-
-
-def portable_schema(schema: Json) -> Json:
-    """The schema in the flat form that every provider takes: no references, titles or nullable unions."""
-    definitions = schema.get("$defs", {})
-
-    def flatten(node: Any, within: tuple[str, ...]) -> Any:
-        if not isinstance(node, dict):
-            return node
-        if name := node.get("$ref", "").rpartition("/")[2]:
-            if name in within or name not in definitions:
-                return {"type": "object"}
-            return flatten(definitions[name] | {k: v for k, v in node.items() if k != "$ref"}, (*within, name))
-        choices = [choice for choice in node.get("anyOf", []) if choice.get("type") != "null"]
-        if len(choices) == 1:
-            return flatten(choices[0] | {k: v for k, v in node.items() if k != "anyOf"}, within)
-        flat: Json = {}
-        for key, value in node.items():
-            if key == "properties":
-                flat[key] = {name: flatten(each, within) for name, each in value.items()}
-            elif key in ("anyOf", "oneOf", "prefixItems"):
-                flat[key] = [flatten(each, within) for each in value]
-            elif key in ("items", "additionalProperties"):
-                flat[key] = flatten(value, within)
-            elif key not in ("title", "$defs", "$schema") and not (key == "default" and value in (None, "")):
-                flat[key] = value
-        if flat.get("type") == "array":
-            flat.setdefault("items", {"type": "string"})
-        return flat
-
-    return {key: value for key, value in flatten(schema, ()).items() if key != "description"}

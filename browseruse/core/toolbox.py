@@ -1,4 +1,4 @@
-"""The tools of one run: offers them, checks each call, runs it, and trims what comes back."""
+"""The tools of one run: lists them, checks each call, runs it, and cuts a long result into parts."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.events import Redact, no_redaction
@@ -15,8 +15,10 @@ from browseruse.core.result import Act
 from browseruse.core.tokens import split_tokens
 from browseruse.core.tool import Arguments, Outcome, Tool
 
-MOST_AT_ONCE = 6
-MOST_CUT = 20  # results whose further parts are kept
+MAX_CONCURRENT_CALLS = 6
+MAX_LONG_RESULTS = 20  # results whose further parts are kept
+MAX_ARGUMENT_FAULTS = 8  # that one error message names
+TIME_IS_UP = "the time is up"
 
 
 class ReadMore(Arguments):
@@ -24,90 +26,172 @@ class ReadMore(Arguments):
 
 
 class Toolbox:
+    """The tools of one run, and `read_more`. Raises SetupError if two have one name, or a schema is too large."""
+
     def __init__(self, tools: Iterable[Tool], redact: Redact = no_redaction, result_tokens: int = 2000) -> None:
         self.redact = redact
         self.result_tokens = result_tokens
-        self._cut: dict[int, list[str]] = {}  # the parts of each result that was cut, by the number of its first
+        self._long_results = _LongResults()
         self._tools: dict[str, Tool] = {}
-        about = "Read on in a result that was cut short."
-        read_more = Tool("read_more", about, ReadMore, self._read_more, lambda: bool(self._cut), recorded=False)
-        for tool in [*tools, read_more]:
-            if self._tools.setdefault(tool.name, tool) is not tool:
-                raise SetupError(f"two tools are named {tool.name}: rename or remove one")
+        for tool in tools:
+            self._add(tool)
+        self._add(self._read_more_tool())
+        self._schemas = [tool.schema() for tool in self if tool.listed]
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
 
+    def get(self, name: str) -> Tool | None:
+        """Return the tool of this name, if there is one."""
+        return self._tools.get(name)
+
     def offered(self) -> list[Tool]:
-        return [tool for tool in self._tools.values() if tool.offered()]
+        """Return the tools that apply right now."""
+        return [tool for tool in self if tool.offered()]
 
     def schemas(self) -> list[Json]:
-        return [tool.schema() for tool in self.offered()]
+        """Return the tools that the model is told of.
+
+        The list is the same on every step, even for tools that apply only at times. It is the start of the prompt, so
+        any change to it would cost all that a provider has cached.
+        """
+        return list(self._schemas)
+
+    def call(self, call: ToolCall) -> Act:
+        """Run one call. A failure is an Act too, and all of it is redacted."""
+        return self._finish(call, self._attempt(call))
 
     def run(self, calls: list[ToolCall], late: Callable[[], bool] = lambda: False) -> Iterator[Act]:
         """Run the calls of one reply in order, until it is too `late`. Each gets an answer, even if it is skipped."""
-        skip = ""
-        for together, group in groupby(calls, lambda c: c.name in self._tools and self._tools[c.name].concurrent):
+        skip_reason = ""
+        for concurrent, group in groupby(calls, self._is_concurrent):
             batch = list(group)
-            if together and not skip and len(batch) > 1:
-                with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
-                    outcomes = list(pool.map(self._attempt, batch))
-                yield from map(self._act, batch, outcomes)
-                skip = "the time is up" if late() else ""
+            if concurrent and len(batch) > 1 and not skip_reason:
+                yield from self._run_together(batch)
+                skip_reason = TIME_IS_UP if late() else ""
                 continue
             for call in batch:
-                outcome = Outcome(f"skipped: {skip}", ok=False, skipped=True) if skip else self._attempt(call)
-                yield self._act(call, outcome)
-                if not skip and (outcome.ending or outcome.halts or not outcome.ok):
-                    skip = "the page changed before this call" if outcome.halts else "an earlier call failed"
-                    skip = "the run is over" if outcome.ending else skip
-                skip = skip or ("the time is up" if late() else "")
+                if skip_reason:
+                    yield self._finish(call, Outcome(f"skipped: {skip_reason}", ok=False, skipped=True))
+                    continue
+                act = self.call(call)
+                yield act
+                skip_reason = _reason_to_skip_the_rest(act.outcome, late())
 
-    def call(self, call: ToolCall) -> Act:
-        return self._act(call, self._attempt(call))
+    def _add(self, tool: Tool) -> None:
+        if self._tools.setdefault(tool.name, tool) is not tool:
+            raise SetupError(f"two tools are named {tool.name}: rename or remove one")
+
+    def _read_more_tool(self) -> Tool:
+        return Tool(
+            "read_more",
+            "Read on in a result that was cut short.",
+            ReadMore,
+            lambda call: self._long_results.read(call.part),
+            offered=self._long_results.has_any,
+            listed=any(tool.listed and tool.paged for tool in self),
+            recorded=False,
+            read_only=True,
+            needs_page=False,
+            paged=False,
+        )
+
+    def _is_concurrent(self, call: ToolCall) -> bool:
+        tool = self.get(call.name)
+        return tool is not None and tool.concurrent
+
+    def _run_together(self, calls: list[ToolCall]) -> Iterator[Act]:
+        with ThreadPoolExecutor(MAX_CONCURRENT_CALLS) as pool:
+            outcomes = list(pool.map(self._attempt, calls))
+        for call, outcome in zip(calls, outcomes, strict=True):
+            yield self._finish(call, outcome)
 
     def _attempt(self, call: ToolCall) -> Outcome:
-        tool = self._tools.get(call.name)
-        if tool is None or not tool.offered():
-            problem = f"{call.name} does not apply now" if tool else f"there is no tool {call.name!r}"
-            return Outcome.error(f"{problem}. Choose from: {', '.join(tool.name for tool in self.offered())}")
         try:
-            given = {key: value for key, value in call.arguments.items() if value is not None or _needs(tool, key)}
-            arguments = tool.arguments.model_validate(given)
-        except ValidationError as invalid:
-            faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors()[:8])
-            names = ", ".join(tool.schema()["function"]["parameters"].get("properties", {}))
-            return Outcome.error(f"bad arguments for {tool.name}({names}): {faults}")
-        try:
-            outcome = tool.run(arguments)
+            tool = self._applicable_tool(call.name)
+            outcome = tool.run(_validate(tool, call.arguments))
         except ActionError as failure:
             return Outcome.error(str(failure))
         return Outcome(outcome) if isinstance(outcome, str) else outcome
 
-    def _act(self, call: ToolCall, outcome: Outcome) -> Act:
-        # Redact before the cut, which could split a secret.
+    def _applicable_tool(self, name: str) -> Tool:
+        tool = self.get(name)
+        if tool and tool.offered():
+            return tool
+        problem = f"{name} does not apply now" if tool else f"there is no tool {name!r}"
+        choices = ", ".join(each.name for each in self.offered())
+        raise ActionError(f"{problem}. Choose from: {choices}")
+
+    def _finish(self, call: ToolCall, outcome: Outcome) -> Act:
+        """Redact the call and its outcome, and then cut a long result. Cutting first could split a secret."""
+        tool = self.get(call.name)
         act = Act(ToolCall(call.name, self.redact(call.arguments), call.id), self.redact(outcome))
-        act.recorded = call.name in self._tools and self._tools[call.name].recorded
-        if call.name != "read_more" and len(parts := split_tokens(act.outcome.text, self.result_tokens)) > 1:
-            act.outcome.text = self._read_more(ReadMore(part=self._keep(parts)))
+        act.recorded = tool is not None and tool.recorded
+        if tool is None or tool.paged:
+            parts = split_tokens(act.outcome.text, self.result_tokens)
+            if len(parts) > 1:
+                first_number = self._long_results.add(parts)
+                act.outcome.text = self._long_results.read(first_number)
         return act
 
-    def _keep(self, parts: list[str]) -> int:
-        """Parts are numbered through the run, so that each notice in the history leads on in its own result."""
-        free = max((first + len(kept) for first, kept in self._cut.items()), default=1)
-        first = next((first for first, kept in self._cut.items() if kept == parts), free)
-        self._cut = dict(list((self._cut | {first: parts}).items())[-MOST_CUT:])
-        return first
 
-    def _read_more(self, wanted: ReadMore) -> str:
-        for first, parts in self._cut.items():
-            if 0 <= (at := wanted.part - first) < len(parts):
-                onward = f"; read_more(part={wanted.part + 1}) reads on" if at + 1 < len(parts) else ""
-                return f"{parts[at].rstrip()}\n(piece {at + 1} of {len(parts)}{onward})"
-        raise ActionError(f"there is no part {wanted.part}: use the number at the end of the result")
+class _LongResults:
+    """The parts of results that were cut. Numbers run on through the run, so that an old notice still leads right."""
+
+    def __init__(self) -> None:
+        self._results: dict[int, list[str]] = {}  # by the number of the first part
+
+    def has_any(self) -> bool:
+        return bool(self._results)
+
+    def add(self, parts: list[str]) -> int:
+        """Keep the parts of a result, and return the number of the first."""
+        next_number = 1
+        for first_number, kept in self._results.items():
+            if kept == parts:  # the same result must read the same, or the loop guard would take it for progress
+                return first_number
+            next_number = first_number + len(kept)
+        self._results[next_number] = parts
+        if len(self._results) > MAX_LONG_RESULTS:
+            del self._results[min(self._results)]
+        return next_number
+
+    def read(self, number: int) -> str:
+        """Return one part, with a notice that says how to read on."""
+        for first_number, parts in self._results.items():
+            index = number - first_number
+            if 0 <= index < len(parts):
+                notice = f"piece {index + 1} of {len(parts)}"
+                if index + 1 < len(parts):
+                    notice += f"; read_more(part={number + 1}) reads on"
+                return f"{parts[index].rstrip()}\n({notice})"
+        raise ActionError(f"there is no part {number}: use the number at the end of the result")
 
 
-def _needs(tool: Tool, key: str) -> bool:
+def _reason_to_skip_the_rest(outcome: Outcome, late: bool) -> str:
+    if outcome.ending:
+        return "the run is over"
+    if outcome.halts:
+        return "the page changed before this call"
+    if not outcome.ok:
+        return "an earlier call failed"
+    return TIME_IS_UP if late else ""
+
+
+def _validate(tool: Tool, arguments: Json) -> BaseModel:
+    given = {key: value for key, value in arguments.items() if value is not None or _keeps_null(tool, key)}
+    try:
+        return tool.arguments.model_validate(given)
+    except ValidationError as invalid:
+        faults = []
+        for fault in invalid.errors()[:MAX_ARGUMENT_FAULTS]:
+            place = ".".join(map(str, fault["loc"]))
+            faults.append(f"{place}: {fault['msg']}")
+        names = ", ".join(tool.schema()["function"]["parameters"].get("properties", {}))
+        raise ActionError(f"bad arguments for {tool.name}({names}): {'; '.join(faults)}") from None
+
+
+def _keeps_null(tool: Tool, key: str) -> bool:
     """Models send null for an argument that they mean to leave out, unless it is required."""
     field = tool.arguments.model_fields.get(key)
     return field is None or field.is_required()

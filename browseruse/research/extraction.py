@@ -71,6 +71,7 @@ def extract(
             reader.close()
     tool = Tool("record", "Record the data in this part of the page.", Data, reading.record)
     tool.parameters = wanted.parameters()
+    tool.paged = False
     toolbox = Toolbox([tool], Secrets(secrets, settings).redact, settings.result_tokens)
     limits = Limits.of(settings, steps=(len(reading.parts) + 2) * TRIES)
     loop = Loop(model, toolbox, History(prompts.EXTRACTION, budget=500), limits, reading, watchers)

@@ -141,7 +141,7 @@ def read_on(toolbox, text):
 
 def test_each_long_result_can_be_read_to_its_end():
     toolbox = Toolbox(TOOLS, result_tokens=100)
-    assert "read_more" not in json.dumps(toolbox.schemas())
+    assert "does not apply now" in toolbox.call(ToolCall("read_more", {"part": 1})).outcome.text
     calls = [ToolCall("say", {"text": word, "times": 90}) for word in ("goose", "duck", "goose")]
     geese, ducks, again = (act.outcome.text for act in toolbox.run(calls))
     assert read_on(toolbox, geese) == [f"goose {n}" for n in range(90)]

@@ -10,6 +10,7 @@ from browseruse.models.scripted import ScriptedModel
 
 DOCS = Path("/usr/share/doc/python3.11/html")
 WEIGHT = "The press weighs 480 kilograms"
+TOOL_NAMES = ["search", "fetch_url", "answer", "read_more"]
 SEARCH = {"tool": "search", "query": "press weight"}
 
 
@@ -53,7 +54,7 @@ def test_checked_citations_from_pythons_manual(serve, monkeypatch):
 
 def test_an_answer_has_numbered_sources(press):
     result, model = run([SEARCH, fetch(press), answer("480 kg [1].", (press, WEIGHT))])
-    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == ["search", "fetch_url", "answer"]
+    assert [tool["function"]["name"] for tool in model.requests[0]["tools"]] == TOOL_NAMES
     assert result.markdown() == f"480 kg [1].\n\nSources:\n\n1. <{press}> “{WEIGHT}”"
     assert result.to_json()["citations"] == [{"url": press, "quote": WEIGHT, "verified": True, "problem": ""}]
 

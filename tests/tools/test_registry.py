@@ -27,7 +27,7 @@ def test_sets_and_single_tools_are_added_and_taken_away(tmp_path, caplog):
     usual = offered()
     assert {"click", "drag", "done"} <= usual and not caplog.text
     assert offered(tools="research", without="drag, search") == usual - {"drag"} | {"fetch_url"}
-    assert offered(without="browser", folder=tmp_path) == {"list_files", "write_file", "done"}
+    assert offered(without="browser", folder=tmp_path) == {"list_files", "write_file", "done", "read_more"}
     assert not caplog.text
     offered(tools=["research,sight", "ocr"])
     assert "about a dozen" in caplog.text
@@ -128,3 +128,22 @@ def test_a_flow_records_a_tool_by_what_it_is_and_not_by_its_name(tmp_path):
     ]
     result = Agent(model=ScriptedModel([*calls, DONE]), tools=[search], folder=tmp_path).run("Look")
     assert [step.call for step in result.flow.steps] == ["search", "write_file"]
+
+
+def test_the_list_of_tools_stays_the_same_through_a_run(page, web):
+    url = web.add("/", "<button onclick=\"confirm('Sure?')\">Ask</button> <a href=/ target=_blank>Again</a>")
+    steps = [
+        {"tool": "answer_dialog", "accept": True},
+        {"tool": "click", "on": "Ask"},
+        {"tool": "answer_dialog", "accept": False},
+        {"tool": "click", "on": "Again"},
+        {"tool": "switch_tab", "tab": 0},
+        DONE,
+    ]
+    model = ScriptedModel(steps)
+    result = Agent(page, model=model).run("Look", url)
+    assert [step.acts[0].outcome.ok for step in result.steps] == [False, True, True, True, True, True]
+    assert all(request["tools"] == model.requests[0]["tools"] for request in model.requests)
+    names = {each["function"]["name"] for each in model.requests[0]["tools"]}
+    assert names >= {"answer_dialog", "switch_tab", "read_more"}
+    assert not names & {"upload_file", "hand_over"}
