@@ -10,16 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import Field
-
 from browseruse.actions.session import Session
 from browseruse.agent import in_event_loop
-from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.errors import SetupError
 from browseruse.core.events import Subscriber, Watcher
 from browseruse.core.settings import Settings
-from browseruse.core.tool import Arguments, Ending, Outcome, Tool
 from browseruse.core.toolbox import Toolbox
-from browseruse.guards.hosts import SeenUrls, urls_in
+from browseruse.guards.hosts import urls_in
 from browseruse.guards.limits import Limits
 from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
@@ -28,31 +25,20 @@ from browseruse.loop.history import History
 from browseruse.loop.loop import Loop
 from browseruse.models.base import Model
 from browseruse.reporting.record_writer import RecordWriter
-from browseruse.research.browsing import Browsing
-from browseruse.research.citations import Answer, Citation, faults_of
+from browseruse.research.answering import AnswerTool
+from browseruse.research.browsing import BrowserSource
+from browseruse.research.citations import Answer
 from browseruse.research.setup import settings_and_model
 from browseruse.research.web import Web
 from browseruse.tools.registry import Choice, ToolLike, open_tools
 
 T = TypeVar("T")
-STEPS = 8
-SECOND_CHANCES = 2
+DEFAULT_STEPS = 8
 HISTORY_TOKENS = 24_000  # a page must still be in the history when it is time to quote it
 
 
-class Cited(Arguments):
-    url: str
-    quote: str = Field(description="One unbroken passage, word for word")
-
-
-class Answering(Arguments):
-    text: str = Field(description="Markdown, with [1] for the first citation")
-    citations: list[Cited] = Field(default_factory=list)
-    success: bool = Field(default=True, description="False if the answer could not be found")
-
-
 def ask(question: str, **options: Any) -> Answer:
-    """Answer one question from the web. The options are those of Chat."""
+    """Answer one question from the web, with checked citations. The options are those of Chat."""
     with Chat(**options) as chat:
         return chat.ask(question)
 
@@ -62,6 +48,7 @@ class Chat:
 
     `tools`, `without` and `folder` are as for an Agent. The set "browser" comes with a `url`, `secrets` or a `login`
     too. Further keywords are settings, such as `allow` and `max_cost`. The limits apply to each question.
+    Close it, or use it in a `with`.
     """
 
     def __init__(
@@ -83,16 +70,21 @@ class Chat:
         choice = Choice.of(tools, without, folder)
         if url or secrets or overrides.get("login"):
             choice.tools.insert(0, "browser")
-        self._session = session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
-        self._seen, self._secrets = session.seen, session.secrets
-        self.watchers = [RecordWriter(self.settings.records, session.secrets.redact), *watchers] if record else watchers
+        has_browser = choice.adds("browser")
+
+        self._session = Session(settings=self.settings, secrets=secrets, approve=approve, seen_urls_only=True)
+        self.watchers = watchers
+        if record:
+            self.watchers = [RecordWriter(self.settings.records, self._session.secrets.redact), *watchers]
+
         # In a notebook, sync Playwright refuses to start, so the browser lives on a thread of its own.
-        self._thread = ThreadPoolExecutor(1) if choice.adds("browser") and in_event_loop() else None
-        self._at_home(partial(self._open, choice, url))
-        self._browsing = Browsing(session, self._web.sources) if choice.adds("browser") else None
-        chosen = "history_tokens" in self.settings.model_fields_set
-        system = prompts.research(date.today().isoformat(), browser=bool(self._browsing))
-        self._history = History(system, self.settings.history_tokens if chosen else HISTORY_TOKENS)
+        self._browser_thread = ThreadPoolExecutor(1) if has_browser and in_event_loop() else None
+        self._on_browser_thread(partial(self._open, choice, url))
+        self._browser = BrowserSource(self._session, self._web.sources) if has_browser else None
+
+        system_prompt = prompts.research(date.today().isoformat(), browser=has_browser)
+        user_chose_size = "history_tokens" in self.settings.model_fields_set
+        self._history = History(system_prompt, self.settings.history_tokens if user_chose_size else HISTORY_TOKENS)
 
     def __enter__(self) -> Chat:
         return self
@@ -101,18 +93,22 @@ class Chat:
         self.close()
 
     def close(self) -> None:
-        self._at_home(self._stack.close)
+        """Close the browser, the HTTP clients and any MCP servers."""
+        self._on_browser_thread(self._stack.close)
 
     def ask(self, question: str) -> Answer:
-        return self._at_home(partial(self._ask, question))
+        """Answer a question. The status is `done` only if every citation is verified."""
+        return self._on_browser_thread(partial(self._ask, question))
 
-    def _at_home(self, work: Callable[[], T]) -> T:
-        return self._thread.submit(work).result() if self._thread else work()
+    def _on_browser_thread(self, work: Callable[[], T]) -> T:
+        if self._browser_thread:
+            return self._browser_thread.submit(work).result()
+        return work()
 
     def _open(self, choice: Choice, url: str | None) -> None:
-        with ExitStack() as stack:
+        with ExitStack() as stack:  # if a later part fails, the earlier ones are closed
             session = stack.enter_context(self._session)
-            self._web = stack.enter_context(Web(self.settings, seen=self._seen))
+            self._web = stack.enter_context(Web(self.settings, seen=session.seen))
             self._tools = stack.enter_context(open_tools(choice, session, self.model, base=["research"], web=self._web))
             if url:
                 session.open(url)
@@ -121,49 +117,27 @@ class Chat:
     def _ask(self, question: str) -> Answer:
         if not question.strip():
             raise SetupError("the question is empty")
-        web, redact, limits = self._web, self._secrets.redact, Limits.of(self.settings, steps=STEPS)
-        web.question, web.search_failure = question, ""
-        self._seen.add_from(question)
-        if self._browsing and not self._session.started and (urls := urls_in(question)):
-            self._session.start_at(urls[0])
-        judge = _Judge(web, self._seen, limits)
-        redact.add_known_text(question)
-        toolbox = Toolbox([*self._tools, judge.tool()], redact, self.settings.result_tokens)
-        loop = Loop(self.model, toolbox, self._history, limits, self._browsing, self.watchers)
-        result = loop.run(question, prompts.task_message(question, self._secrets.names, []))
-        answer = Answer(**vars(result), citations=redact(judge.citations))
-        answer.answer = answer.answer or redact(judge.draft)  # a run that was cut short gives what it has
-        if web.search_failure and not any(citation.verified for citation in answer.citations):
-            answer.answer = f"{answer.answer}\n\nThe search failed: {web.search_failure}.".strip()
+        self._begin(question)
+        secrets = self._session.secrets
+        limits = Limits.of(self.settings, steps=DEFAULT_STEPS)
+        answer_tool = AnswerTool(self._web, self._session.seen, limits)
+        toolbox = Toolbox([*self._tools, answer_tool.tool()], secrets.redact, self.settings.result_tokens)
+        loop = Loop(self.model, toolbox, self._history, limits, self._browser, self.watchers)
+        result = loop.run(question, prompts.task_message(question, secrets.names, []))
+
+        answer = Answer(**vars(result), citations=secrets.redact(answer_tool.citations))
+        if not answer.answer:  # a run that was cut short gives what it has
+            answer.answer = secrets.redact(answer_tool.draft)
+        has_source = any(citation.verified for citation in answer.citations)
+        if self._web.search_failure and not has_source:
+            answer.answer = f"{answer.answer}\n\nThe search failed: {self._web.search_failure}.".strip()
         return answer
 
-
-class _Judge:
-    """The `answer` tool of one question. A faulty answer goes back to the model while there is a chance to mend it."""
-
-    def __init__(self, web: Web, seen: SeenUrls, limits: Limits) -> None:
-        self._web, self._seen, self._limits = web, seen, limits
-        self._chances = SECOND_CHANCES
-        self.draft = ""
-        self.citations: list[Citation] = []
-
-    def tool(self) -> Tool:
-        description = "Give the final answer, with a quote from each source."
-        return Tool("answer", description, Answering, self._judge, recorded=False)
-
-    def _judge(self, call: Answering) -> Outcome:
-        if not call.text.strip():
-            raise ActionError("the text of the answer is empty")
-        sources = self._web.sources
-        self.draft, self.citations = call.text.strip(), [sources.cite(c.url, c.quote) for c in call.citations]
-        faults = faults_of(self.draft, self.citations, self._seen)
-        nothing_to_cite = not call.success or (self._web.search_failure and not sources)
-        mendable = bool(faults) or not (self.citations or nothing_to_cite)
-        if not self.citations:
-            faults.append("the answer cites no source")
-        if mendable and self._chances and not self._limits.reached():
-            self._chances -= 1
-            raise ActionError(prompts.REFUSED_ANSWER.format(faults="; ".join(faults)))
-        reason = "; ".join(faults if call.success else ["the answer was not found", *(faults if mendable else ())])
-        ending = Ending("failed" if reason else "done", self.draft, reason=reason)
-        return Outcome(f"Answered; {reason}." if reason else "Answered.", ending=ending)
+    def _begin(self, question: str) -> None:
+        """The URLs in a question are the user's own choice, so they may be fetched and opened."""
+        self._web.question = question
+        self._web.search_failure = ""
+        self._session.seen.add_from(question)
+        urls = urls_in(question)
+        if urls and self._browser and not self._session.started:
+            self._session.start_at(urls[0])

@@ -9,8 +9,11 @@ from collections.abc import Iterator
 
 from browseruse.cli import flags
 
+GREETING = "Ask a question. Ctrl+D or exit ends the chat."
+
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's arguments to its parser."""
     parser.add_argument("question", nargs="?", help="leave it out for a chat")
     parser.add_argument("--url", help="give the model a browser too, open on this page")
     parser.add_argument("--confirm", action="store_true", help="ask before an action that pays, deletes or sends")
@@ -22,11 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
+    """Answer the question, or each one that is typed, and return the worst exit code."""
     from browseruse.chat import Chat
     from browseruse.cli.console import Console, harmless
     from browseruse.guards.person import confirm
 
-    code = 0
+    questions = _typed_questions() if args.question is None else [args.question]
+    exit_code = 0
     with Chat(
         settings=flags.settings_of(args),
         url=args.url,
@@ -37,21 +42,26 @@ def main(args: Namespace) -> int:
         record=True,
         **flags.tools_of(args),
     ) as chat:
-        for question in _typed() if args.question is None else [args.question]:
+        for question in questions:
             answer = chat.ask(question)
-            if text := json.dumps(answer.to_json(), ensure_ascii=False) if args.json else harmless(answer.markdown()):
+            text = json.dumps(answer.to_json(), ensure_ascii=False) if args.json else harmless(answer.markdown())
+            if text:
                 print(text, flush=True)
-            code = max(code, answer.exit_code)
-    return code
+            exit_code = max(exit_code, answer.exit_code)
+    return exit_code
 
 
-def _typed() -> Iterator[str]:
-    prompt = "Ask a question. Ctrl+D or exit ends the chat.\n> "
-    while True:
-        if sys.stdin.isatty():
-            print(prompt, end="", file=sys.stderr, flush=True)
-        line, prompt = sys.stdin.readline(), "\n> "
-        if not line or line.strip().lower() in ("exit", "quit"):
+def _typed_questions() -> Iterator[str]:
+    _prompt(GREETING)
+    while line := sys.stdin.readline():
+        question = line.strip()
+        if question.lower() in ("exit", "quit"):
             return
-        if line.strip():
-            yield line.strip()
+        if question:
+            yield question
+        _prompt("")
+
+
+def _prompt(above: str) -> None:
+    if sys.stdin.isatty():
+        print(f"{above}\n> ", end="", file=sys.stderr, flush=True)

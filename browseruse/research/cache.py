@@ -6,7 +6,6 @@ import hashlib
 import json
 import logging
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
@@ -14,17 +13,19 @@ from typing import Protocol, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from browseruse.core.errors import SetupError, require
+from browseruse.core.files import writing
 from browseruse.core.settings import Settings
 
 T = TypeVar("T")
 FORMAT = 1  # part of every entry's name, so releases that differ never read each other's entries
-HOUR = 3600
+LIFETIME_SECONDS = 3600
+REDIS_TIMEOUT_SECONDS = 2
 
 log = logging.getLogger(__name__)
 
 
-class Store(Protocol):
-    failures: type[Exception]
+class _Store(Protocol):
+    errors: tuple[type[Exception], ...]  # what `read` and `write` raise when the store is down
 
     def read(self, name: str) -> bytes | None: ...
 
@@ -32,61 +33,71 @@ class Store(Protocol):
 
 
 class Cache:
+    """Keeps values in Redis if the settings name one, and else in the user's cache folder."""
+
     def __init__(self, settings: Settings) -> None:
-        self._store: Store = _Redis(settings.redis_url) if settings.redis_url else _Folder()
+        self._store: _Store = _RedisStore(settings.redis_url) if settings.redis_url else _FolderStore()
         self._warned = False
 
     def get(self, key: list[str], kind: type[T]) -> T | None:
+        """Return the value for `key`, or None if it is missing, too old or damaged."""
         try:
-            data = self._store.read(_name(key))
+            data = self._store.read(_entry_name(key))
+        except self._store.errors:
+            return None
+        try:
             return TypeAdapter(kind).validate_json(data) if data else None
-        except (ValidationError, self._store.failures):
+        except ValidationError:
             return None
 
     def put(self, key: list[str], kind: type[T], value: T) -> None:
+        """Keep a value. If the store is down, warn once and go on."""
         try:
-            self._store.write(_name(key), TypeAdapter(kind).dump_json(value))
-        except self._store.failures as failure:
+            self._store.write(_entry_name(key), TypeAdapter(kind).dump_json(value))
+        except self._store.errors as failure:
             if not self._warned:
                 log.warning("going on without the cache, which cannot be written: %s", failure)
             self._warned = True
 
 
-def _name(key: list[str]) -> str:
-    return f"v{FORMAT}-{hashlib.sha256(json.dumps(key).encode()).hexdigest()}"
+def _entry_name(key: list[str]) -> str:
+    digest = hashlib.sha256(json.dumps(key).encode()).hexdigest()
+    return f"v{FORMAT}-{digest}"
 
 
-class _Folder:
-    failures: type[Exception] = OSError
+class _FolderStore:
+    errors: tuple[type[Exception], ...] = (OSError, SetupError)
 
     def __init__(self) -> None:
-        self._folder = Path(require("platformdirs", "research").user_cache_dir("browseruse"), "web")
+        cache_folder = require("platformdirs", "research").user_cache_dir("browseruse")
+        self._folder = Path(cache_folder, "web")
         with suppress(OSError):
             for file in self._folder.glob("v*"):
-                if _stale(file):
+                if _has_expired(file):
                     file.unlink(missing_ok=True)
 
     def read(self, name: str) -> bytes | None:
         file = self._folder / name
-        return None if _stale(file) else file.read_bytes()
+        return None if _has_expired(file) else file.read_bytes()
 
     def write(self, name: str, data: bytes) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft = self._folder / f"{name}.{uuid.uuid4().hex}"
-        draft.write_bytes(data)
-        draft.replace(self._folder / name)
+        with writing(self._folder / name) as draft:
+            draft.write_bytes(data)
 
 
-def _stale(file: Path) -> bool:
-    return time.time() - file.stat().st_mtime > HOUR
+def _has_expired(file: Path) -> bool:
+    return time.time() - file.stat().st_mtime > LIFETIME_SECONDS
 
 
-class _Redis:
+class _RedisStore:
     def __init__(self, url: str) -> None:
         redis = require("redis", "research")
-        self.failures: type[Exception] = redis.RedisError
+        self.errors: tuple[type[Exception], ...] = (redis.RedisError,)
         try:
-            self._redis = redis.Redis.from_url(url, socket_timeout=2, socket_connect_timeout=2)
+            self._redis = redis.Redis.from_url(
+                url, socket_timeout=REDIS_TIMEOUT_SECONDS, socket_connect_timeout=REDIS_TIMEOUT_SECONDS
+            )
         except ValueError:
             raise SetupError("BROWSERUSE_REDIS_URL must look like redis://localhost:6379/0") from None
 
@@ -95,4 +106,4 @@ class _Redis:
         return data
 
     def write(self, name: str, data: bytes) -> None:
-        self._redis.set(f"browseruse:{name}", data, ex=HOUR)
+        self._redis.set(f"browseruse:{name}", data, ex=LIFETIME_SECONDS)

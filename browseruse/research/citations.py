@@ -11,14 +11,23 @@ from browseruse.core.messages import Json
 from browseruse.core.result import Result
 from browseruse.guards.hosts import SeenUrls, complete_url, urls_in
 
-SHORTEST_QUOTE = 4
-CODE = r"```.*?```|`[^`\n]*`"
-MARKER = re.compile(rf"{CODE}|[\[【]\^?(\d{{1,3}}(?:\s*[,，、–-]\s*\d{{1,3}})*)[\]】]", re.DOTALL)
-TYPOGRAPHY = str.maketrans("‘’“”«»‐–—−|", '\'\'""""---- ', "`*¶\u00ad\u200b\ufeff")
+MIN_QUOTE_LENGTH = 4
+CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+MARKER = re.compile(r"[\[【]\^?(\d{1,3}(?:\s*[,，、–-]\s*\d{1,3})*)[\]】]")  # such as [1], [1, 2] or 【3】
+URL_IN_MARKDOWN = re.compile(r"https?://[!#-;=?-Z^-~]+")
+URL_PUNCTUATION = "%/:?#[]@!$&()*+,;=~"
+MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])")  # an underscore within a word is harmless
+
+PLAIN_TYPOGRAPHY = str.maketrans("‘’“”«»‐–—−|", '\'\'""""---- ', "`*¶\u00ad\u200b\ufeff")
+HEADING_OR_STRIKE_MARK = re.compile(r"(?m)^#{1,6} |~~")
+# Any space but one between two words, or one that keeps "1927, 3" from reading as a number.
+OPTIONAL_SPACE = re.compile(r"(?<![a-z0-9])(?<!\d[.,]) | (?![a-z0-9])|(?<=[.,]) (?!\d)")
 
 
 @dataclass
 class Citation:
+    """A source of an answer, and the passage that is quoted from it."""
+
     url: str
     quote: str
     verified: bool = False  # the quote occurs in the text that was read from the URL
@@ -27,82 +36,110 @@ class Citation:
 
 @dataclass
 class Answer(Result):
-    """`[n]` in the answer stands for `citations[n - 1]`."""
+    """The result of a question. `[n]` in the answer stands for `citations[n - 1]`."""
 
     citations: list[Citation] = field(default_factory=list)
 
     def markdown(self) -> str:
-        """The answer and its numbered sources. Whatever is not verified is marked."""
-        sources = [
-            f"{number}. <{escape_url(each.url, safe='%/:?#[]@!$&()*+,;=~')}> “{_literal(each.quote)}”"
-            + ("" if each.verified else f" **(unverified: {each.problem})**")
-            for number, each in enumerate(self.citations, 1)
-        ]
-        warning = f"**Unverified:** {self.reason}." if self.answer and self.status != "done" else ""
-        listed = "\n".join(["Sources:\n", *sources]) if sources else ""
-        return "\n\n".join(filter(None, [self.answer, listed, warning]))
+        """Return the answer and its numbered sources. Whatever is not verified is marked."""
+        paragraphs = [self.answer] if self.answer else []
+        if self.citations:
+            sources = [_source_line(number, each) for number, each in enumerate(self.citations, 1)]
+            paragraphs += ["Sources:", "\n".join(sources)]
+        if self.answer and self.status != "done":
+            paragraphs.append(f"**Unverified:** {self.reason}.")
+        return "\n\n".join(paragraphs)
 
     def to_json(self) -> Json:
+        """Return the result as `--json` prints it, with its citations."""
         return super().to_json() | {"citations": [asdict(each) for each in self.citations]}
 
 
+@dataclass
+class _Source:
+    urls: SeenUrls
+    text: str  # as `quote_key` gives it
+
+
 class Sources:
-    """The text that was read, by URL."""
+    """The text that was read, by URL. It is false while nothing has been read."""
 
     def __init__(self) -> None:
-        self._read: list[tuple[SeenUrls, str]] = []
+        self._sources: list[_Source] = []
 
     def __bool__(self) -> bool:
-        return bool(self._read)
+        return bool(self._sources)
 
     def add(self, text: str, *urls: str) -> None:
-        """`urls` are the names of one page, such as those before and after a redirect."""
-        text, names = _fold(text), SeenUrls()
-        if not any(text == known and all(url in its for url in urls) for its, known in self._read):
-            names.add(*urls)
-            self._read.append((names, text))
+        """Keep the text of a page. `urls` are its addresses, such as those before and after a redirect."""
+        text = quote_key(text)
+        for source in self._sources:
+            if source.text == text and all(url in source.urls for url in urls):
+                return
+        addresses = SeenUrls()
+        addresses.add(*urls)
+        self._sources.append(_Source(addresses, text))
 
     def cite(self, url: str, quote: str) -> Citation:
+        """Return a citation, which is verified if the quote occurs in what was read from the URL."""
         url = complete_url(url)
-        texts = [text for names, text in self._read if url in names]
-        wanted = _fold(quote).strip("\"'.,;:。")
+        texts = [source.text for source in self._sources if url in source.urls]
+        wanted = quote_key(quote).strip("\"'.,;:。")
         if not texts:
-            problem = "this URL was not fetched"
-        elif len(wanted) < SHORTEST_QUOTE:
-            problem = "the quote is too short to show anything"
-        elif not any(_occurs(wanted, text) for text in texts):
-            problem = "the quote is not in the text of this URL"
-        else:
-            problem = ""
-        return Citation(url, quote, not problem, problem)
+            return Citation(url, quote, problem="this URL was not fetched")
+        if len(wanted) < MIN_QUOTE_LENGTH:
+            return Citation(url, quote, problem="the quote is too short to show anything")
+        if not any(_occurs_whole(wanted, text) for text in texts):
+            return Citation(url, quote, problem="the quote is not in the text of this URL")
+        return Citation(url, quote, verified=True)
 
 
 def faults_of(text: str, citations: list[Citation], seen: SeenUrls) -> list[str]:
+    """Return what is wrong with an answer: unverified citations, markers with no source, and invented URLs."""
     faults = [f"[{number}]: {each.problem}" for number, each in enumerate(citations, 1) if not each.verified]
-    marked = {int(number) for marker in MARKER.findall(text) for number in re.findall(r"\d+", marker)}
-    faults += [f"[{number}] has no source" for number in sorted(marked) if not 1 <= number <= len(citations)]
-    for mention in re.findall(r"https?://[!#-;=?-Z^-~]+", re.sub(CODE, "", text, flags=re.DOTALL)):
-        if not any(url in seen for url in urls_in(mention) + urls_in(mention.rstrip("*_.,"))):
+    prose = CODE.sub(" ", text)
+
+    marked_numbers: set[int] = set()
+    for marker in MARKER.findall(prose):
+        marked_numbers.update(map(int, re.findall(r"\d+", marker)))
+    for number in sorted(marked_numbers):
+        if not 1 <= number <= len(citations):
+            faults.append(f"[{number}] has no source")
+
+    for mention in URL_IN_MARKDOWN.findall(prose):
+        readings = urls_in(mention) + urls_in(mention.rstrip("*_.,"))
+        if not any(url in seen for url in readings):
             faults.append(f"{mention.rstrip('.,;:)')} came from no search or page")
     return faults
 
 
-def _fold(text: str) -> str:
-    """Even out what copying changes: case, typography, emphasis, and every space but those between words."""
-    text = unicodedata.normalize("NFKC", text).casefold().translate(TYPOGRAPHY)
-    text = " ".join(re.sub(r"(?m)^#{1,6} |~~", "", text).split())
-    return re.sub(r"(?<![a-z0-9])(?<!\d[.,]) | (?![a-z0-9])|(?<=[.,]) (?!\d)", "", text)
+def quote_key(text: str) -> str:
+    """Return `text` without what copying changes: case, typography, emphasis, and spaces other than between words."""
+    text = unicodedata.normalize("NFKC", text).casefold().translate(PLAIN_TYPOGRAPHY)
+    text = HEADING_OR_STRIKE_MARK.sub("", text)
+    text = " ".join(text.split())
+    return OPTIONAL_SPACE.sub("", text)
 
 
-def _occurs(wanted: str, text: str) -> bool:
-    """Not as a piece of a longer word or number: "weighs 48" is not in "weighs 480", nor in "weighs 48.5"."""
-    start = r"(?<![a-z0-9])" if re.match("[a-z0-9]", wanted) else ""
-    end = r"(?![a-z0-9])" if re.match("[a-z0-9]", wanted[-1]) else ""
-    start += r"(?<!\d[.,])" if wanted[0].isdigit() else ""
-    end += r"(?![.,]\d)" if wanted[-1].isdigit() else ""
-    return bool(re.search(start + re.escape(wanted) + end, text))
+def _occurs_whole(quote: str, text: str) -> bool:
+    """A piece of a longer word or number does not count: "weighs 48" is not in "weighs 480" or "weighs 48.5"."""
+    pattern = re.escape(quote)
+    if re.match("[a-z0-9]", quote[0]):
+        pattern = r"(?<![a-z0-9])" + pattern
+    if quote[0].isdigit():
+        pattern = r"(?<!\d[.,])" + pattern
+    if re.match("[a-z0-9]", quote[-1]):
+        pattern += r"(?![a-z0-9])"
+    if quote[-1].isdigit():
+        pattern += r"(?![.,]\d)"
+    return re.search(pattern, text) is not None
 
 
-def _literal(text: str) -> str:
-    """A page's words stay words in Markdown."""
-    return re.sub(r"[\\`*\[\]<]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
+def _source_line(number: int, citation: Citation) -> str:
+    """The URL and the quote come from a page, so they are escaped to stay text in Markdown."""
+    url = escape_url(citation.url, safe=URL_PUNCTUATION)
+    quote = MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(citation.quote.split()))
+    line = f"{number}. <{url}> “{quote}”"
+    if not citation.verified:
+        line += f" **(unverified: {citation.problem})**"
+    return line

@@ -2,126 +2,161 @@
 
 from __future__ import annotations
 
-import math
 import re
-import unicodedata
-from collections import Counter
+from dataclasses import dataclass
 from urllib.parse import urldefrag
 
 from browseruse.core.errors import ActionError
 from browseruse.core.tokens import count_tokens, split_tokens
 from browseruse.loop import prompts
 from browseruse.research.documents import Document
+from browseruse.research.ranking import match_scores
 
 PASSAGE_TOKENS = 120
+MAX_TITLE_SHOWN = 200
+MAX_LINK_LABEL = 80
+LINKS_HEADING_TOKENS = 3
 GAP = "\n[…]\n"
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
-_COMMON = (
-    "a an and are as at be by can did do does for from how i in is it of on or that the to was what when which who"
-)
-COMMON = set(_COMMON.split())
+SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？；])(?!\n)")
+HEADING = re.compile("#{1,6} ")
+
+# What follows a match often holds the answer. A match in a menu seldom does.
+PREVIOUS_PASSAGE_WEIGHT = 0.3
+NEXT_PASSAGE_WEIGHT = 0.1
+MENU_WEIGHT = 0.6
+
+
+@dataclass
+class _Passage:
+    position: int
+    text: str
+    is_content: bool  # as against a menu or a footer
+    score: float = 0.0
 
 
 def show(document: Document, query: str, part: int, budget: int) -> str:
-    """Part 1 has the best passages, part 2 the next best, and so on. Each part is in the page's order."""
+    """Return one part of a page, in about `budget` tokens. Raise ActionError if there is no such part.
+
+    Part 1 has the best passages, part 2 the next best, and so on. Each part is in the page's order.
+    """
     query = re.sub(r"https?://[!-~]+", " ", query)
-    lines = document.plain.split("\n")
-    first, last = document.main or (0, len(lines))
-    size = min(PASSAGE_TOKENS, budget // 3)
-    before, main, after = (_passages(some, size) for some in (lines[:first], lines[first:last], lines[last:]))
-    passages = before + main + after
-    content = range(len(before), len(before) + len(main))
-    scores = _in_context(_scores(passages, query), content)
-    ranked = sorted(range(len(passages)), key=lambda n: (-scores[n], n not in content))
-    room = budget - budget // 8
-    # Menus and footers come in a last part of their own, unless they match the query.
-    parts = _pack([n for n in ranked if scores[n] or n in content], passages, room)
-    parts += _pack([n for n in ranked if not scores[n] and n not in content], passages, room)
+    passages = _passages_of(document, min(PASSAGE_TOKENS, budget // 3))
+    _score(passages, query)
+    parts = _into_parts(passages, budget - budget // 8)  # the rest is for links
     if not 1 <= part <= len(parts):
         raise ActionError(f"this page has parts 1 to {len(parts)}")
-    chosen = sorted(parts[part - 1])
-    text = "".join(passages[n] if n - 1 in chosen or n == chosen[0] else GAP + passages[n] for n in chosen).strip()
-    links = _links(document, text, query, budget - count_tokens(text))
-    shown = prompts.untrusted(
-        "\n".join(filter(None, [f"{document.title[:200]} ({document.url})".strip(), text, links]))
-    )
+
+    heading = f"{document.title[:MAX_TITLE_SHOWN]} ({document.url})".strip()
+    text = _join(parts[part - 1])
+    links = _list_links(document, text, query, budget - count_tokens(text))
+    shown = prompts.untrusted("\n".join(each for each in (heading, text, links) if each))
     if len(parts) == 1:
         return shown
-    order = "best matches first" if any(scores) else "from the top"
-    onward = f"; the same call with part={part + 1} reads on" if part < len(parts) else ""
-    return f"{shown}\n(part {part} of {len(parts)}, {order}{onward})"
+
+    order = "best matches first" if any(passage.score for passage in passages) else "from the top"
+    notice = f"part {part} of {len(parts)}, {order}"
+    if part < len(parts):
+        notice += f"; the same call with part={part + 1} reads on"
+    return f"{shown}\n({notice})"
 
 
-def _passages(lines: list[str], size: int) -> list[str]:
-    """Runs of whole sentences. A heading starts a new one."""
-    passages: list[str] = []
-    used = size
-    for line in filter(str.strip, lines):
-        for sentence in re.split(r"(?<=[.!?] )|(?<=[。！？；])(?!\n)", line + "\n"):
-            cost = count_tokens(sentence)
-            for piece in split_tokens(sentence, size) if cost > size else [sentence]:
-                cost = count_tokens(piece) if piece is not sentence else cost
-                if not passages or used + cost > size or (re.match("#{1,6} ", piece) and used > size // 4):
-                    passages.append("")
-                    used = 0
-                passages[-1] += piece
-                used += cost
+def _passages_of(document: Document, size: int) -> list[_Passage]:
+    lines = document.plain.split("\n")
+    first, last = document.main or (0, len(lines))
+    sections = [(lines[:first], False), (lines[first:last], True), (lines[last:], False)]
+    passages: list[_Passage] = []
+    for section, is_content in sections:
+        for text in _group_sentences(_sentences(section, size), size):
+            passages.append(_Passage(len(passages), text, is_content))
     return passages
 
 
-def _terms(text: str) -> list[str]:
-    """Word stems, and pairs of characters for the scripts that put no space between words."""
-    terms: list[str] = []
-    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W{UNSPACED}]+)", unicodedata.normalize("NFKC", text).casefold()):
-        if run:
-            terms += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
-        elif word not in COMMON:
-            pieces = word.split("_")
-            terms += [re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", each) for each in {word, *pieces} if each]
-    return terms
+def _sentences(lines: list[str], size: int) -> list[str]:
+    """Return the sentences of the lines. One of more than `size` tokens is cut."""
+    sentences = []
+    for line in lines:
+        if line.strip():
+            for sentence in SENTENCE_END.split(line + "\n"):
+                sentences += split_tokens(sentence, size) if count_tokens(sentence) > size else [sentence]
+    return sentences
 
 
-def _scores(passages: list[str], query: str) -> list[float]:
-    """BM25, without the term for length: passages are of much the same size."""
-    wanted = set(_terms(query))
-    counts = [Counter(term for term in _terms(passage) if term in wanted) for passage in passages]
-    spread = Counter(term for count in counts for term in count)
-    weight = {term: math.log(1 + (len(passages) - n + 0.5) / (n + 0.5)) for term, n in spread.items()}
-    return [sum(weight[term] * n / (n + 1.2) for term, n in count.items()) for count in counts]
-
-
-def _in_context(scores: list[float], content: range) -> list[float]:
-    """What follows a match often holds the answer. A match in a menu seldom does."""
-    around = [0.0, *(score if n in content else 0.0 for n, score in enumerate(scores)), 0.0]
-    return [s + 0.3 * around[n] + 0.1 * around[n + 2] if n in content else 0.6 * s for n, s in enumerate(scores)]
-
-
-def _pack(order: list[int], passages: list[str], room: int) -> list[list[int]]:
-    parts: list[list[int]] = []
+def _group_sentences(sentences: list[str], size: int) -> list[str]:
+    """Return runs of sentences of up to `size` tokens. A heading starts a new one, unless the last has hardly begun."""
+    groups: list[str] = []
     used = 0
-    for number in order:
-        cost = count_tokens(passages[number] + GAP)
-        if not parts or used + cost > room:
+    for sentence in sentences:
+        cost = count_tokens(sentence)
+        starts_section = HEADING.match(sentence) and used > size // 4
+        if not groups or used + cost > size or starts_section:
+            groups.append("")
+            used = 0
+        groups[-1] += sentence
+        used += cost
+    return groups
+
+
+def _score(passages: list[_Passage], query: str) -> None:
+    scores = match_scores([passage.text for passage in passages], query)
+    content_scores = {each.position: scores[each.position] for each in passages if each.is_content}
+    for passage in passages:
+        passage.score = scores[passage.position]
+        if passage.is_content:
+            passage.score += PREVIOUS_PASSAGE_WEIGHT * content_scores.get(passage.position - 1, 0)
+            passage.score += NEXT_PASSAGE_WEIGHT * content_scores.get(passage.position + 1, 0)
+        else:
+            passage.score *= MENU_WEIGHT
+
+
+def _into_parts(passages: list[_Passage], budget: int) -> list[list[_Passage]]:
+    """Menus and footers come in a last part of their own, unless they match the query."""
+    ranked = sorted(passages, key=lambda passage: (-passage.score, not passage.is_content))
+    wanted = [passage for passage in ranked if passage.score or passage.is_content]
+    menus = [passage for passage in ranked if not passage.score and not passage.is_content]
+    return _pack(wanted, budget) + _pack(menus, budget)
+
+
+def _pack(passages: list[_Passage], budget: int) -> list[list[_Passage]]:
+    parts: list[list[_Passage]] = []
+    used = 0
+    for passage in passages:
+        cost = count_tokens(passage.text + GAP)
+        if not parts or used + cost > budget:
             parts.append([])
             used = 0
-        parts[-1].append(number)
+        parts[-1].append(passage)
         used += cost
     return parts
 
 
-def _links(document: Document, shown: str, query: str, room: int) -> str:
-    """The links that match the query, then those in the text shown, then the rest, while there is room."""
+def _join(passages: list[_Passage]) -> str:
+    """Return the passages in the page's order, with a mark where some are left out."""
+    text = ""
+    previous = None
+    for passage in sorted(passages, key=lambda each: each.position):
+        if previous and passage.position != previous.position + 1:
+            text += GAP
+        text += passage.text
+        previous = passage
+    return text.strip()
+
+
+def _list_links(document: Document, shown_text: str, query: str, budget: int) -> str:
+    """List the links that match the query, then those in the text shown, then the rest, while there is room."""
     labels: dict[str, str] = {}
     for label, url in document.links:
-        if label and (target := urldefrag(url).url) != document.url:
-            labels.setdefault(target, label[:80])
-    urls = list(labels)
-    scores = dict(zip(urls, _scores(list(labels.values()), query), strict=True))
+        target = urldefrag(url).url
+        if label and target != document.url:
+            labels.setdefault(target, label[:MAX_LINK_LABEL])
+    scores = dict(zip(labels, match_scores(list(labels.values()), query), strict=True))
+    ranked_urls = sorted(labels, key=lambda url: (-scores[url], labels[url] not in shown_text))
+
     lines: list[str] = []
-    for url in sorted(urls, key=lambda url: (-scores[url], labels[url] not in shown)):
+    used = LINKS_HEADING_TOKENS
+    for url in ranked_urls:
         line = f"- {labels[url]}: {url}"
-        room -= count_tokens(line) + 1
-        if room < 3:
+        used += count_tokens(line) + 1
+        if used > budget:
             break
         lines.append(line)
     return "\n".join(["Links:", *lines]) if lines else ""

@@ -1,8 +1,10 @@
-"""The user's schema, in which anything may be null, since a page may lack anything."""
+"""The schema that a user gives to `extract`. Anything in it may be null, since a page may lack anything."""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,163 +12,173 @@ from pydantic import BaseModel, ValidationError
 
 from browseruse.core.errors import ActionError, SetupError, require
 from browseruse.core.messages import Json
-from browseruse.core.tool import portable_schema
+from browseruse.core.schemas import (
+    expand_references,
+    map_subschemas,
+    portable_schema,
+    required_names,
+    schema_of_model,
+    too_deep,
+    without_null_choice,
+)
 
 SchemaLike = Json | type[BaseModel] | Path | str
 EXAMPLE = '{"type": "object", "properties": {"title": {"type": "string"}}}'
-MOST_BYTES = 100_000
-ABOUT_THE_WHOLE = ("minItems", "minProperties", "contains")  # one part of a page need not satisfy these
-_LITERALS = ("const", "default", "enum", "examples")
+MAX_FILE_BYTES = 100_000
+MAX_FAULTS = 5  # that one error message names
+TYPE_KEYWORDS = {"type", "properties", "$ref", "anyOf", "allOf", "oneOf"}  # a schema has at least one of these
+WHOLE_PAGE_KEYWORDS = ("minItems", "minProperties", "contains")  # one part of a page need not satisfy these
 
 
 class Schema:
+    """A pydantic model, a JSON Schema, or a file that holds one. Raises SetupError if it cannot be used."""
+
     def __init__(self, given: SchemaLike) -> None:
-        self._model = given if isinstance(given, type) and issubclass(given, BaseModel) else None
-        name = str(given) if isinstance(given, str | Path) else "the schema"
-        schema = _read(given) if isinstance(given, str | Path) else given
-        schema = self._model.model_json_schema() if self._model else schema
-        if not isinstance(schema, dict) or not schema.keys() & {
-            "type",
-            "properties",
-            "$ref",
-            "anyOf",
-            "allOf",
-            "oneOf",
-        }:
-            raise SetupError(f"{name} is not a JSON Schema, which looks like {EXAMPLE}")
-        jsonschema = require("jsonschema", "research")
-        kind = jsonschema.validators.validator_for(schema)
-        try:
-            kind.check_schema(schema)
-        except jsonschema.SchemaError as fault:
-            raise SetupError(f"{name} is not a valid JSON Schema: at {fault.json_path}, {fault.message}") from None
-        self._schema = {key: value for key, value in schema.items() if key != "$schema"}
-        self._shape = _inlined(self._schema, self._schema, name)
-        self.description = str(self._shape.get("description", ""))
-        self._boxed = "properties" not in self._shape  # a tool's arguments must be an object
+        self._name = str(given) if isinstance(given, str | Path) else "the schema"
+        self._model: type[BaseModel] | None = None
+        schema: Any = given
+        if isinstance(given, str | Path):
+            schema = _read_file(Path(given))
+        elif isinstance(given, type) and issubclass(given, BaseModel):
+            self._model = given
+            schema = schema_of_model(given, self._name)
+        if not isinstance(schema, dict) or not schema.keys() & TYPE_KEYWORDS:
+            raise SetupError(f"{self._name} is not a JSON Schema, which looks like {EXAMPLE}")
 
-        def lenient(*dropped: str) -> Any:
-            # With nothing required, several branches of a oneOf may fit.
-            changes = dict.fromkeys(("required", *dropped), lambda *_: ()) | {"oneOf": kind.VALIDATORS["anyOf"]}
-            return jsonschema.validators.extend(kind, changes)(self._schema, format_checker=kind.FORMAT_CHECKER)
+        self._expanded = expand_references(schema, self._name, strict=True)  # first, since it applies the limits
+        dialect = _checked_dialect(schema, self._name)
+        self._part_validator = _lenient_validator(dialect, schema, ignored=["required", *WHOLE_PAGE_KEYWORDS])
+        self._whole_validator = _lenient_validator(dialect, schema, ignored=["required"])
+        self.description = str(self._expanded.get("description", ""))
 
-        self._of_part, self._of_whole = lenient(*ABOUT_THE_WHOLE), lenient()
+        # A tool's arguments must be an object, so any other data goes into a property named `data`.
+        self._is_wrapped = "properties" not in self._expanded
+        shown = {"properties": {"data": self._expanded}} if self._is_wrapped else self._expanded
+        self.parameters: Json = portable_schema(_without_demands(shown), self._name) | {"type": "object"}
 
-    def parameters(self) -> Json:
-        """The arguments of the tool that takes the data."""
-        shape = {"properties": {"data": self._shape}} if self._boxed else self._shape
-        return {**_nothing_required(portable_schema(shape)), "type": "object"}
-
-    def part(self, arguments: Json) -> Any:
-        """The data in a tool call, without its nulls. Raises ActionError if it does not fit."""
-        data = _without_nulls(arguments.get("data") if self._boxed else arguments)
-        known = self._shape.get("properties", {})
-        if known and data and not data.keys() & known.keys():
-            raise ActionError(f"the data does not fit the schema, whose fields are {', '.join(known)}")
-        if faults := _faults(self._of_part, data):
+    def validate_part(self, arguments: Json) -> Any:
+        """Return the data in a tool call, without its nulls. Raise ActionError if it does not fit."""
+        data = _without_nulls(arguments.get("data") if self._is_wrapped else arguments)
+        fields = self._expanded.get("properties", {})
+        if fields and data and not data.keys() & fields.keys():
+            raise ActionError(f"the data does not fit the schema, whose fields are {', '.join(fields)}")
+        faults = self._faults(self._part_validator, data)
+        if faults:
             raise ActionError(f"the data does not fit the schema: {faults}")
         return data
 
-    def with_nulls(self, data: Any) -> Any:
-        return _with_nulls(data, self._shape)
-
-    def whole(self, data: Any) -> Any:
-        """The validated output. Raises ActionError if the parts together do not fit."""
-        if faults := _faults(self._of_whole, data):
+    def validate_whole(self, data: Any) -> Any:
+        """Return the output for the data of all parts. Raise ActionError if it does not fit."""
+        faults = self._faults(self._whole_validator, data)
+        if faults:
             raise ActionError(f"the page's data does not fit the schema: {faults}")
         if self._model is None:
             return self.with_nulls(data)
+        complete = _with_nulls(data, self._expanded, only_required=True)  # the other fields have defaults
         try:
-            return self._model.model_validate_json(json.dumps(_with_nulls(data, self._shape, only_needed=True)))
+            return self._model.model_validate_json(json.dumps(complete))
         except ValidationError as invalid:
-            faults = "; ".join(
-                f"{'.'.join(map(str, fault['loc']))}: "
-                + ("the page lacks it, so let it be None" if fault["input"] is None else fault["msg"])
-                for fault in invalid.errors()[:5]
-            )
-            raise ActionError(f"the page's data does not fit {self._model.__name__}: {faults}") from None
+            raise ActionError(f"the page's data does not fit {self._model.__name__}: {_explain(invalid)}") from None
+
+    def with_nulls(self, data: Any) -> Any:
+        """Return the data with null for each field that it lacks."""
+        return _with_nulls(data, self._expanded, only_required=False)
+
+    def _faults(self, validator: Any, data: Any) -> str:
+        if data is None:
+            return ""
+        try:
+            errors = list(islice(validator.iter_errors(data), MAX_FAULTS))
+        except RecursionError:  # a type that is defined as itself
+            raise too_deep(self._name) from None
+        return "; ".join(f"{error.json_path}: {error.message[-200:]}" for error in errors)
 
 
-def merged(old: Any, new: Any) -> Any:
+def merge_data(old: Any, new: Any) -> Any:
     """Join the data of two parts of a page. Lists grow, less what a model repeats; otherwise the first value stands."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return {key: merged(old.get(key), new.get(key)) for key in old | new}
+        return {key: merge_data(old.get(key), new.get(key)) for key in old | new}
     if isinstance(old, list) and isinstance(new, list):
-        return old + [item for item in new if isinstance(item, int | float) or item not in old]
-    return new if old in (None, "") and new is not None else old
+        added = [item for item in new if isinstance(item, int | float) or item not in old]  # numbers do repeat
+        return old + added
+    if old in (None, "") and new is not None:
+        return new
+    return old
 
 
-def _read(path: Path | str) -> Any:
+def _read_file(path: Path) -> Any:
     try:
-        if Path(path).stat().st_size > MOST_BYTES:
-            raise SetupError(f"{path} is larger than the limit of {MOST_BYTES // 1000} kB for a schema")
-        return json.loads(Path(path).read_bytes())
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SetupError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 1000} kB for a schema")
+        return json.loads(path.read_bytes())
     except OSError as failure:
         raise SetupError(f"the schema file {path} cannot be read: {failure.strerror}") from None
     except UnicodeDecodeError:
         raise SetupError(f"{path} is not UTF-8 text: save it again as UTF-8") from None
-    except json.JSONDecodeError as broken:
+    except ValueError as broken:
         raise SetupError(f"{path} is not valid JSON: {broken}") from None
+    except RecursionError:
+        raise too_deep(str(path)) from None
 
 
-def _inlined(node: Any, root: Json, name: str, within: tuple[str, ...] = ()) -> Any:
-    """The schema as the model is shown it: references and allOf spelt out."""
-    if isinstance(node, list):
-        return [_inlined(each, root, name, within) for each in node]
-    if not isinstance(node, dict):
-        return node
-    shape: Json = {}
-    for key, value in node.items():
-        if key == "properties":
-            shape[key] = {field: _inlined(each, root, name, within) for field, each in value.items()}
-        elif key not in ("$ref", "$defs", "definitions", "$id", *ABOUT_THE_WHOLE):
-            shape[key] = value if key in _LITERALS else _inlined(value, root, name, within)
-    bases = shape.pop("allOf", [])
-    if (reference := node.get("$ref")) and reference not in within:
-        bases.append(_inlined(_target(reference, root, name), root, name, (*within, reference)))
-    for base in filter(lambda base: isinstance(base, dict), bases):
-        fields = base.get("properties", {}) | shape.get("properties", {})
-        shape = base | shape | ({"properties": fields} if fields else {})
-    return shape
-
-
-def _nothing_required(node: Any) -> Any:
-    """A model that must fill a field invents a value."""
-    if isinstance(node, dict):
-        return {k: _nothing_required(v) for k, v in node.items() if not (k == "required" and isinstance(v, list))}
-    return [_nothing_required(each) for each in node] if isinstance(node, list) else node
-
-
-def _target(reference: str, root: Json, name: str) -> Any:
-    referencing = require("referencing", "research")
-    resolver = referencing.Registry().resolver_with_root(referencing.Resource.opaque(root))
+def _checked_dialect(schema: Json, name: str) -> Any:
+    """Return the validator class for the schema's dialect. Raise SetupError if the schema breaks that dialect."""
+    jsonschema = require("jsonschema", "research")
+    dialect = jsonschema.validators.validator_for(schema)
     try:
-        return resolver.lookup(reference).contents
-    except require("referencing.exceptions", "research").Unresolvable:
-        raise SetupError(f"{name} refers to {reference}, which is not in it: put it under $defs") from None
+        dialect.check_schema(schema)
+    except jsonschema.SchemaError as fault:
+        raise SetupError(f"{name} is not a valid JSON Schema: at {fault.json_path}, {fault.message}") from None
+    return dialect
 
 
-def _faults(validator: Any, data: Any) -> str:
-    errors = validator.iter_errors(data) if data is not None else ()
-    return "; ".join([f"{error.json_path}: {error.message[-200:]}" for error in errors][:5])
+def _lenient_validator(dialect: Any, schema: Json, ignored: Iterable[str]) -> Any:
+    rules = dict.fromkeys(ignored, _no_faults)
+    rules["oneOf"] = dialect.VALIDATORS["anyOf"]  # with nothing required, several choices may fit
+    lenient = require("jsonschema", "research").validators.extend(dialect, rules)
+    # On meeting `$schema` again through a reference, jsonschema would go back to the strict rules.
+    without_dialect = {key: value for key, value in schema.items() if key != "$schema"}
+    return lenient(without_dialect, format_checker=dialect.FORMAT_CHECKER)
+
+
+def _no_faults(*_: object) -> list[Any]:
+    return []
+
+
+def _without_demands(schema: Any) -> Any:
+    """Return the schema as the model is shown it. A model that must fill a field invents a value."""
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: value for key, value in schema.items() if key not in ("required", *WHOLE_PAGE_KEYWORDS)}
+    return map_subschemas(kept, _without_demands)
+
+
+def _explain(invalid: ValidationError) -> str:
+    faults = []
+    for fault in invalid.errors()[:MAX_FAULTS]:
+        place = ".".join(map(str, fault["loc"]))
+        why = "the page lacks it, so let it be None" if fault["input"] is None else fault["msg"]
+        faults.append(f"{place}: {why}")
+    return "; ".join(faults)
 
 
 def _without_nulls(data: Any) -> Any:
     if isinstance(data, dict):
         return {key: _without_nulls(value) for key, value in data.items() if value is not None}
-    return [_without_nulls(item) for item in data] if isinstance(data, list) else data
-
-
-def _with_nulls(data: Any, shape: Any, only_needed: bool = False) -> Any:
-    """`only_needed` leaves out the fields that have defaults of their own."""
-    if not isinstance(shape, dict):
-        return data
-    choices = [each for each in shape.get("anyOf", ()) if each != {"type": "null"}]
-    shape = choices[0] if len(choices) == 1 and isinstance(choices[0], dict) else shape
     if isinstance(data, list):
-        return [_with_nulls(item, shape.get("items"), only_needed) for item in data]
+        return [_without_nulls(item) for item in data]
+    return data
+
+
+def _with_nulls(data: Any, schema: Any, only_required: bool) -> Any:
+    schema = without_null_choice(schema)
+    if not isinstance(schema, dict):
+        return data
+    if isinstance(data, list):
+        return [_with_nulls(item, schema.get("items"), only_required) for item in data]
     if not isinstance(data, dict):
         return data
-    fields = shape.get("properties", {})
-    names = dict.fromkeys([*(shape.get("required", ()) if only_needed else fields), *data])
-    return {name: _with_nulls(data.get(name), fields.get(name), only_needed) for name in names}
+    fields = schema.get("properties", {})
+    expected_names = required_names(schema) if only_required else list(fields)
+    complete = dict.fromkeys(expected_names) | data
+    return {name: _with_nulls(value, fields.get(name), only_required) for name, value in complete.items()}

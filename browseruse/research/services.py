@@ -1,4 +1,4 @@
-"""The outside services: search back ends, and Jina Reader."""
+"""Calling the outside services: a search back end, and Jina Reader."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import html
 import re
 import threading
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,192 +16,168 @@ from browseruse.core.messages import Json
 from browseruse.core.settings import Settings
 from browseruse.guards.hosts import address_of, complete_url
 from browseruse.guards.redact import Redactor
+from browseruse.research.backends import BACKENDS, MAX_HITS, Backend, bearer
 from browseruse.research.documents import Document, from_markdown
-from browseruse.research.download import MOST_SECONDS, open_client
+from browseruse.research.download import MAX_SECONDS
+from browseruse.research.proxies import open_client
 
-HITS = 8
-PAUSE = 1.1  # before the one retry when throttled; free plans allow a request a second
+PAUSE = 1.1  # seconds before the one retry when throttled; free plans allow a request a second
 JINA_URL = "https://r.jina.ai"
-NO_CREDIT = re.compile(r"credits|quota|usage limit|run out of searches|balance", re.IGNORECASE)
+JINA_KEY = "JINA_API_KEY"
+DDGS_FIELDS = ("title", "href", "body")
+NO_CREDIT_STATUSES = (402, 432, 433)  # the last two are Tavily's own
+NO_CREDIT_WORDS = re.compile(r"credits|quota|usage limit|run out of searches|balance", re.IGNORECASE)
+MAX_QUOTED = 200  # characters of a service's own words in an error message
 
 
 @dataclass
 class Hit:
+    """One result of a search."""
+
     title: str
     url: str
     snippet: str
 
 
-@dataclass(frozen=True)
-class Backend:
-    """A search service that answers in JSON."""
-
-    variable: str  # holds its key; for SearXNG, its address
-    url: str
-    path: str
-    request: Callable[[str, str], Json]  # from the query and the key, to arguments for httpx2
-    results: tuple[str, ...]  # the way to the list in its reply
-    fields: tuple[str, str, str]  # what it calls the title, the URL and the snippet
-
-
-BACKENDS = {
-    "searxng": Backend(
-        "SEARXNG_URL",
-        "",
-        "/search",
-        lambda query, key: {"params": {"q": query, "format": "json"}},
-        ("results",),
-        ("title", "url", "content"),
-    ),
-    "tavily": Backend(
-        "TAVILY_API_KEY",
-        "https://api.tavily.com",
-        "/search",
-        lambda query, key: {"json": {"query": query, "max_results": HITS}, "headers": _bearer(key)},
-        ("results",),
-        ("title", "url", "content"),
-    ),
-    "brave": Backend(
-        "BRAVE_API_KEY",
-        "https://api.search.brave.com",
-        "/res/v1/web/search",
-        lambda query, key: {
-            "params": {"q": " ".join(query.split()[:50])[:400], "count": HITS, "text_decorations": "false"},
-            "headers": {"X-Subscription-Token": key},
-        },
-        ("web", "results"),
-        ("title", "url", "description"),
-    ),
-    "serper": Backend(
-        "SERPER_API_KEY",
-        "https://google.serper.dev",
-        "/search",
-        lambda query, key: {"json": {"q": query}, "headers": {"X-API-KEY": key}},
-        ("organic",),
-        ("title", "link", "snippet"),
-    ),
-    "serpapi": Backend(
-        "SERPAPI_API_KEY",
-        "https://serpapi.com",
-        "/search.json",
-        lambda query, key: {"params": {"engine": "google", "q": query, "api_key": key}},
-        ("organic_results",),
-        ("title", "link", "snippet"),
-    ),
-}
-
-
 class Services:
-    """Their addresses are the user's own choice, so the host policy does not apply to them."""
+    """The services that the settings name. Their addresses are the user's own choice, so no host policy applies."""
 
     def __init__(self, settings: Settings) -> None:
-        self._env = env = {name: value.strip() for name, value in settings.env.items() if value.strip()}
+        self._env = {name: value.strip() for name, value in settings.env.items() if value.strip()}
         self._proxy = settings.proxy
-        first_set = next((name for name, backend in BACKENDS.items() if backend.variable in env), "ddgs")
-        self.backend: str = settings.search or first_set
-        self.endpoint = ""
-        if backend := BACKENDS.get(self.backend):
-            if backend.variable not in env:
-                raise SetupError(f"searching with {self.backend} needs {backend.variable}: set it, or put it in .env")
-            self.endpoint = self._base(self.backend, backend.url).removesuffix(backend.path) + backend.path
+        self.backend: str = settings.search or self._first_configured_backend()
+        self.endpoint = self._endpoint_of(BACKENDS[self.backend]) if self.backend in BACKENDS else ""
+
         self._redact = Redactor()
-        for name in ("JINA_API_KEY", *(each.variable for each in BACKENDS.values())):
-            self._redact.hide(env.get(name, ""), name, used=True)
+        for name in [JINA_KEY, *(each.variable for each in BACKENDS.values())]:
+            self._redact.hide(self._env.get(name, ""), name, used=True)
         self._client = open_client(settings)
-        self._one_at_a_time = threading.Lock()
+        self._search_lock = threading.Lock()
 
     def close(self) -> None:
+        """Close the HTTP client."""
         self._client.close()
 
     @property
     def own_jina(self) -> bool:
+        """Whether the user runs Jina Reader, which may then read private pages too."""
         return "JINA_URL" in self._env
 
     def search(self, query: str) -> list[Hit]:
-        """No hits is an empty list. A failure is an ActionError that says which kind."""
-        with self._one_at_a_time:
-            if backend := BACKENDS.get(self.backend):
-                rows, fields = self._rows(backend, query), backend.fields
-            else:
-                rows, fields = self._ddgs(query), ("title", "href", "body")
-        found = [[" ".join(str(row.get(name) or "").split()) for name in fields] for row in rows]
-        hits = {url: Hit(html.unescape(title), url, html.unescape(snippet)) for title, url, snippet in found}
-        return [hit for hit in hits.values() if address_of(hit.url)][:HITS]
+        """Return the hits, which may be none. Raise an ActionError that says which kind of failure it was."""
+        backend = BACKENDS.get(self.backend)
+        with self._search_lock:  # one at a time, or a free plan throttles us
+            rows = self._search_backend(backend, query) if backend else self._search_ddgs(query)
+
+        fields = backend.fields if backend else DDGS_FIELDS
+        hits = {}
+        for row in rows:
+            title, url, snippet = (_one_line(row.get(name) or "") for name in fields)
+            if address_of(url):
+                hits[url] = Hit(html.unescape(title), url, html.unescape(snippet))
+        return list(hits.values())[:MAX_HITS]
 
     def read_with_jina(self, url: str) -> Document:
-        key = self._env.get("JINA_API_KEY")
-        request = {"headers": _bearer(key) if key else {}}
-        reply = self._call("jina", "JINA_API_KEY", f"{self._base('jina', JINA_URL)}/{url}", request)
+        """Return a page as Jina Reader reads it. Raise ActionError if Jina or the page fails."""
+        headers = bearer(self._env[JINA_KEY]) if JINA_KEY in self._env else {}
+        reply = self._call("jina", JINA_KEY, f"{self._base_url('jina', JINA_URL)}/{url}", {"headers": headers})
         page = reply["data"] if isinstance(reply.get("data"), dict) else reply
-        if failed := re.search(r"Target URL returned error (\d+)", str(page.get("warning"))):
-            raise ActionError(f"HTTP {failed[1]}")
+        page_error = re.search(r"Target URL returned error (\d+)", str(page.get("warning")))
+        if page_error:
+            raise ActionError(f"HTTP {page_error[1]}")
         return from_markdown(str(page.get("url") or url), str(page.get("title") or ""), str(page.get("content") or ""))
 
-    def _base(self, name: str, default: str) -> str:
-        variable = f"{name.upper()}_URL"
+    def _first_configured_backend(self) -> str:
+        for name, backend in BACKENDS.items():
+            if backend.variable in self._env:
+                return name
+        return "ddgs"
+
+    def _endpoint_of(self, backend: Backend) -> str:
+        if backend.variable not in self._env:
+            raise SetupError(f"searching with {self.backend} needs {backend.variable}: set it, or put it in .env")
+        return self._base_url(self.backend, backend.url).removesuffix(backend.path) + backend.path
+
+    def _base_url(self, service: str, default: str) -> str:
+        variable = f"{service.upper()}_URL"
         url = complete_url(self._env.get(variable, default)).rstrip("/")
         if not address_of(url):
             raise SetupError(f"{variable} must look like https://host or http://localhost:8080")
         return url
 
-    def _rows(self, backend: Backend, query: str) -> list[Json]:
+    def _search_backend(self, backend: Backend, query: str) -> list[Json]:
         request = backend.request(query, self._env[backend.variable])
         reply = self._call(self.backend, backend.variable, self.endpoint, request)
         rows: Any = reply
-        for name in backend.results:
-            rows = rows.get(name) if isinstance(rows, dict) else None
+        for key in backend.results:
+            rows = rows.get(key) if isinstance(rows, dict) else None
         if rows and isinstance(rows, list):
             return [row for row in rows if isinstance(row, dict)]
-        if engines := reply.get("unresponsive_engines"):
-            raise ActionError(f"{self.backend} got no answer from its engines: {self._quoted(engines)}")
-        if reply.get("error") and (reply.get("search_metadata") or {}).get("status") != "Success":
-            raise ActionError(f"{self.backend} failed: {self._quoted(reply['error'])}")
+
+        failed_engines = reply.get("unresponsive_engines")  # SearXNG's
+        if failed_engines:
+            raise ActionError(f"{self.backend} got no answer from its engines: {self._quote(failed_engines)}")
+        metadata = reply.get("search_metadata") or {}  # SerpAPI gives an `error` for an empty result too
+        if reply.get("error") and metadata.get("status") != "Success":
+            raise ActionError(f"{self.backend} failed: {self._quote(reply['error'])}")
         return []
 
-    def _ddgs(self, query: str) -> list[Json]:
-        ddgs, errors = require("ddgs", "research"), require("ddgs.exceptions", "research")
+    def _search_ddgs(self, query: str) -> list[Json]:
+        ddgs = require("ddgs", "research")
+        errors = require("ddgs.exceptions", "research")
         try:
-            return list(ddgs.DDGS(proxy=self._proxy).text(query, max_results=HITS))
+            return list(ddgs.DDGS(proxy=self._proxy).text(query, max_results=MAX_HITS))
         except errors.DDGSException as failure:
             if "No results" in str(failure):
                 raise ActionError("ddgs found nothing or is being throttled; it cannot tell which") from None
-            raise ActionError(f"ddgs could not reach its search engines: {self._quoted(failure)}") from None
+            raise ActionError(f"ddgs could not reach its search engines: {self._quote(failure)}") from None
 
-    def _call(self, name: str, variable: str, url: str, request: Json, retry: bool = True) -> Json:
-        request = request | {"headers": {"Accept": "application/json", **request.get("headers", {})}}
+    def _call(self, service: str, key_variable: str, url: str, request: Json) -> Json:
+        """Return a service's JSON reply, trying once more if it throttles."""
+        response = self._send(service, url, request)
+        if response.status_code == 429 and not _is_out_of_credit(response):
+            time.sleep(PAUSE)
+            response = self._send(service, url, request)
+        if not response.is_success:
+            raise ActionError(self._explain(response, service, key_variable))
         try:
-            response = self._client.request(
-                "POST" if "json" in request else "GET", url, timeout=MOST_SECONDS, **request
-            )
+            return {**response.json()}
+        except (ValueError, TypeError):
+            raise ActionError(f"{service} did not answer in JSON: check {service.upper()}_URL") from None
+
+    def _send(self, service: str, url: str, request: Json) -> httpx2.Response:
+        method = "POST" if "json" in request else "GET"
+        options = request | {"headers": {"Accept": "application/json", **request.get("headers", {})}}
+        try:
+            return self._client.request(method, url, timeout=MAX_SECONDS, **options)
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as failure:
-            raise ActionError(f"{name} cannot be reached: {self._quoted(failure)}") from None
-        status, text = response.status_code, response.text
-        if response.is_success:
-            try:
-                return {**response.json()}
-            except (ValueError, TypeError):
-                raise ActionError(f"{name} did not answer in JSON: check {name.upper()}_URL") from None
-        if name == "searxng" and status == 403:
-            raise ActionError("searxng has JSON output off: add json to search.formats in its settings.yml")
-        if status in (401, 403) or "SUBSCRIPTION_TOKEN_INVALID" in text:
-            raise ActionError(f"{name} refused the key: check {variable}")
-        if status in (402, 432, 433) or (status in (400, 429) and _out_of_credit(text)):
-            raise ActionError(f"{name} has no credit left: top it up, or choose another service")
-        if status != 429:
-            raise ActionError(f"{name} failed with HTTP {status}: {self._quoted(text)}")
-        if not retry:
-            raise ActionError(f"{name} is throttling requests: try again later")
-        time.sleep(PAUSE)
-        return self._call(name, variable, url, request, retry=False)
+            raise ActionError(f"{service} cannot be reached: {self._quote(failure)}") from None
 
-    def _quoted(self, said: object) -> str:
-        """A service's own words, which may echo its key."""
-        return self._redact(" ".join(str(said)[:2000].split()))[:200]
+    def _explain(self, response: httpx2.Response, service: str, key_variable: str) -> str:
+        status = response.status_code
+        if service == "searxng" and status == 403:
+            return "searxng has JSON output off: add json to search.formats in its settings.yml"
+        if status in (401, 403) or "SUBSCRIPTION_TOKEN_INVALID" in response.text:
+            return f"{service} refused the key: check {key_variable}"
+        if _is_out_of_credit(response):
+            return f"{service} has no credit left: top it up, or choose another service"
+        if status == 429:
+            return f"{service} is throttling requests: try again later"
+        return f"{service} failed with HTTP {status}: {self._quote(response.text)}"
+
+    def _quote(self, said: object) -> str:
+        """Return the start of a service's own words, without the key that they may echo."""
+        start = str(said)[: 10 * MAX_QUOTED]
+        return self._redact(_one_line(start))[:MAX_QUOTED]
 
 
-def _bearer(key: str) -> dict[str, str]:
-    return {"Authorization": f"Bearer {key}"}
+def _one_line(value: object) -> str:
+    return " ".join(str(value).split())
 
 
-def _out_of_credit(text: str) -> bool:
-    return bool(NO_CREDIT.search(text)) and "RATE_LIMITED" not in text  # Brave lists its quota when it throttles, too
+def _is_out_of_credit(response: httpx2.Response) -> bool:
+    if response.status_code in NO_CREDIT_STATUSES:
+        return True
+    if "RATE_LIMITED" in response.text:  # Brave lists its quota when it only throttles, too
+        return False
+    return response.status_code in (400, 429) and NO_CREDIT_WORDS.search(response.text) is not None

@@ -10,21 +10,23 @@ from browseruse.models.base import Model
 
 
 def settings_and_model(
-    settings: Settings | None, model: Model | str | None, given: dict[str, Any]
+    settings: Settings | None, model: Model | str | None, overrides: dict[str, Any]
 ) -> tuple[Settings, Model]:
+    """Return the settings with `overrides` on top, and the model that was given or that they name."""
     if isinstance(model, str):
-        given, model = given | {"model": model}, None
-    settings = settings_with(settings, given)
+        settings = settings_with(settings, overrides | {"model": model})
+        return settings, capable_model(settings)
+    settings = settings_with(settings, overrides)
     return settings, model or capable_model(settings)
 
 
 def capable_model(settings: Settings) -> Model:
-    """The model that the settings name, unless it is the built-in one, which only picks a browser's actions."""
+    """Return the model that the settings name. Raise SetupError for the built-in one, which only picks actions."""
     from browseruse.models.choose import choose_model, uses_starter
 
     if uses_starter(settings):
         raise SetupError(
             "the built-in model cannot do research or extraction: set OPENAI_API_KEY, "
-            "or OPENAI_BASE_URL and BROWSERUSE_MODEL (see docs/models.md)"
+            "or OPENAI_BASE_URL and BROWSERUSE_MODEL"
         )
     return choose_model(settings)

@@ -9,6 +9,7 @@ from browseruse.core.errors import ContextOverflow, SetupError
 from browseruse.models.scripted import ScriptedModel
 from browseruse.research.extraction import extract
 from tests.research.servers import article
+from tests.tools.test_schemas import nested_arrays, types_that_refer_to_each_other
 
 ITEM = {
     "type": "object",
@@ -133,8 +134,11 @@ def test_a_schema_file_as_windows_saves_it(run, tmp_path, encoding):
         ('{"properties": {"a": {"type": "text"}}}', r"at \$.properties.a.type"),
         ('{"properties": {"a": {"$ref": "other.json"}}}', "refers to other.json"),
         (" " * 100_001, "larger than the limit"),
+        (json.dumps(types_that_refer_to_each_other()), "limit of 200,000 characters"),
+        (json.dumps(nested_arrays(200)), "limit of 64 levels"),
+        ("[" * 50_000, "limit of 64 levels"),
     ],
-    ids=range(7),
+    ids=range(10),
 )
 def test_a_bad_schema_is_refused_in_one_line(run, tmp_path, text, said):
     if text:
@@ -142,3 +146,16 @@ def test_a_bad_schema_is_refused_in_one_line(run, tmp_path, text, said):
     with pytest.raises(SetupError, match=said) as refusal:
         run("bad.json", [])
     assert "\n" not in str(refusal.value)
+
+
+def test_a_schema_just_within_the_limits_or_recursive_is_used(run):
+    assert run(nested_arrays(60), [record(data=[[]])])[0].output == [[]]
+    tree = {"type": "object", "properties": {"name": {"type": "string"}, "child": {"$ref": "#"}}}
+    result, _ = run(tree, [record(child={"child": {"name": 7}}), record(child={"child": {"name": "Leaf"}})])
+    assert result.output == {"name": None, "child": {"name": None, "child": {"name": "Leaf"}}}
+
+
+def test_a_type_that_is_defined_as_itself_is_an_error(run):
+    result, _ = run({"$ref": "#"}, [record(data=1)])
+    assert result.status == "error"
+    assert "limit of 64 levels" in result.reason

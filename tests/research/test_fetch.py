@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from browseruse.core.errors import ActionError
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.messages import ToolCall
 from browseruse.core.tokens import count_tokens
 from browseruse.core.toolbox import Toolbox
@@ -75,6 +75,36 @@ def test_the_connection_goes_to_the_address_that_was_checked(serve, web):
 def test_a_proxy_is_used(serve, web):
     proxy = serve({"/a": PAGE})
     assert "noon" in web(allow=["site.test"], proxy=proxy.url).fetch("http://site.test/a").text
+
+
+@pytest.mark.parametrize("given_by", ["flag", "environment"])
+@pytest.mark.parametrize(
+    ("no_proxy", "host", "direct"),
+    [
+        ("other.test, site.test", "www.site.test", True),
+        ("*.site.test", "www.site.test", True),
+        ("127.0.0.0/8", "127.0.0.1", True),
+        ("*", "site.test", True),
+        ("site.test", "mysite.test", False),
+        ("site.test:1", "site.test", False),
+    ],
+)
+def test_no_proxy_names_the_hosts_to_reach_directly(serve, web, monkeypatch, given_by, no_proxy, host, direct):
+    site = serve({"/": article("From the site.")})
+    proxy = serve({"/": article("From the proxy.")})
+    monkeypatch.setenv("NO_PROXY", no_proxy)
+    if given_by == "environment":
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+    reader = web(allow=[host], proxy=proxy.url if given_by == "flag" else None)
+    # Only the pinned address of the test's resolver leads to a .test host.
+    assert ("From the site" in reader.fetch(f"http://{host}:{site.port}/").text) == direct
+
+
+def test_a_proxy_that_cannot_be_used_is_named(web, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks://user:hunter2@127.0.0.1:1")
+    with pytest.raises(SetupError, match="ALL_PROXY") as refusal:
+        web()
+    assert "hunter2" not in str(refusal.value)
 
 
 def test_robots_rules_hold_on_every_hop(serve, web):
@@ -163,9 +193,17 @@ def test_a_server_that_drips_is_cut_off(serve, web, told, start):
         (b"<p>seen</p><p hidden>no</p><p style='display: none'>no</p><style>p {}</style>", "text/html", "seen"),
         (b"<table><tr><th>A<th>B<tr><td><p>1</p><td>10<sup>6</sup>", "text/html", "| A | B |\n| --- |\n| 1 | 10^6 |"),
         (b"<pre>if a:\n    b</pre>one<br>two", "text/html", "if a:\n    b\none\ntwo"),
-        (b"<div>" * 2000 + b"deep", "text/html", "deep"),
+        (b"<div>" * 20_000 + b"deep", "text/html", "deep"),
+        (b"<div>" * 600 + b"deep<template shadowrootmode=open><p></template>", "text/html", "deep"),
+        ("<p>朱镕基访问了喆园".encode("gbk"), "text/html; charset=gb2312", "朱镕基访问了喆园"),
+        ("<meta charset=Shift_JIS><p>①髙橋さん".encode("cp932"), "text/html", "①髙橋さん"),
+        ("It’s €5".encode("cp1252"), "text/plain; charset=iso-8859-1", "It’s €5"),
+        ("<p>café".encode("utf-16"), "text/html; charset=iso-8859-1", "café"),
+        (b"<!doctype html><title>Bridge</title><article>Opened in 1931</article>", "text/html", "Opened in 1931"),
+        (b"<html><body><p>one</p></body></html><p>two", "text/html", "one\ntwo"),
+        (b"<noscript>no</noscript><p>a<!-- no -->b<iframe><p>no</p></iframe>", "text/html", "ab"),
     ],
-    ids=range(9),
+    ids=range(17),
 )
 def test_kinds_of_document(serve, web, body, kind, text):
     assert web().fetch(serve({"/": (200, body, {"Content-Type": kind})}).url).plain == text
