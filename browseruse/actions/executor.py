@@ -174,6 +174,7 @@ class Executor:
         else:
             aim = context.pointer.prepare(context.element, CENTRE, anyway=True)
         context.effect.target.box = aim.box
+        context.effect.position_ignored = aim.position_ignored
         return aim.scrolled
 
     def _check_again(self, context: ActionContext, page: Snapshot, was_approved: bool) -> None:

@@ -57,10 +57,10 @@ def _type_text(action: actions.TypeText, context: ActionContext) -> None:
     if is_secret:
         context.policy.typed_secret = True
     context.tabs.requests.note_typed(text, is_password=is_secret or field.attributes.get("type") == "password")
-    picked = keyboard.fill(field, text, is_secret)
+    keyboard.fill(field, text, is_secret)
 
     def verify() -> None:
-        context.effect.value = keyboard.holds(field, text) if picked is None else picked
+        context.effect.value = keyboard.holds(field, text)
         context.effect.value_as_typed = context.effect.value == text
 
     if action.submit:

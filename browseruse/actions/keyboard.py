@@ -1,4 +1,4 @@
-"""The keyboard: filling any kind of field, checking what stuck, and pressing keys."""
+"""The keyboard: pressing keys, filling any kind of field, and checking what the field then holds."""
 
 from __future__ import annotations
 
@@ -8,172 +8,299 @@ from functools import partial
 
 from playwright.sync_api import Error
 
-from browseruse.actions.pointer import Pointer
+from browseruse.actions.pointer import MAX_QUOTED_LENGTH, Pointer, no_retry, raise_problem
+from browseruse.actions.spellings import spell_for_input, spell_for_segments
 from browseruse.browser.documents import Gone
-from browseruse.core.errors import ActionError
+from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.core.messages import Json
+from browseruse.core.values import parse_number, same_value
 from browseruse.snapshots.lines import Element, quoted
 
-KEY_BY_KEY = 60  # the longest text that is typed so from the start, for a field that listens to keys
-MOST_KEYS = 300
-SLIDER_KEYS = [("PageUp", "PageDown"), ("ArrowUp", "ArrowDown"), ("ArrowRight", "ArrowLeft")]
-_NAMES = "Control Shift Alt Meta ControlOrMeta Enter Tab Escape Space Backspace Delete Insert Home End PageUp PageDown"
-KEYS = {name.lower(): name for name in _NAMES.split()} | {
-    **{prefix + side.lower(): f"Arrow{side}" for side in ("Up", "Down", "Left", "Right") for prefix in ("", "arrow")},
-    **{f"f{n}": f"F{n}" for n in range(1, 13)},
-    **{"ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt", "return": "Enter", "esc": "Escape"},
-    **{"del": "Delete", "spacebar": "Space", "numpadenter": "Enter"},
+MAX_KEYS = 300
+MAX_KEY_BY_KEY_LENGTH = 60  # longer text is inserted at once, even if the field listens to keys
+MIN_DISTANCE_FOR_PAGE_KEYS = 20
+MASK = "••••"
+
+NAMED_KEYS = (
+    "Control Shift Alt Meta ControlOrMeta Enter Tab Escape Space Backspace Delete Insert Home End PageUp PageDown "
+    "ArrowUp ArrowDown ArrowLeft ArrowRight F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12"
+)
+KEY_ALIASES = {
+    "up": "ArrowUp",
+    "down": "ArrowDown",
+    "left": "ArrowLeft",
+    "right": "ArrowRight",
+    "ctrl": "Control",
+    "cmd": "Meta",
+    "command": "Meta",
+    "option": "Alt",
+    "return": "Enter",
+    "numpadenter": "Enter",
+    "esc": "Escape",
+    "del": "Delete",
+    "spacebar": "Space",
 }
+KEYS = {name.lower(): name for name in NAMED_KEYS.split()} | KEY_ALIASES
+WHITESPACE_KEYS = {" ": "Space", "\n": "Enter", "\r": "Enter", "\t": "Tab"}
+EDITING_KEYS = {"a", "c", "v", "x", "z"}  # pressed with Meta on macOS, and with Control elsewhere
 
 
 def chords(keys: str) -> list[list[str]]:
-    """`ctrl+a Delete` as [["Control", "a"], ["Delete"]]."""
-    keys = {" ": "Space", "\n": "Enter", "\r": "Enter", "\t": "Tab"}.get(keys, keys)
-    keys = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)", r"\1", re.sub(r"(?<=\w) \+ (?=\w)", "+", keys))
-    found = [[KEYS.get(key.lower(), key) for key in re.split(r"(?<=.)\+(?=.)", chord)] for chord in keys.split()]
-    if not 0 < len(found) <= MOST_KEYS:
-        raise ActionError(f"name from 1 to {MOST_KEYS} keys, such as Enter or Control+a")
-    for chord in found:
-        if len(chord) > 1 and len(chord[-1]) == 1 and "Shift" not in chord:
-            chord[-1] = chord[-1].lower()
-    return found
+    """Return key combinations by Playwright's names: "ctrl+k del" gives [["Control", "k"], ["Delete"]]."""
+    keys = WHITESPACE_KEYS.get(keys, keys)
+    keys = re.sub(r"(?<=\w) \+ (?=\w)", "+", keys)
+    keys = re.sub(r"(?i)\b(page|arrow) (?=up|down|left|right)", r"\1", keys)
+    combinations = keys.split()
+    if not 0 < len(combinations) <= MAX_KEYS:
+        raise ActionError(f"name from 1 to {MAX_KEYS} keys, such as Enter or Control+a")
+    return [_chord(combination) for combination in combinations]
+
+
+def _chord(combination: str) -> list[str]:
+    names = re.split(r"(?<=.)\+(?=.)", combination)
+    *held, key = [KEYS.get(name.lower(), name) for name in names]
+    if held and len(key) == 1 and "Shift" not in held:
+        key = key.lower()
+    if key.lower() in EDITING_KEYS and ("Control" in held) != ("Meta" in held):
+        held = ["ControlOrMeta" if name in ("Control", "Meta") else name for name in held]
+    return [*held, key]
 
 
 class Keyboard:
+    """The keyboard of one tab, for the length of one action."""
+
     def __init__(self, pointer: Pointer) -> None:
-        self._pointer, self._keys = pointer, pointer.tab.page.keyboard
-        self._pasted = False  # into an editor that draws only the lines in view
-        self._guarded: Element | None = None  # the field that a secret is going into
+        self._pointer = pointer
+        self._keys = pointer.tab.page.keyboard
+        self._secret_field: Element | None = None
+        self._spelling: str | None = None  # the text as a date or number field needs it
+        self._confirmed: str | None = None  # the value, for a field that `fill` has had to read back itself
 
     def press(self, keys: str) -> None:
+        """Press each key or combination that `keys` names."""
         for chord in chords(keys):
+            combination = "+".join(chord)
             try:
-                self._pointer.call(partial(self._keys.press, "+".join(chord)))
+                self._pointer.call(partial(self._keys.press, combination))
             except Error as failure:
                 for held in chord[:-1]:
                     with suppress(Error):
                         self._keys.up(held)
                 if "Unknown key" not in failure.message:
                     raise
-                raise ActionError(f"there is no key {'+'.join(chord)!r}: use type_text for text") from None
+                raise ActionError(f"there is no key {combination!r}: use type_text for text") from None
 
-    def fill(self, element: Element, text: str, secret: bool) -> str | None:
-        """Replace the element's value. Gives the value of a picker or slider; `holds` tells that of other fields."""
-        ask, self._guarded = partial(self._pointer.ask, element), element if secret else None
-        field = ask("fieldKind")
-        if field["kind"] == "none":
-            raise ActionError(f"{element.name} does not take text: click it instead")
+    def fill(self, element: Element, text: str, secret: bool) -> None:
+        """Replace the element's value. Call `holds` once the page has settled, to check that the value was kept."""
+        self._secret_field = element if secret else None
+        field = self._pointer.ask(element, "fieldKind")
+        raise_problem(element, field)
+        text = spell_for_input(text, field["type"])
+        self._spelling = text
         if field["kind"] == "picker":
-            answer = ask("setPicker", text.strip())
-            if "problem" in answer:
-                raise ActionError(f"{element.name} {answer['problem']}")
-            return str(answer["value"])
-        if field["wantsClick"] and field["kind"] != "slider":
-            self._pointer.click(element)
-            if field["kind"] == "other":
-                self._pointer.settler.pause()
-        options = {"secret": secret, "clicked": field["wantsClick"]}
-        if field["editsInPlace"] and ask("focusField", options):
-            self._pointer.click(element, count=2)
-            self._pointer.settler.pause()
-        if field["boxes"] > 1 and len(text) > 1:
-            for box, character in enumerate(re.sub(r"[\s-]", "", text)[: field["boxes"]]):
-                self._focus(element, options | {"box": box})
-                self._type(character)
-            return None
-        self._focus(element, options)
-        if field["kind"] == "slider":
-            return self._slide(element, text)
-        if field["kind"] == "other" and ask("typesBlind"):
-            self._type(text)
-            return None
-        if field["kind"] == "editor":
-            self._pointer.settler.pause()  # an editor puts its own caret back a moment after it gets the focus
-            self.press("ControlOrMeta+a")
-            self._pointer.settler.pause()
-            if text and not secret and ask("paste", text):
-                self._pasted = True
-                return None
-        slowly = field["kind"] == "line" and field["wantsKeys"] and len(text) <= KEY_BY_KEY
-        self._replace(text, field["kind"], slowly)
-        typed = self._typed(element)
-        # A mask may take only single keys. A field that emptied itself has made a tag of the text.
-        rejected = typed and not _kept(text, typed["value"]) and (typed["value"] or not typed["stirred"])
-        if rejected and not slowly and len(text) <= min(MOST_KEYS, field["room"] or MOST_KEYS):
-            self._focus(element, options)
-            self._replace(text, field["kind"], slowly=True)
-        return None
+            raise_problem(element, self._pointer.ask(element, "setPicker", text))
+            return
+        if field["segments"]:
+            self._fill_segments(element, text, field["segments"])
+            return
+        clicked = self._click_if_needed(element, field)
+        with no_retry():
+            self._enter(element, text, field, {"secret": secret, "clicked": clicked, "text": "" if secret else text})
 
     def holds(self, element: Element, text: str) -> str | None:
-        """What the field holds now, masked if it must be; None if it has gone. An error if the text did not stick."""
-        if not (typed := self._typed(element)):
+        """Return what the field holds, masked if it is secret, or None if it has gone or cannot be read.
+
+        Raise ActionError if the page has changed the value. Formatting is no change.
+        """
+        if self._confirmed is not None:
+            return MASK if self._secret_field else self._confirmed
+        typed = self._read_back(element)
+        if not typed:
             return None
         value = str(typed["value"])
-        shown = "••••" if typed["masked"] and value else value
-        if self._pasted or _kept(text, value) or (not value and typed["stirred"] and typed["took"]):
-            return shown
-        held = f"{len(value)} characters" if typed["masked"] else quoted(value[:300])
-        limit = f" (it takes at most {typed['room']} characters)" if 0 < typed["room"] < len(text) else ""
-        raise ActionError(f"the text did not stick: {element.name} holds {held}{limit}")
+        if _was_kept(self._spelling or text, typed):
+            return MASK if typed["masked"] and value else value
+        raise _not_kept(element, text, typed)
 
-    def _typed(self, element: Element) -> Json | None:
+    def _click_if_needed(self, element: Element, field: Json) -> bool:
+        """Click a field that may react to the mouse. Return whether it was clicked."""
+        if not field["wantsClick"] or field["kind"] == "slider":
+            return False
         try:
-            return None if self._pointer.tab.network.navigating else self._pointer.ask(element, "typed")
+            self._pointer.click(element)
+        except ActionError as failure:
+            if failure.code == ErrorCode.COVERED and field["underPopup"]:
+                return False  # keys reach it, and the other field's popup closes when the focus moves
+            raise
+        if field["kind"] == "other":
+            self._pointer.settler.pause()
+        return True
+
+    def _enter(self, element: Element, text: str, field: Json, focus: Json) -> None:
+        """Focus the field and enter the text in the way that its kind needs. `focus` has the options of focusField."""
+        kind = field["kind"]
+        if field["editsInPlace"] and self._pointer.ask(element, "focusField", focus):
+            self._pointer.click(element, count=2)  # one click did not open its editor
+            self._pointer.settler.pause()
+        if field["boxes"] > 1 and len(text) > 1:
+            characters = re.sub(r"[\s-]", "", text)[: field["boxes"]]
+            for box, character in enumerate(characters):
+                self._focus(element, focus | {"box": box})
+                self._type(character)
+            return
+        self._focus(element, focus)
+        if kind == "slider":
+            self._step_to(element, text)
+        elif field["terminal"] or (kind == "other" and self._pointer.ask(element, "typesBlind")):
+            self._type(text)
+        elif kind == "editor":
+            self._fill_editor(element, text, field["drawn"])
+        else:
+            self._fill_text_field(element, text, field, focus)
+
+    def _fill_text_field(self, element: Element, text: str, field: Json, focus: Json) -> None:
+        key_by_key = field["kind"] == "line" and field["wantsKeys"] and len(text) <= MAX_KEY_BY_KEY_LENGTH
+        self._replace(element, text, field, key_by_key)
+        typed = self._read_back(element)
+        if typed and typed["completed"]:
+            self.press("Delete")  # the selected rest of a suggestion
+            return
+        # A field that emptied itself and changed the page has used the text, so it must not get it twice.
+        if not typed or _was_kept(text, typed) or (not typed["value"] and typed["stirred"]):
+            return
+        if not key_by_key and len(text) <= min(MAX_KEYS, field["room"] or MAX_KEYS):
+            self._focus(element, focus)
+            self._replace(element, text, field, key_by_key=True)  # an input mask may take only single keys
+        if field["spins"] and self._pointer.ask(element, "ignoredKeys") and parse_number(text) is not None:
+            self._step_to(element, text)
+
+    def _fill_editor(self, element: Element, text: str, draws_own_text: bool) -> None:
+        pause = self._pointer.settler.pause
+        pause()  # an editor puts its own caret back a moment after it gets the focus
+        self.press("ControlOrMeta+a")
+        pause()
+        if not text:
+            self.press("Backspace")
+        elif self._secret_field or not self._pointer.ask(element, "paste", text):
+            self._send(text, as_keys=False)
+        if not draws_own_text or self._secret_field:
+            return
+        # It draws only the lines in view, but hands over its whole text to be copied.
+        pause()
+        self.press("ControlOrMeta+a")
+        self._pointer.ask(element, "readByCopying")
+        self.press("ArrowRight")
+
+    def _fill_segments(self, element: Element, text: str, segments: list[Json]) -> None:
+        """Type into a date or time field that has a separate spinner for each of its parts."""
+        parts = spell_for_segments(text, segments)
+        if parts is None:
+            names = ", ".join(segment["label"] for segment in segments)
+            raise ActionError(f"{element.name} is part of a field with the parts {names}: give one, or all in order")
+        with no_retry():
+            for position, part in parts.items():
+                raise_problem(element, self._pointer.ask(element, "focusSegment", position))
+                self._pointer.settler.pause()
+                if part:
+                    self._type(part)
+                else:
+                    self.press("Delete")
+            self._pointer.settler.pause()
+        now = self._pointer.ask(element, "segmentValues")
+        for position, part in parts.items():
+            if not any(same_value(part, value) for value in now[position]):
+                problem = f"the text did not stick: {segments[position]['label']} holds {quoted(now[position][0])}"
+                raise ActionError(problem, code=ErrorCode.NOT_KEPT)
+        self._confirmed = text
+
+    def _step_to(self, element: Element, text: str) -> None:
+        """Move a slider or spinner to a number with its keys."""
+        number = parse_number(text)
+        if number is None:
+            raise ActionError(f"{element.name} takes a number")
+        goal = float(number)
+        value = self._pointer.ask(element, "sliderValue")
+        if value is not None and abs(goal - value) > MIN_DISTANCE_FOR_PAGE_KEYS:
+            value = self._step_with(element, value, goal, "PageUp", "PageDown")
+        value = self._step_with(element, value, goal, "ArrowUp", "ArrowDown")
+        value = self._step_with(element, value, goal, "ArrowRight", "ArrowLeft")
+        if value != goal:
+            state = "does not tell its value" if value is None else f"stopped at {value:g}"
+            raise ActionError(f"{element.name} {state}: drag it, or press its arrow keys", code=ErrorCode.NOT_KEPT)
+
+    def _step_with(self, element: Element, value: float | None, goal: float, up: str, down: str) -> float | None:
+        """Press one pair of keys until the value reaches or passes the goal, or stops moving. Return the value."""
+        for _ in range(MAX_KEYS):
+            if value is None or value == goal:
+                break
+            before = value
+            self.press(up if value < goal else down)
+            value = self._pointer.ask(element, "sliderValue")
+            if value is None or value == before or (value < goal) != (before < goal):
+                break
+        return value
+
+    def _read_back(self, element: Element) -> Json | None:
+        if self._pointer.tab.network.navigating:
+            return None
+        try:
+            typed: Json | None = self._pointer.ask(element, "typed")
         except Gone:
             return None
+        return typed
 
     def _focus(self, element: Element, options: Json) -> None:
-        if problem := self._pointer.ask(element, "focusField", options):
-            raise ActionError(f"{element.name} {problem}")
+        raise_problem(element, self._pointer.ask(element, "focusField", options))
 
-    def _replace(self, text: str, kind: str, slowly: bool) -> None:
-        if kind in ("editor", "other"):
+    def _replace(self, element: Element, text: str, field: Json, key_by_key: bool) -> None:
+        """Type over the focused field's text, which `_focus` has selected."""
+        if field["kind"] == "other":
             self.press("ControlOrMeta+a")
-        if not text or (slowly and kind == "line"):
+        must_clear = not text or (key_by_key and field["kind"] == "line")
+        # In an empty field, Backspace would remove the chip before it.
+        if must_clear and self._pointer.ask(element, "hasText"):
             self.press("Backspace")
-        # The last character is a real key, for pages that search or validate on key events.
-        whole = kind == "editor" or not (text[-1:].isascii() and text[-1:].isprintable())
-        cut = 0 if slowly else len(text) if whole else len(text) - 1
-        if text[:cut]:
-            self._send(text[:cut], as_keys=False)
-        self._type(text[cut:])
+        if key_by_key:
+            self._type(text)
+        elif text[-1:].isascii() and text[-1:].isprintable():
+            self._send(text[:-1], as_keys=False)
+            self._type(text[-1:])  # a real key, for pages that search or validate on key events
+        else:
+            self._send(text, as_keys=False)
 
     def _type(self, text: str) -> None:
-        """A line break is inserted, never pressed: Enter could send the form."""
-        for part in filter(None, re.split(r"([\r\n\t]+)", text)):
-            self._send(part, as_keys=part[0] not in "\r\n\t")
+        """Type key by key. Line breaks and tabs are inserted, never pressed, since Enter could send the form."""
+        for part in re.split(r"([\r\n\t]+)", text):
+            self._send(part, as_keys=not part.startswith(("\r", "\n", "\t")))
 
     def _send(self, text: str, as_keys: bool) -> None:
-        """Keys go wherever the focus is, and a frame of another site can take it. A secret must not follow."""
-        for piece in text if as_keys and self._guarded else [text]:
-            state = self._pointer.ask(self._guarded, "keepSecret", "" if as_keys else piece) if self._guarded else ""
+        if not text:
+            return
+        send = self._keys.type if as_keys else self._keys.insert_text
+        if not self._secret_field:
+            self._pointer.call(partial(send, text))
+            return
+        # Keys go wherever the focus is, and a frame of another site can take it. A secret must not follow.
+        pieces = list(text) if as_keys else [text]
+        for piece in pieces:
+            state = self._pointer.ask(self._secret_field, "keepSecret", "" if as_keys else piece)
             if state == "lost":
                 raise ActionError("another frame took the focus, so the secret was not typed to its end")
             if state != "inserted":
-                self._pointer.call(partial(self._keys.type if as_keys else self._keys.insert_text, piece))
-
-    def _slide(self, element: Element, text: str) -> str:
-        """A slider made of other elements is moved by its arrow keys."""
-        try:
-            goal = float(text)
-        except ValueError:
-            raise ActionError(f"{element.name} takes a number") from None
-        now = self._pointer.ask(element, "sliderValue")
-        for up, down in SLIDER_KEYS[0 if now is not None and abs(goal - now) > 20 else 1 :]:
-            for _ in range(MOST_KEYS):
-                if now is None or now == goal:
-                    break
-                self.press(up if now < goal else down)
-                was, now = now, self._pointer.ask(element, "sliderValue")
-                if now is None or now == was or (now < goal) != (was < goal):
-                    break
-        if now != goal:
-            where = "does not tell its value" if now is None else f"stopped at {now:g}"
-            raise ActionError(f"{element.name} {where}: drag it, or press its arrow keys")
-        return f"{now:g}"
+                self._pointer.call(partial(send, piece))
 
 
-def _kept(text: str, value: str) -> bool:
-    """A field may dress the text up, with case, spacing, punctuation or a prefix, and has still taken it."""
-    wanted, held = (re.sub(r"[\W_]", "", each).casefold() for each in (text, value))
-    return wanted in held if wanted else text.strip() in value and not held
+def _was_kept(text: str, typed: Json) -> bool:
+    """Return whether a field took the text. `typed` is the answer of `api.typed`."""
+    if typed["consumed"] or typed["showsPart"]:
+        return True
+    if typed["joined"] and same_value(re.sub(r"[\s()/.-]", "", text), typed["value"]):
+        return True
+    return any(same_value(text, value) for value in (typed["value"], *typed["alsoReads"]))
+
+
+def _not_kept(element: Element, text: str, typed: Json) -> ActionError:
+    value = typed["value"]
+    held = f"{len(value)} characters" if typed["masked"] else quoted(value[:MAX_QUOTED_LENGTH])
+    limit = f" (it takes at most {typed['room']} characters)" if 0 < typed["room"] < len(text) else ""
+    return ActionError(f"the text did not stick: {element.name} holds {held}{limit}", code=ErrorCode.NOT_KEPT)

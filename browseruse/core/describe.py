@@ -158,6 +158,8 @@ def _sets_something(action: Action) -> bool:
 
 
 def _field_remarks(action: Action, effect: Effect) -> list[str]:
+    if effect.position_ignored:
+        return ["x and y lie outside it, and were ignored"]
     if isinstance(action, actions.TypeText) and not effect.value_as_typed and effect.value not in (None, MASKED):
         return [f"it holds {quoted(str(effect.value)[:300])}"]
     return []

@@ -138,6 +138,7 @@ class Effect:
     target: Target | None = None
     to: Target | None = None  # where a drag ended
     performed: bool = False  # whether any input reached the page
+    position_ignored: bool = False  # x and y lay outside an ordinary control, so its middle was used
     error: Failure | None = None
 
     navigation: Navigation = field(default_factory=Navigation)

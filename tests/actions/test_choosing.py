@@ -60,3 +60,55 @@ def test_a_checkbox_hidden_behind_its_label(visit, page, way):
     assert lines_of(session) == ['<input type="checkbox"> News']
     assert "is now checked" in do(session, "click", "News")
     assert page.is_checked("#c")
+
+
+def test_two_options_with_one_label_in_a_select(visit, page):
+    session = visit("""<select id=s aria-label=Town><option>New York<option>Rye<option>Rye
+        <option value=us>USA<option value=us>USA<optgroup label=Maine><option value=me>Portland</optgroup>
+        <optgroup label=Oregon><option value=or>Portland</optgroup></select>""")
+    told = do(session, "select_option", "Town", options=["Portland"])
+    assert 'none was chosen. Say which: "Maine > Portland", "Oregon > Portland"' in told
+    assert 'Say which: "Rye #1", "Rye #2"' in do(session, "select_option", "Town", options=["rye"])
+    assert 'has no option "York"' in do(session, "select_option", "Town", options=["York"])
+    assert page.evaluate("s.selectedIndex") == 0
+    for label, position in [("Oregon > Portland", 6), ("Rye #2", 2), ("USA", 3)]:
+        do(session, "select_option", "Town", options=[label])
+        assert page.evaluate("s.selectedIndex") == position
+
+
+def test_two_options_with_one_label_in_a_dropdown(visit, page):
+    session = visit("""<div id=box role=combobox aria-label=Town onclick="list.hidden = false; ariaExpanded = true">
+        None</div><div id=list role=listbox hidden onclick="picked = event.target.id; hidden = true">
+        <div role=group aria-label=Maine><p role=option id=me>Portland</div>
+        <b>Oregon</b><p role=option id=or>Portland<p role=option>C++</div><script>picked = null</script>""")
+    assert '"Maine > Portland", "Oregon > Portland"' in do(session, "select_option", "Town", options=["Portland"])
+    assert 'has no option "C"' in do(session, "select_option", "Town", options=["C"])
+    assert page.evaluate("picked") is None
+    do(session, "select_option", "Town", options=["Oregon > Portland"])
+    assert page.evaluate("picked") == "or"
+
+
+def test_a_dropdown_that_keeps_its_old_choice(visit):
+    session = visit("""<div role=combobox aria-label=Plan onclick="list.hidden = false">Free</div>
+        <div id=list hidden onclick="hidden = true"><p role=option>Free<p role=option>Team</div>""")
+    assert 'did not keep the choice: it holds "Free"' in do(session, "select_option", "Plan", options=["Team"])
+
+
+def test_a_checkbox_in_a_clipped_span(visit, page):
+    session = visit("""<label><span style="position:absolute;clip-path:inset(50%)"><input id=c type=checkbox></span>
+        Billable</label>""")
+    assert "is now checked" in do(session, "click", "Billable")
+    assert page.is_checked("#c")
+
+
+def test_fields_under_the_calendar_of_the_field_before(visit, page):
+    session = visit("""<p><input aria-label=Day onfocus="cal.hidden = false" onblur="cal.hidden = true"></p>
+        <div id=cal hidden style="position:absolute;width:500px;height:70px;background:#eee">Mon Tue</div>
+        <p><select aria-label=Who><option>All<option>Staff</select><input id=n aria-label=Note onclick="">
+        <button>Save</button>""")
+    do(session, "type_text", "Day", text="2031-01-01")
+    assert "> Save" not in session.look()
+    do(session, "select_option", "Who", options=["Staff"])
+    do(session, "type_text", "Day", text="2031-01-02")
+    do(session, "type_text", "Note", text="Tea")
+    assert (page.input_value("select"), page.input_value("#n")) == ("Staff", "Tea")

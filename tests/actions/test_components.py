@@ -46,7 +46,7 @@ def test_an_option_far_down_a_virtual_list(visit, page):
     assert page.evaluate("year") == "2013"
 
 
-def test_a_choice_already_made_is_kept_and_the_list_is_closed(visit):
+def test_several_options_leave_exactly_those_chosen_and_the_list_is_closed(visit):
     session = visit("""<div id=box role=combobox aria-label=Tags onclick="list.hidden = false">a, b</div>
         <div id=list hidden style="position:fixed;inset:0">
         <p role=option aria-selected=true>a<p role=option aria-selected=true>b<p role=option aria-selected=false>c</div>
@@ -55,6 +55,8 @@ def test_a_choice_already_made_is_kept_and_the_list_is_closed(visit):
           box.textContent = [...list.querySelectorAll("[aria-selected=true]")].map(p => p.textContent).join(", ") }
         </script>""")
     do(session, "select_option", "Tags", options=["b", "c"])
+    assert lines_of(session) == ['<div role="combobox"> Tags = "b, c"']
+    do(session, "select_option", "Tags", options=["a"])
     assert lines_of(session) == ['<div role="combobox"> Tags = "a, b, c"']
 
 
@@ -134,3 +136,72 @@ def test_panels_labels_and_ornaments_get_no_numbers(visit):
     session = visit("""<div role=tabpanel tabindex=0>Text</div><label id=l onclick="">Land</label>
         <div><i style="cursor:pointer;pointer-events:none">arrow</i></div>""")
     assert lines_of(session) == ["Text", "Land", "arrow"]
+
+
+CHIPS = """<div style="border:1px solid;width:220px" onclick="draw(true)"><span id=chips></span>
+    <input id=q role=combobox aria-label=Tags style="border:0;width:30px"></div><div id=list role=listbox></div>
+    <script>chosen = ["Apple", "Banana"];
+    function draw(open) {
+      chips.innerHTML = chosen.map(c => `<span><span>${c}</span><i data-chip=${c}>×</i></span>`).join("");
+      const offered = ["Apple", "Banana", "Cherry"].filter(c => open && !chosen.includes(c));
+      list.innerHTML = offered.map(c => `<p role=option>${c}`).join("");
+    }
+    chips.onclick = e => { chosen = chosen.filter(c => c != e.target.dataset.chip); e.stopPropagation(); draw() };
+    list.onclick = e => { chosen.push(e.target.textContent); q.value = ""; draw() };
+    q.onkeydown = e => { if (e.key == "Backspace" && !q.value) chosen.pop(); draw(true) };
+    draw()</script>"""
+
+
+def test_typing_beside_chips_removes_none(visit, page):
+    session = visit(CHIPS)
+    for text in ("", "Che"):
+        assert do(session, "type_text", "Tags", text=text).startswith("typed")
+    assert page.evaluate("[...chosen, q.value]") == ["Apple", "Banana", "Che"]
+
+
+def test_chips_that_the_list_leaves_out_are_kept_or_removed(visit, page):
+    assert do(visit(CHIPS), "select_option", "Tags", options=["Cherry", "Banana"]).startswith("chose")
+    assert page.evaluate("chosen") == ["Banana", "Cherry"]
+
+
+def test_a_menu_of_ticks_that_closes_on_each_click(visit, page):
+    item = "<p role=menuitemcheckbox aria-checked={}>{}"
+    session = visit(f"""<button onclick="m.hidden = false">Tags</button><div id=m role=menu hidden
+        onclick="event.target.ariaChecked = event.target.ariaChecked != 'true'; hidden = true">
+        {item.format("true", "a")}{item.format("true", "b")}{item.format("false", "c")}</div>
+        <script>onkeydown = () => m.hidden = true</script>""")
+    do(session, "select_option", "Tags", options=["b", "c"])
+    assert page.evaluate("[m.hidden, ...[...m.children].map(p => p.ariaChecked)]") == [True, "false", "true", "true"]
+
+
+@pytest.mark.parametrize("mark", ["class=x-placeholder", "data-placeholder", "style=color:#999"])
+def test_a_placeholder_is_no_value(visit, mark):
+    session = visit(f"""<div role=combobox aria-label=Land><span {mark}>Pick one</span></div>
+        <div style="border:1px solid"><span {mark}>Any</span>
+        <input role=combobox aria-label=Town style="border:0"></div>
+        <select aria-label=Size><option value="" disabled selected>Choose</select>""")
+    assert lines_of(session) == [
+        '<div role="combobox" placeholder="Pick one"> Land',
+        '<input type="text" role="combobox" placeholder="Any"> Town',
+        '<select placeholder="Choose"> Size',
+    ]
+
+
+def test_a_date_in_segments_that_are_transparent_while_empty(visit, page):
+    segment = "<span role=spinbutton contenteditable aria-label={} aria-valuemax={} aria-valuetext=Empty>--</span>"
+    parts = "/".join(segment.format(*each) for each in [("Tag", 31), ("Monat", 12), ("Jahr", 9999)])
+    session = visit(f"""<div role=group><div id=d style="opacity:0">{parts}</div></div><script>let keys;
+        d.addEventListener("focusin", () => {{ keys = ""; d.style.opacity = 1 }});
+        d.onkeydown = e => {{ e.target.textContent = Math.min(keys += e.key, e.target.ariaValueMax); return false }}
+        </script>""")
+    assert lines_of(session)[0] == '<span role="spinbutton" editable> Tag'
+    assert do(session, "type_text", "Tag", text="2031-03-14").startswith("typed")
+    do(session, "type_text", "Monat", text="5")
+    assert page.inner_text("#d") == "14/5/2031"
+    assert 'Tag holds "31"' in do(session, "type_text", "Tag", text="45")
+
+
+def test_content_is_not_taken_for_a_label(visit):
+    session = visit("""<ul><li>Buy milk</ul><input name=a><p role=status>Saved</p><input name=b>
+        <p>Phone</p><input name=c aria-describedby=help><p id=help>With area code</p><input name=d>""")
+    assert [line.partition(">")[2] for line in lines_of(session) if line.startswith("<")] == ["", "", " Phone", ""]

@@ -109,3 +109,10 @@ def test_copied_wiped_and_forged_attributes_steer_nothing(visit, page):
           n == 1 ? button.removeAttribute("data-bread-id") : button.setAttribute("data-bread-id", 0)), 5) }""")
     session.perform("click", index=first)
     assert page.evaluate("hit") == ["Ada Drop"]
+
+
+def test_a_position_outside_an_ordinary_control_is_ignored(visit, page):
+    session = visit("<a href=#next>Next</a><canvas aria-label=Map></canvas>")
+    assert "x and y lie outside it, and were ignored" in do(session, "click", "Next", x=260, y=320)
+    assert page.url.endswith("#next")
+    assert "is only 300 by 150 pixels" in do(session, "click", "Map", x=260, y=320)

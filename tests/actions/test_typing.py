@@ -1,7 +1,10 @@
 """type_text and press_key, in every kind of field."""
 
+import re
+
 import pytest
 
+from browseruse.actions.keyboard import chords
 from tests.support.web import do, lines_of
 
 
@@ -116,3 +119,69 @@ def test_keys(visit, page):
     do(session, "press_key", key="shift+Tab ctrl+A Delete")
     assert page.get_by_label("A").input_value() == ""
     assert "there is no key" in do(session, "press_key", key="hello")
+
+
+def test_a_changed_value_is_an_error_and_a_formatted_one_is_not(visit):
+    session = visit(r"""<input aria-label=Sum oninput="value = (+value.replace(/\D/g, '')).toLocaleString('en')">
+        <input aria-label=Town oninput="setTimeout(() => value = 'New York', 50)">
+        <input aria-label=Code oninput="value = ''; out.textContent = 'Invalid'"><p id=out>""")
+    assert 'it holds "73,000"' in do(session, "type_text", "Sum", text="73000")
+    for field, text, held in [("Sum", "12.50", "1,250"), ("Sum", "-5", "5"), ("Town", "York", "New York")]:
+        assert re.match(f'error: the text did not stick: .* holds "{held}"', do(session, "type_text", field, text=text))
+    assert do(session, "type_text", "Code", text="x7").startswith("error: the text did not stick")
+
+
+def test_a_button_is_not_clicked_if_the_field_changes_as_it_is_left(visit, page):
+    session = visit("""<input id=f aria-label=Seats onblur="value = Math.max(1, value).toFixed(2)">
+        <button onclick="sent.push(f.value)">Save</button><script>sent = []</script>""")
+    do(session, "type_text", "Seats", text="0")
+    assert 'the field "Seats" changed from "0" to "1.00"' in do(session, "click", "Save")
+    do(session, "type_text", "Seats", text="4")
+    assert do(session, "click", "Save").startswith("clicked")
+    assert page.evaluate("sent") == ["4.00"]
+
+
+def test_a_picker_that_cannot_hold_the_value(visit, page):
+    session = visit("""<input type=range aria-label=Level step=5 value=10>
+        <input type=date aria-label=Day onchange="setTimeout(() => value = '2031-01-01', 30)">""")
+    for text in ("73", "150"):
+        assert "it goes from 0 to 100 in steps of 5" in do(session, "type_text", "Level", text=text)
+    assert page.input_value("[type=range]") == "10"
+    assert 'holds "2031-01-01"' in do(session, "type_text", "Day", text="2030-05-05")
+
+
+def test_pickers_and_spinners_take_the_usual_spellings(visit, page):
+    spellings = {
+        "time": ("9:05 PM", "21:05"),
+        "date": ("Feb 3, 2031", "2031-02-03"),
+        "month": ("March 2031", "2031-03"),
+        "datetime-local": ("3.2.2031 9:30", "2031-02-03T09:30"),
+        "number": ("1.234,5", "1234.5"),
+    }
+    session = visit("".join(f"<input type={kind} aria-label={kind}>" for kind in spellings))
+    for kind, (text, value) in spellings.items():
+        assert do(session, "type_text", f"> {kind}$", text=text).startswith("typed")
+        assert page.input_value(f"[type={kind}]") == value
+    assert "takes YYYY-MM-DD" in do(session, "type_text", "> date =", text="03/04/2031")
+
+
+def test_a_spinner_that_takes_only_its_arrow_keys(visit, page):
+    session = visit("""<input role=spinbutton aria-label=Count value=0 onbeforeinput="return false"
+        onkeydown="value = +value + ({ArrowUp: 1, ArrowDown: -1}[event.key] ?? 0); return false">""")
+    assert do(session, "type_text", "Count", text="-3").startswith("typed")
+    assert page.input_value("input") == "-3"
+
+
+def test_the_rest_of_a_suggestion_is_not_kept(visit, page):
+    session = visit("""<input aria-label=Town oninput="if (value == 'York' && event.data) {
+        value = 'Yorkshire'; setSelectionRange(4, 9) }">""")
+    assert do(session, "type_text", "Town", text="York").startswith("typed")
+    assert page.input_value("input") == "York"
+
+
+def test_editing_shortcuts_work_on_any_system():
+    assert chords("cmd+A ctrl+shift+z Control+k") == [
+        ["ControlOrMeta", "a"],
+        ["ControlOrMeta", "Shift", "z"],
+        ["Control", "k"],
+    ]

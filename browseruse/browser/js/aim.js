@@ -27,8 +27,10 @@ async function steady(element) {
 // no obstacle. Returns the point in this viewport, the tag for the locator and the point's place in that element.
 api.aim = async (id, at, anyway) => {
   const element = elementOf(id);
-  if (!element) return { problem: "is no longer on the page" };
+  if (!element) return NO_LONGER_THERE;
   await steady(element);
+  const positionIgnored = !!at && missesControl(element, at);
+  if (positionIgnored) at = null;
   const wanted = () => {
     const box = solid(boxOf(element)) ? boxOf(element) : contentBox(element);
     if (!at) return { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
@@ -36,7 +38,9 @@ api.aim = async (id, at, anyway) => {
     return { x: origin.x + (at.x ?? box.width / 2) * origin.scale, y: origin.y + (at.y ?? box.height / 2) * origin.scale };
   };
   const find = () => {
-    const points = (at ? [wanted()] : [...pointsOn(element, viewport())]).values();
+    // The middle of a face may be a chip, or the button that removes one.
+    const parts = isFace(element) && wordNodes(element).length > 1 ? [controlOf(element), element] : [element];
+    const points = at ? [wanted()] : parts.flatMap((part) => [...pointsOn(part, viewport())]);
     let second;
     for (const point of points) {
       const hit = hitAt(point.x, point.y);
@@ -55,9 +59,9 @@ api.aim = async (id, at, anyway) => {
     await nextFrame(), await nextFrame();
     if ((point = find()) || anyway || !element.isConnected) break;
   }
-  if (!element.isConnected) return { problem: "is no longer on the page" };
+  if (!element.isConnected) return NO_LONGER_THERE;
   point ??= anyway ? wanted() : null;
-  if (!point) return { problem: obstacle(element, wanted(), at) };
+  if (!point) return obstacle(element, wanted(), at);
 
   // A locator cannot enter a closed shadow root, so there it takes the host, and the point does the rest.
   let anchor = element;
@@ -66,18 +70,27 @@ api.aim = async (id, at, anyway) => {
   pin(anchor, number(anchor, () => `holder-${++frames}`), element);
   const box = boxOf(anchor), own = boxOf(element), style = getComputedStyle(anchor);
   const place = { x: point.x - box.left - parseInt(style.borderLeftWidth), y: point.y - box.top - parseInt(style.borderTopWidth) };
-  return { point, place, tag: `${numbers.get(anchor)}`, scrolled, box: [own.left, own.top, own.width, own.height] };
+  return { point, place, tag: `${numbers.get(anchor)}`, scrolled, positionIgnored, leavesField: leavesTypedField(element), box: [own.left, own.top, own.width, own.height] };
 };
+
+// Small models fill in x and y with anything. On a button or a link, where they mean nothing, a miss is forgiven.
+function missesControl(element, { x, y }) {
+  const box = boxOf(element), control = controlOf(element);
+  if (!isControl(control) && !isField(control)) return false;
+  if (roleOf(control) === "slider" || control.matches("video, audio, input[type=image]") || element.querySelector("canvas, img[ismap]")) return false;
+  const isOutside = (offset, size) => offset !== null && (offset <= 0 || offset >= size);
+  return isOutside(x, box.width) || isOutside(y, box.height);
+}
 
 const inSight = (element, { x, y }) =>
   !closest(parentOf(element), (holder) => scrolls(holder) && gap(boxOf(holder), { left: x, right: x, top: y, bottom: y }) > 0);
 
 function obstacle(element, { x, y }, at) {
   const box = boxOf(element), cover = hitAt(x, y);
-  if (!element.checkVisibility({ visibilityProperty: true })) return "is hidden now";
-  if (at && gap(box, { left: x, right: x, top: y, bottom: y }) > 0) return `is only ${Math.round(box.width)} by ${Math.round(box.height)} pixels`;
-  if (!cover || contains(cover, element)) return "does not take the pointer";
-  return `is covered by <${cover.localName}> ${shorten(tidy(cover.innerText), 60)}`.trim();
+  if (!element.checkVisibility({ visibilityProperty: true })) return { code: "hidden", problem: "is hidden now" };
+  if (at && gap(box, { left: x, right: x, top: y, bottom: y }) > 0) return { code: "other", problem: `is only ${Math.round(box.width)} by ${Math.round(box.height)} pixels` };
+  if (!cover || contains(cover, element)) return { code: "covered", problem: "does not take the pointer" };
+  return { code: "covered", problem: `is covered by <${cover.localName}> ${shorten(tidy(cover.innerText), 60)}`.trim() };
 }
 
 // Until the action is over, `anchor` and no other element carries its tag, whatever the page copies or wipes; and a

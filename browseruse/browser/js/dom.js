@@ -2,6 +2,8 @@
 // Python calls what is put on `api`.
 const api = { own: new WeakSet() }; // `own`: elements that we put on the page, which are neither read nor watched
 const TAG = "data-bread-id";
+// A function that cannot do its work answers with a problem in words, and one of the codes in core/errors.py.
+const NO_LONGER_THERE = { code: "gone", problem: "is no longer on the page" };
 
 // ---- Asking probe.js
 

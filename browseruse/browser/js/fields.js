@@ -1,4 +1,4 @@
-// The page's side of typing and choosing.
+// The page's side of typing.
 
 const PICKERS = { date: "YYYY-MM-DD", time: "HH:MM", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", week: "YYYY-Www", color: "#rrggbb", range: "a number" };
 const isTextInput = (element) => element.localName === "input" && /^(text|search|email|url|tel|password|number)$/.test(element.type);
@@ -12,20 +12,39 @@ function codeBoxes(first) {
   return inputs.slice(inputs.indexOf(first));
 }
 
+// An editor that draws its own text takes keys through a control that cannot be seen.
+const isDrawnEditor = (element) => controlOf(element) !== element && !isFace(element) && controlOf(element).localName !== "input";
+
+// A terminal takes each key as it comes, and has no text to replace. Only its name tells it from an editor.
+function isTerminal(element) {
+  if (!isDrawnEditor(element)) return false;
+  const names = [givenName(controlOf(element)), element.className, element.parentElement?.className];
+  return /\bterminal\b/i.test(names.join(" "));
+}
+
 // How text gets into this element.
 let focusedBefore = null;
 api.fieldKind = (id) => {
-  const element = elementOf(id), control = controlOf(element), listeners = listenersOn(control);
+  const element = elementOf(id);
+  if (!element) return NO_LONGER_THERE;
+  const control = controlOf(element), listeners = listenersOn(control);
   let kind = "other";
   focusedBefore = focused();
   if (control.localName === "select") kind = "select";
   else if (control.localName === "input") kind = control.type in PICKERS ? "picker" : isTextInput(control) ? "line" : "none";
-  else if (control !== element || control.isContentEditable) kind = "editor";
+  else if (control !== element || control.isContentEditable || control.editContext) kind = "editor";
   else if (control.localName === "textarea") kind = "area";
   else if (/^(slider|spinbutton)$/.test(roleOf(control))) kind = "slider";
   else if (/^(link|button|checkbox|radio|switch)$/.test(roleOf(control))) kind = "none";
+  if (kind === "none") return { kind, code: "other", problem: "does not take text: click it instead" };
   return {
     kind,
+    type: control.localName === "input" ? control.type : "",
+    drawn: isDrawnEditor(element),
+    terminal: isTerminal(element),
+    segments: describeSegments(control),
+    spins: roleOf(control) === "spinbutton",
+    underPopup: kind === "line" && !control.readOnly && isUnderFieldPopup(element),
     wantsClick: kind === "other" || control.readOnly || PRESS.test(listeners) || control.getAttribute("role") === "combobox",
     editsInPlace: kind === "other" && (control.matches("td, [role=gridcell]") || /\bdblclick\b/.test(listeners)),
     wantsKeys: /\bkey(down|press)\b/.test(listeners),
@@ -35,24 +54,23 @@ api.fieldKind = (id) => {
 };
 
 let typingInto = null, took = false; // `took`: the field held the text for at least a moment
-addEventListener("input", () => (took ||= !!typingInto && !!valueOf(typingInto)), true);
+addEventListener("input", () => (took ||= !!typingInto && !!ownText(typingInto)), true);
 
 // Put the focus in the field (or in its nth code box) and select what it holds. After a click, the focus may have
 // gone to a field that the click opened; that one is meant.
-api.focusField = (id, { box = 0, secret = false, clicked = false }) => {
+api.focusField = (id, { box = 0, secret = false, clicked = false, text = "" }) => {
   const element = elementOf(id), active = focused();
   let field = element && (box ? codeBoxes(controlOf(element))[box] : controlOf(element));
   const opened = clicked && active && (active !== focusedBefore || !element || contains(element, active) || solid(meet(boxOf(element), boxOf(active))) || !isShown(active));
   if (opened && takesKeys(active) && !(field && takesKeys(field) && field.checkVisibility() && !field.readOnly)) field = active;
-  if (!field) return "is no longer on the page";
-  if (!takesKeys(field) && !field.matches("[role=slider], [role=spinbutton], [role=textbox], canvas")) return "does not take text";
+  if (!field) return NO_LONGER_THERE;
+  if (!takesKeys(field) && !field.matches("[role=slider], [role=spinbutton], [role=textbox], canvas")) return { code: "other", problem: "does not take text" };
   field.focus({ preventScroll: true });
-  if (focused() !== field && !contains(focused(), field)) return "does not take the focus";
-  if (field.readOnly) return "is read-only; click it to see whether it opens a picker";
+  if (focused() !== field && !contains(focused(), field)) return { code: "other", problem: "does not take the focus" };
+  if (field.readOnly) return { code: "other", problem: "is read-only; click it to see whether it opens a picker" };
   field.select?.();
-  took = false;
   secret ? masked.add(field) : masked.delete(field);
-  typingInto = field === controlOf(element ?? field) ? element ?? field : field;
+  beginTyping(field === controlOf(element ?? field) ? element ?? field : field, text);
   return null;
 };
 
@@ -66,43 +84,50 @@ api.keepSecret = (_, text) => {
   return text && isTextInput(active) && document.execCommand("insertText", false, text) ? "inserted" : "held";
 };
 
-// What the field holds now, with the boxes or fields that the typing ran on into.
-api.typed = (id) => {
-  const first = elementOf(id), boxes = first ? codeBoxes(controlOf(first)) : [], field = typingInto;
-  if (!field?.isConnected || (field !== first && api.typesBlind())) return null;
-  const active = focused(), onward = active !== controlOf(field) && active && isTextInput(active) && isTextInput(field);
-  const inputs = onward ? [...field.getRootNode().querySelectorAll("input")] : [];
-  const fields = boxes.length > 1 ? boxes : onward ? inputs.slice(inputs.indexOf(field), inputs.indexOf(active) + 1) : [];
-  if (isMasked(controlOf(field))) for (const each of fields) masked.add(each);
-  return { value: (fields.length ? fields : [field]).map(valueOf).join(""), masked: isMasked(controlOf(field)), room: boxes.length > 1 ? boxes.length : field.maxLength ?? 0, stirred, took };
-};
-
 function announce(control) {
   for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true, composed: type === "input" }));
 }
 
-// Dates, times, colours and ranges take no typed text. Returns the format if `text` is not in it.
+// Dates, times, colours and ranges take no typed text. If the control cannot hold `text`, it is left as it was.
 api.setPicker = (id, text) => {
-  const control = controlOf(elementOf(id)), old = control.value;
-  if (control.readOnly) return { problem: "is read-only" };
-  if (control.type === "color" ? !/^#[\da-f]{6}$/i.test(text) : control.type === "range" && !Number.isFinite(parseFloat(text)))
-    return { problem: `takes ${PICKERS[control.type]}` };
+  const element = elementOf(id);
+  if (!element) return NO_LONGER_THERE;
+  const control = controlOf(element), old = control.value;
+  const wrongFormat = { code: "other", problem: `takes ${PICKERS[control.type]}` };
+  if (control.readOnly) return { code: "disabled", problem: "is read-only" };
+  if (control.type === "color" && !/^#[\da-f]{6}$/i.test(text)) return wrongFormat;
+  if (control.type === "range" && !(text && Number.isFinite(Number(text)))) return wrongFormat;
   control.focus({ preventScroll: true });
+  beginTyping(element, text);
   control.value = text;
-  if (text && !control.value) return (control.value = old), { problem: `takes ${PICKERS[control.type]}` };
+  const held = control.value;
+  if (text && !held) {
+    control.value = old;
+    return wrongFormat;
+  }
+  if (control.type === "range" && Number(held) !== Number(text)) {
+    control.value = old;
+    const range = `from ${control.min || 0} to ${control.max || 100} in steps of ${control.step || 1}`;
+    return { code: "not_kept", problem: `cannot be set to ${text}: it goes ${range}` };
+  }
   announce(control);
-  return { value: control.value };
+  return null;
 };
 
 // An editor that draws its own text indents and closes brackets as one types, but leaves pasted text as it is.
-api.paste = (id, text) => {
+// Returns whether it took the text, which it shows by stopping the event or by drawing something else.
+api.paste = async (id, text) => {
   const element = elementOf(id), clipboardData = new DataTransfer();
-  if (!element || controlOf(element) === element) return false;
+  if (!element || !isDrawnEditor(element)) return false;
+  const before = element.innerText;
   clipboardData.setData("text/plain", text);
-  return !controlOf(element).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  if (!controlOf(element).dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true, composed: true }))) return true;
+  await nextFrame();
+  await nextFrame();
+  return element.innerText !== before;
 };
 
-api.sliderValue = (id) => parseFloat(elementOf(id)?.getAttribute("aria-valuenow"));
+api.sliderValue = (id) => parseFloat(elementOf(id)?.getAttribute("aria-valuenow") ?? elementOf(id)?.value);
 
 // Scroll the list around an option, which may hide its overflow and draw a bar of its own. Tells whether it moved.
 api.scrollList = (id, direction) => {
@@ -112,24 +137,6 @@ api.scrollList = (id, direction) => {
   list.scrollTo({ top: direction === "top" ? 0 : from + list.clientHeight * 0.85, behavior: "instant" });
   stirred = true;
   return list.scrollTop !== from;
-};
-
-api.choose = (id, labels) => {
-  const select = controlOf(elementOf(id)), options = [...select.options], fold = (text) => tidy(text).toLowerCase();
-  if (labels.length !== 1 && !select.multiple) return { problem: "takes exactly one option" };
-  const chosen = [];
-  for (const label of labels) {
-    const partly = options.filter((option) => fold(option.label).includes(fold(label).replace(/…$/, "")));
-    const option = options.find((each) => tidy(each.label) === tidy(label)) ?? options.find((each) => fold(each.label) === fold(label)) ??
-      options.find((each) => each.value === label) ?? (label.endsWith("…") && partly.length === 1 ? partly[0] : null);
-    if (!option) return { missing: label, options: (partly.length ? partly : options).map((each) => tidy(each.label)) };
-    if (option.matches(":disabled")) return { problem: `has the option "${tidy(option.label)}" disabled` };
-    chosen.push(option);
-  }
-  select.focus({ preventScroll: true });
-  for (const option of options) option.selected = chosen.includes(option);
-  announce(select);
-  return { chosen: chosen.map((option) => tidy(option.label)), stuck: chosen.every((option) => option.selected) };
 };
 
 // Select the passage that reads `wanted`, whatever its spacing; "first words … last words" stands for a long one.

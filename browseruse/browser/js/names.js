@@ -96,9 +96,19 @@ function columnHeader(element) {
   return header && [...head.cells].slice(1).every((each) => each.localName === "th") ? tidy(textWithin(header)) : "";
 }
 
+// Text that belongs to something else names no field: a message, another field's help, or an item of a list.
+function isContent(line, field) {
+  const holder = line.node?.parentElement;
+  const owner = holder?.closest("li, [role=listitem], [role=option], [role=alert], [role=status], [role=log], output, pre, blockquote");
+  if (owner && !owner.contains(field) && !(owner.localName === "li" && owner.parentElement.contains(field))) return true;
+  const id = holder?.closest("[id]")?.id;
+  const described = id && field.getRootNode().querySelector(`:is(input, select, textarea)[aria-describedby~="${CSS.escape(id)}"]`);
+  return !!described && described !== field && !field.getAttribute("aria-describedby")?.includes(id);
+}
+
 // The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
 function nearbyName(field, box, before, after) {
-  const usable = (line) => line?.text && !AGE.test(line.text) && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
+  const usable = (line) => line?.text && !isContent(line, field) && !AGE.test(line.text) && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
   const ticks = /^(checkbox|radio|switch)$/.test(roleOf(field));
   const follows = usable(after) && after.text.length <= 80 && (ticks ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
   if (follows) return [after.text.split(" | ")[0], after];
@@ -148,7 +158,7 @@ function valueOf(element) {
   const control = controlOf(element);
   if (control.localName === "select") return [...control.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (control.type === "file") return [...control.files].map((file) => file.name).join(", ");
-  if (isToggle(control)) return "";
+  if (isToggle(control) || isEmptySegment(control)) return "";
   if (isFace(element)) return control.type === "range" ? control.value : [faceText(element), control.value].filter(Boolean).join(", ");
   if (control !== element || isEditable(control)) {
     const text = element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();

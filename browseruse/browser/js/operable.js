@@ -42,6 +42,7 @@ function hintOf(element, style, context) {
 
 // These listen or take the focus, but not for their own sake: panels, messages, a widget's label.
 function isBystander(element) {
+  if (element.localName === "span" && element.querySelector(":scope > span[role=spinbutton]")) return true; // a part of a date
   if (element.localName === "label") return !!(element.id || element.htmlFor);
   return /^(tabpanel|toolbar|group|tooltip|alert|status)$/.test(element.getAttribute("role"));
 }
@@ -178,6 +179,18 @@ function contentBox(node) {
   return range.getBoundingClientRect();
 }
 
+// A field that lies under the calendar or the suggestions of the focused field needs no pointer: the Tab key reaches it.
+function isUnderFieldPopup(element) {
+  const active = focused();
+  if (!(element.localName === "select" || element.localName === "textarea" || isTextInput(element))) return false;
+  if (!active || active === element || !isTextInput(active)) return false;
+  const box = boxOf(element), cover = hitAt((box.left + box.right) / 2, (box.top + box.bottom) / 2);
+  const floats = (each) => /^(absolute|fixed)$/.test(getComputedStyle(each).position) && !contains(each, element);
+  const popup = closest(cover, floats);
+  if (!popup || contains(popup, active) || popup.closest("[aria-modal=true]")) return false;
+  return gap(boxOf(popup), boxOf(active)) < MAX_POPUP_GAP && area(meet(boxOf(popup), boxOf(active))) < area(boxOf(active)) / 2;
+}
+
 // Covered, in a way that scrolling would not mend.
 function isCovered(element, box, context, survey) {
   if (context.inert) return true;
@@ -189,7 +202,7 @@ function isCovered(element, box, context, survey) {
     if (reaches(hit, element)) return false;
     cover ??= hit;
   }
-  if (!cover) return false;
+  if (!cover || (!survey.veiled && isUnderFieldPopup(element))) return false;
   if (contains(cover, element)) return survey.veiled && !context.floating;
   const bar = closest(cover, (each) => isPinned(each) && !contains(each, element));
   if (!bar || (survey.veiled && !context.floating) || (context.fixed && !context.scroller)) return true;

@@ -78,12 +78,14 @@ function describeLine(line, valueLength) {
   if (!line.element) return { ...data, text: line.text, heading: line.heading };
 
   const element = line.element, control = controlOf(element), label = shorten(line.name.replace(/\s*[:：]$/, ""), LABEL_LENGTH);
-  const value = valueOf(element) || line.shows || "", states = statesOf(control);
+  const placeholder = placeholderOf(element);
+  const value = placeholder ? "" : valueOf(element) || line.shows || "", states = statesOf(control);
   if (line.hint === "drag") states.push("draggable");
   if (line.hint?.startsWith("drop")) states.push("droppable");
   if (isEditable(control)) states.push("editable");
   if (line.scroller) states.push("scrollable", ...scrollRoom(element));
   Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line) }, states, mark: markOf(element) });
+  if (placeholder && placeholder !== label) data.attributes.placeholder = shorten(placeholder, 40);
   if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
   if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;
   if (control.localName === "select") {

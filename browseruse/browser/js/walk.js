@@ -23,14 +23,14 @@ function walk(margin, images) {
     return line;
   }
 
-  function write(words, box, context) {
+  function write(words, box, context, node) {
     if (run && boundary) {
       const inRow = context.row && context.row === run.row;
       if (run.label === context.label && (inRow || (sameRow(box, run.last) && box.left >= run.last.right - 2))) run.text += context.cell === run.cell && inRow ? " " : " | ";
       else run = null;
     }
     if (run?.text.length > LINE_LENGTH && /\s$/.test(run.text)) run = null;
-    run ??= add({ text: "", heading: context.heading, label: context.label, row: context.row }, box, context);
+    run ??= add({ text: "", heading: context.heading, label: context.label, row: context.row, node }, box, context);
     Object.assign(run, { text: run.text + words, box: join(run.box, box), last: box, cell: context.cell });
     run.distance = Math.min(run.distance, distance(box, context));
     run.restless ||= context.restless;
@@ -45,7 +45,7 @@ function walk(margin, images) {
     }
     const box = contentBox(node);
     if (style.visibility !== "visible" || !solid(meet(box, context.clip)) || isInkless(style)) return;
-    if (words.length <= LINE_LENGTH && !(context.pre && words.includes("\n"))) return write(words, box, context);
+    if (words.length <= LINE_LENGTH && !(context.pre && words.includes("\n"))) return write(words, box, context, node);
     // Long text goes in pieces, each placed by its share of the height, so that a part of it can be shown.
     const pieces = context.pre ? words.split("\n").flatMap((line) => pieceUp(line) ?? [""]) : pieceUp(words);
     const height = (box.bottom - box.top) / pieces.length;
@@ -68,7 +68,7 @@ function walk(margin, images) {
     }
     const style = getComputedStyle(element), display = style.display;
     if (display === "none") return;
-    const transparent = style.opacity < 0.05;
+    const transparent = style.opacity < 0.05 && !holdsUnfocusedSegments(element);
     if (transparent && !(SEE_THROUGH.test(element.type) && !labelsOf(element).length && !(tag === "select" && element.tabIndex < 0))) return;
     const context = enter(element, style, box, outer, display);
     if (!context) return;
@@ -95,7 +95,7 @@ function walk(margin, images) {
   // A label whose checkbox or file input cannot be seen is the thing to click.
   function labelled(label, context) {
     const control = (context.label = label.control);
-    const hidden = control && !faces.has(control) && SEE_THROUGH.test(control.type) && (!isShown(control) || getComputedStyle(control).clip !== "auto" || boxOf(control).right < -scrollX);
+    const hidden = control && !faces.has(control) && SEE_THROUGH.test(control.type) && (!isShown(control) || getComputedStyle(control).clip !== "auto" || isCutOff(control) || boxOf(control).right < -scrollX);
     const fit = hidden && (control.localName === "input" || control.tabIndex >= 0 && control.checkVisibility() && solid(boxOf(control)));
     if (fit && labelsOf(control).find((each) => isShown(each) || solid(contentBox(each))) === label) standIns.set(label, control);
     else standIns.delete(label);
@@ -214,6 +214,14 @@ function isClippedAway(style, position = style.position) {
   if (style.clipPath !== "none" && /^(inset\((50|100)%|circle\(0(px|%)?[ )])/.test(style.clipPath)) return true;
   const edges = (position === "absolute" || position === "fixed") && style.clip !== "auto" && style.clip.match(/-?[\d.]+|auto/g).map(parseFloat);
   return !!edges && (edges[2] - edges[0] <= 1 || edges[1] - edges[3] <= 1);
+}
+
+// Whether a control is hidden from the eye by its own clip, or by a wrapper that has no room for it.
+function isCutOff(control) {
+  return [control, control.parentElement, control.parentElement?.parentElement].some((each) => {
+    const style = each && getComputedStyle(each);
+    return !!style && (isClippedAway(style) || (each !== control && style.overflow === "hidden" && !solid(boxOf(each))));
+  });
 }
 
 // A listener on a wrapper says little: it is offered only if it is a thing of its own, like a card or a row.

@@ -1,0 +1,79 @@
+"""Turn the usual spellings of a number, date or time into the one that a particular field takes."""
+
+from __future__ import annotations
+
+import re
+from datetime import time
+
+from browseruse.core.messages import Json
+from browseruse.core.values import parse_date, parse_number, parse_time, split_date_and_time
+
+PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+NATIVE_TYPES = ("number", "range", "date", "time", "datetime-local", "month", "week", "color")
+
+
+def spell_for_input(text: str, input_type: str) -> str:
+    """Return `text` as an `<input>` of this type takes it. Text that has no one clear reading is left as it is."""
+    if input_type not in NATIVE_TYPES:
+        return text
+    text = text.strip()
+    date_text, time_text = split_date_and_time(text)
+    day = parse_date(date_text)
+    if input_type in ("number", "range") and not PLAIN_NUMBER.fullmatch(text):
+        number = parse_number(text)
+        return text if number is None else f"{number:f}"
+    if input_type == "date" and day and not time_text:
+        return day.isoformat()
+    if input_type == "month":
+        first_day = parse_date(f"1 {text}") or parse_date("1." + text.replace("/", "."))
+        return first_day.isoformat()[:-3] if first_day else text
+    clock = parse_time(text if input_type == "time" else time_text)
+    if input_type == "time" and clock is not None:
+        return _iso_time(clock)
+    if input_type == "datetime-local" and day and clock is not None:
+        return f"{day.isoformat()}T{_iso_time(clock)}"
+    return text
+
+
+def spell_for_segments(text: str, segments: list[Json]) -> dict[int, str] | None:
+    """Return what to type into which segment of a date or time field, by position, or None if `text` does not fit.
+
+    Each segment has a `unit`, and `own` is true for the one that was asked for.
+    """
+    units = [segment["unit"] for segment in segments]
+    by_unit = _parts_by_unit(text, has_period="period" in units)
+    if by_unit and by_unit.keys() <= set(units):
+        parts = {position: by_unit[unit] for position, unit in enumerate(units) if unit in by_unit}
+    else:
+        words = re.findall(r"\d+|[^\W\d]+", text) or [""]
+        if len(words) == len(segments):
+            parts = dict(enumerate(words))
+        elif len(words) == 1:
+            parts = {position: words[0] for position, segment in enumerate(segments) if segment["own"]}
+        else:
+            return None
+    # Two digits complete a segment, whatever was typed into it before.
+    return {position: part.zfill(2) if part.isdigit() else part for position, part in parts.items()}
+
+
+def _parts_by_unit(text: str, has_period: bool) -> dict[str, str]:
+    """Return the parts of a date, a time or both, or nothing if some of the text has no clear reading."""
+    date_text, time_text = split_date_and_time(text)
+    day = parse_date(date_text)
+    clock = parse_time(time_text if day else text)
+    if day and time_text and clock is None:
+        return {}
+    parts: dict[str, str] = {}
+    if day:
+        parts.update(year=str(day.year), month=str(day.month), day=str(day.day))
+    if clock is not None:
+        parts.update(hour=str(clock.hour), minute=str(clock.minute))
+        if clock.second:
+            parts.update(second=str(clock.second))
+        if has_period:
+            parts.update(hour=clock.strftime("%I"), period="AM" if clock.hour < 12 else "PM")
+    return parts
+
+
+def _iso_time(clock: time) -> str:
+    return clock.isoformat("seconds" if clock.second else "minutes")
