@@ -44,7 +44,7 @@ def main(args: Namespace) -> int:
         with redirect_stdout(sys.stderr):  # a file of tools may print as it loads
             desk = _desk(args, stack)
         if sys.stdin.isatty():
-            say("Waiting for an MCP client on stdin (see docs/mcp.md). Ctrl+C ends it.")
+            say("Waiting for an MCP client on stdin. Ctrl+C ends it.")
         serve(desk)
     return 0
 

@@ -54,22 +54,21 @@ def read_toml(file: Path, env: Mapping[str, str]) -> dict[str, Any]:
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str], source: str) -> None:
-    """Raise SetupError for the first name that is not `known`, and suggest the nearest one."""
+    """Raise SetupError for the first name that is not `known`. It suggests the nearest name, or else lists them all."""
     for name in names:
-        if name in known:
-            continue
-        nearest = _nearest(name, known, SUGGESTION_SIMILARITY)
-        if nearest:
-            raise SetupError(f"unknown setting {name} in {source}: did you mean {nearest}?")
-        raise SetupError(f"unknown setting {name} in {source}: the settings are {', '.join(sorted(known))}")
+        if name not in known:
+            refuse_misspelt([name], known, source, SUGGESTION_SIMILARITY)
+            raise SetupError(f"unknown setting {name} in {source}: the settings are {', '.join(sorted(known))}")
 
 
-def refuse_misspelt(names: Iterable[str], known: Collection[str], source: str) -> None:
+def refuse_misspelt(
+    names: Iterable[str], known: Collection[str], source: str, min_similarity: float = MISSPELLING_SIMILARITY
+) -> None:
     """Raise SetupError for the first name that is almost a `known` one. Others belong to other programs, and pass."""
     for name in names:
         if name in known:
             continue
-        nearest = _nearest(name, known, MISSPELLING_SIMILARITY)
+        nearest = _nearest(name, known, min_similarity)
         if nearest:
             raise SetupError(f"unknown setting {name} in {source}: did you mean {nearest}?")
 
