@@ -1,10 +1,10 @@
 import json
 import stat
-from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
+from browseruse.core.effect import Effect
 from browseruse.core.errors import SetupError
 from browseruse.core.events import CallFinished, EventStream, ModelAsked, RunStarted, Watcher
 from browseruse.core.messages import ToolCall
@@ -105,22 +105,18 @@ def test_reads_a_copy_saved_on_windows(tmp_path):
 
 
 def test_redacts_what_the_loop_does_not(tmp_path):
-    @dataclass
-    class Effect:
-        downloads: list
-
     redact = Redactor()
     redact.hide("tr0ub4dor&3", "PASSWORD")
     writer, picture = RecordWriter(tmp_path, redact), image_part(b"tr0ub4dor&3")
     messages = [{"role": "assistant", "reasoning_content": "it is tr0ub4dor&3"}, {"role": "user", "content": [picture]}]
     events = started(writer)
     events.emit(ModelAsked(1, messages, []))
-    outcome = Outcome("half a pair \ud83d", effect=Effect([Path("tr0ub4dor&3.csv")]))
+    outcome = Outcome("half a pair \ud83d", effect=Effect(performed=True, downloads=[Path("tr0ub4dor&3.csv")]))
     events.emit(CallFinished(1, Act(ToolCall("click"), outcome)))
     assert "tr0ub" not in writer.path.read_text() and messages[0]["reasoning_content"] == "it is tr0ub4dor&3"
     [turn] = read_record(writer.path)[0].turns
     assert turn.messages == [{"role": "assistant", "reasoning_content": "it is {{PASSWORD}}"}, messages[1]]
-    assert turn.calls[0].effect == {"downloads": ["{{PASSWORD}}.csv"]}
+    assert turn.calls[0].effect["downloads"] == ["{{PASSWORD}}.csv"]
 
 
 def test_a_chat_is_several_runs_in_one_file(tmp_path):
