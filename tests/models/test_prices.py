@@ -3,6 +3,7 @@ import json
 import genai_prices
 import pytest
 
+from browseruse.cli.console import Console
 from browseruse.core.messages import Usage
 from browseruse.core.tool import Arguments, Ending, Outcome, Tool
 from browseruse.core.toolbox import Toolbox
@@ -53,16 +54,18 @@ def test_cache_writes_cost_the_input_price_where_they_have_none_of_their_own():
     assert usage.cost == pytest.approx(listed("gpt-4.1", "openai"))
 
 
-def test_a_run_record_has_the_same_usage_keys_as_ever(tmp_path):
+def test_a_run_shows_its_cached_share_and_its_record_keeps_the_version_1_keys(tmp_path, capsys):
     reply = clicks({"tool_calls": [call("done", {"answer": "ok"})]}, usage=COUNTED | {"cached_tokens": 800})
     done = Tool("done", "", Arguments, lambda _: Outcome("done", ending=Ending("done")))
     writer = RecordWriter(tmp_path)
     with Server(in_turn(reply)) as server:
-        result = Loop(model_at(server), Toolbox([done]), History("Rules"), Limits(), watchers=[writer]).run("Finish")
+        loop = Loop(model_at(server), Toolbox([done]), History("Rules"), Limits(), watchers=[writer, Console()])
+        result = loop.run("Finish")
     entries = [json.loads(line) for line in writer.path.read_text().splitlines()]
     expected = {"input_tokens": 1000, "output_tokens": 100, "cached_tokens": 800, "cost": None}
     assert [entry["usage"] for entry in entries if "usage" in entry] == [expected] * 3
     assert result.usage.cached_share == 0.8
+    assert "80% of input cached" in capsys.readouterr().err.splitlines()[-1]
 
 
 def test_an_open_model_has_a_price_at_its_provider_and_none_on_our_own_server():
