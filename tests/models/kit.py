@@ -7,7 +7,9 @@ from browseruse.models.choose import choose_model
 from tests.support.provider import completion
 
 KEY = "sk-test-0123456789"
-TEXT, INTEGER, BOOLEAN = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
+TEXT = {"type": "string"}
+INTEGER = {"type": "integer"}
+BOOLEAN = {"type": "boolean"}
 PNG = "data:image/png;base64,iVBORw0KGgo="
 
 
@@ -50,9 +52,12 @@ def model_at(server, notify=lambda line: None, **settings):
 
 def converse(model, turns=3, history=None, tools=TOOLS):
     """Take turns as the loop does, and return the replies. A given history grows."""
-    history, replies = list(TASK) if history is None else history, []
+    if history is None:
+        history = list(TASK)
+    replies = []
     for _ in range(turns):
-        replies.append(reply := model.complete(history, tools))
+        reply = model.complete(history, tools)
+        replies.append(reply)
         history.append(reply.message)
         history += [{"role": "tool", "tool_call_id": each.id, "content": "ok"} for each in reply.calls]
         history.append({"role": "user", "content": "[3] <a> Login"})

@@ -16,7 +16,9 @@ class Server:
 
     def __init__(self, respond):
         self.respond = respond
-        self.requests, self.paths, self.headers = [], [], []
+        self.requests = []
+        self.paths = []
+        self.headers = []
 
     def __enter__(self):
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -45,28 +47,32 @@ class Provider(Server):
     def _complete(self, path, body):
         if not path.endswith("/chat/completions"):
             return error(404, "Not found")
-        if fault := unpaired(body["messages"]):
-            return fault
+        refusal = unpaired(body["messages"])
+        if refusal:
+            return refusal
         try:
             reply = self.model.complete(body["messages"], body.get("tools", []))
-        except ModelError as refusal:
-            return error(400, str(refusal))
+        except ModelError as failure:
+            return error(400, str(failure))
         usage = {"prompt_tokens": reply.usage.input_tokens, "completion_tokens": reply.usage.output_tokens}
         return completion(reply.message, usage=usage)
 
 
 def completion(message, finish_reason=None, **fields):
-    finish_reason = finish_reason or ("tool_calls" if message.get("tool_calls") else "stop")
+    """Return the status and body of a chat completion with this assistant message."""
+    if finish_reason is None:
+        finish_reason = "tool_calls" if message.get("tool_calls") else "stop"
     choice = {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish_reason}
     return 200, {"id": "chatcmpl-1", "object": "chat.completion", "choices": [choice], **fields}
 
 
 def error(status, message, **fields):
+    """Return the status and body of an error in OpenAI's format."""
     return status, {"error": {"message": message, "type": "invalid_request_error", **fields}}
 
 
 def unpaired(messages):
-    """The refusal that providers give unless each call is answered, once, before any other message."""
+    """Return the refusal that providers give unless each call is answered, once, before any other message."""
     waiting = []
     for message in [*messages, {"role": "end"}]:
         if message["role"] == "tool" and message["tool_call_id"] in waiting:
@@ -92,7 +98,8 @@ class _Handler(BaseHTTPRequestHandler):
         if answer is None:
             self.close_connection = True
             return
-        status, content, headers = (*answer, {})[:3]
+        status, content = answer[:2]
+        headers = answer[2] if len(answer) > 2 else {}
         payload = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(payload), **headers}.items():
