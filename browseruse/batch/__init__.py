@@ -1,5 +1,5 @@
-"""One flow, run for each row of a table.
+"""Running one flow for each row of a table.
 
-sheets → table → values say what each row types. The desk hands rows to workers, here or on a cluster, and writes each
-claim to the journal first. The results are the table with the journal beside it.
+`spreadsheet` reads what each row types, and `matching` finds those rows in the `journal`. The `row_queue` hands rows to
+workers, here or on a cluster, and writes each to the journal first. `results` and `report` show what became of them.
 """

@@ -1,7 +1,8 @@
 """Workers as tasks on Dask distributed.
 
-Dask runs a dead worker's task again, so no task carries a row. Each is a worker that asks the desk for rows through a
-queue on the scheduler, and the desk gives no row twice. A task that is run again simply asks for the next.
+Dask runs a dead worker's task again, so no task carries a row. Each task is a worker that asks the command's RowQueue
+for rows, by messages through the scheduler, and the RowQueue gives no row twice. A task that is run again simply asks
+for the next row.
 """
 
 from __future__ import annotations
@@ -22,118 +23,133 @@ from browseruse.batch.worker import work
 from browseruse.core.errors import SetupError, require
 from browseruse.core.settings import Settings
 
-CONNECT = 10  # seconds
-PATIENCE = 30  # seconds for which either side waits for the other
-SHARED = {"allow", "action_timeout", "login"}  # the settings that follow the batch; the rest are each worker's own
+CONNECT_TIMEOUT = 10  # seconds
+REPLY_TIMEOUT = 30  # seconds for which either side waits for the other
+POLL_SECONDS = 0.2
+SHARED_SETTINGS = {"allow", "action_timeout", "login"}  # these follow the batch; the rest are each worker's own
 
 
 def run_on_cluster(
     address: str, job: Job, settings: Settings, queue: RowQueue, count: int | None, note: Callable[[str], None]
 ) -> None:
-    """Return when the desk has nothing more to hand out. Raises SetupError if no worker is left before then."""
+    """Run `count` workers, or one for each Dask thread, until the queue has no more rows.
+
+    Raises SetupError if no worker is left before then.
+    """
     distributed = require("distributed", "cluster")
     try:
-        client = distributed.Client(address, timeout=CONNECT, set_as_default=False)
+        client = distributed.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
     except (OSError, ValueError):
         raise SetupError(f"no Dask scheduler answers at {address}: start one with `dask scheduler`") from None
-    shared = settings.model_dump(include=SHARED, exclude_defaults=True)
+    shared = settings.model_dump(include=SHARED_SETTINGS, exclude_defaults=True)
     try:
-        with client, closing(distributed.Queue(client=client)) as calls:
-            _await_a_worker(client, address)
-            count = min(count or sum(client.nthreads().values()), queue.waiting)
-            tasks = [client.submit(batch_worker, job, shared, calls.name, pure=False) for _ in range(count)]
-            operator = threading.Thread(target=_answer_calls, args=(client, calls, queue), daemon=True)
-            operator.start()
+        with client, closing(distributed.Queue(client=client)) as requests:
+            _wait_for_a_worker(client, address)
+            if count is None:
+                count = sum(client.nthreads().values())
+            count = min(count, queue.waiting)
+            tasks = [client.submit(batch_worker, job, shared, requests.name, pure=False) for _ in range(count)]
+            server = threading.Thread(target=_serve_requests, args=(client, requests, queue), daemon=True)
+            server.start()
             try:
-                _supervise(client, address, tasks, queue, note, operator)
+                _wait_for_tasks(client, address, tasks, queue, note, server)
             finally:
-                calls.put(None)
-                operator.join()
+                requests.put(None)
+                server.join()
     except (OSError, CancelledError):
         raise SetupError(f"lost the Dask scheduler at {address}: start it, then run the same command again") from None
 
 
-def _await_a_worker(client: Any, address: str) -> None:
+def _wait_for_a_worker(client: Any, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=PATIENCE)
+        client.wait_for_workers(1, timeout=REPLY_TIMEOUT)
     except TimeoutError:
         raise SetupError(f"the scheduler has no workers: start one with `dask worker {address}`") from None
 
 
-def _supervise(
-    client: Any,
-    address: str,
-    tasks: list[Any],
-    queue: RowQueue,
-    note: Callable[[str], None],
-    operator: threading.Thread,
+def _wait_for_tasks(
+    client: Any, address: str, tasks: list[Any], queue: RowQueue, note: Callable[[str], None], server: threading.Thread
 ) -> None:
-    trouble, last_busy = "", time.monotonic()
-    # A task may wait for ever for a thread that other work holds; once the rows are done it is not needed.
-    while tasks and operator.is_alive() and time.monotonic() - last_busy < PATIENCE:
-        time.sleep(0.2)
-        for task in [task for task in tasks if task.done()]:
+    last_failure = ""
+    last_busy = time.monotonic()
+    # A task may wait for ever for a thread that other work holds. Once the rows are done, it is not needed.
+    while tasks and server.is_alive() and time.monotonic() - last_busy < REPLY_TIMEOUT:
+        time.sleep(POLL_SECONDS)
+        ended = [task for task in tasks if task.done()]
+        for task in ended:
             tasks.remove(task)
-            if failure := task.exception():
-                trouble = str(failure) if isinstance(failure, SetupError) else f"a Dask worker failed: {failure!r}"
-                if tasks:
-                    note(trouble)
+            failure = task.exception()
+            if failure is None:
+                continue
+            last_failure = str(failure) if isinstance(failure, SetupError) else f"a Dask worker failed: {failure!r}"
+            if tasks:
+                note(last_failure)
         if not queue.finished:
-            _await_a_worker(client, address)
+            _wait_for_a_worker(client, address)
             last_busy = time.monotonic()
     if queue.waiting:
-        raise SetupError(trouble or "the workers lost touch with this command: run it again")
+        raise SetupError(last_failure or "the workers lost touch with this command: run it again")
 
 
-def _answer_calls(client: Any, calls: Any, queue: RowQueue) -> None:
+def _serve_requests(client: Any, requests: Any, queue: RowQueue) -> None:
+    """Answer the tasks' requests, each on the Dask queue that it names, until None comes."""
     distributed = require("distributed", "cluster")
-    lines: dict[str, Any] = {}
-    with suppress(OSError, CancelledError):  # the supervisor meets a lost scheduler too, and reports it
-        while message := calls.get():
-            caller, verb, number, entry = json.loads(message)
-            answer: Any = None
-            if verb == "take":
-                answer = queue.take()
-            elif verb == "report":
-                queue.report(number, Entry(**entry))
-            else:
-                queue.give_back(number)
-            if caller not in lines:
-                lines[caller] = distributed.Queue(caller, client)
-            lines[caller].put(json.dumps(asdict(answer) if isinstance(answer, Claim) else answer))
-        for line in lines.values():
-            line.close()
+    reply_queues: dict[str, Any] = {}
+    with suppress(OSError, CancelledError):  # _wait_for_tasks meets a lost scheduler too, and reports it
+        for message in iter(requests.get, None):
+            reply_to, method, number, entry = json.loads(message)
+            reply = _call(queue, method, number, entry)
+            if reply_to not in reply_queues:
+                reply_queues[reply_to] = distributed.Queue(reply_to, client)
+            reply_queues[reply_to].put(json.dumps(reply))
+        for replies in reply_queues.values():
+            replies.close()
 
 
-def batch_worker(job: Job, shared: dict[str, Any], calls: str) -> None:
-    """The task. It reads secrets, and its browser's settings, where the Dask worker was started."""
+def _call(queue: RowQueue, method: str, number: int, entry: dict[str, Any]) -> object:
+    if method == "take":
+        answer = queue.take()
+        return asdict(answer) if isinstance(answer, Claim) else answer
+    if method == "report":
+        queue.report(number, Entry.from_json(entry))
+    else:
+        queue.give_back(number)
+    return None
+
+
+def batch_worker(job: Job, shared_settings: dict[str, Any], requests_name: str) -> None:
+    """Run rows as a Dask task. Secrets and the browser's settings are read where the Dask worker was started."""
     distributed = require("distributed", "cluster")
     client = distributed.get_client()
-    with closing(distributed.Queue(calls, client)) as there, closing(distributed.Queue(client=client)) as back:
+    with (
+        closing(distributed.Queue(requests_name, client)) as requests,
+        closing(distributed.Queue(client=client)) as replies,
+    ):
         try:
-            work(job, Settings.load(**shared), _Line(there, back))
+            work(job, Settings.load(**shared_settings), _RemoteRowQueue(requests, replies))
         except TimeoutError:
-            return  # the command is gone; so is the browser, by now
+            return  # the command is gone, and `work` has closed the browser
         except SetupError as failure:
             raise SetupError(f"on the Dask worker {distributed.get_worker().name}: {failure}") from None
 
 
-class _Line:
-    """The desk, as seen from a task."""
+class _RemoteRowQueue:
+    """The command's RowQueue, as a task sees it."""
 
-    def __init__(self, there: Any, back: Any) -> None:
-        self._there, self._back = there, back
+    def __init__(self, requests: Any, replies: Any) -> None:
+        self._requests = requests
+        self._replies = replies
 
     def take(self) -> Claim | float | None:
-        answer = self._call("take")
+        answer = self._request("take")
         return Claim(**answer) if isinstance(answer, dict) else answer
 
     def report(self, number: int, entry: Entry) -> None:
-        self._call("report", number, asdict(entry))
+        self._request("report", number, entry.to_json())
 
     def give_back(self, number: int) -> None:
-        self._call("give_back", number)
+        self._request("give_back", number)
 
-    def _call(self, verb: str, number: int | None = None, entry: object = None) -> Any:
-        self._there.put(json.dumps([self._back.name, verb, number, entry]))
-        return json.loads(self._back.get(timeout=PATIENCE))
+    def _request(self, method: str, number: int | None = None, entry: object = None) -> Any:
+        self._requests.put(json.dumps([self._replies.name, method, number, entry]))
+        return json.loads(self._replies.get(timeout=REPLY_TIMEOUT))

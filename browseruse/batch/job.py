@@ -18,8 +18,10 @@ from browseruse.guards.secrets import Secret, Secrets
 
 @dataclass
 class Job:
+    """A flow, and all that a worker needs to play it but a row's values."""
+
     flow: Flow
-    variables: dict[str, str]
+    variables: dict[str, str]  # those that all rows share
     url: str | None
     secrets: list[Secret]  # besides the flow's, or in their place
     files: list[Path]
@@ -28,25 +30,34 @@ class Job:
     folder: Path | str | None  # of the file tools
 
     def check(self, settings: Settings) -> None:
-        """Raises SetupError if this machine lacks a secret or the saved login."""
-        of_flow = {name: Secret(name, totp=use.totp) for name, use in self.flow.secrets.items()}
-        Secrets((of_flow | {secret.name: secret for secret in self.secrets}).values(), settings)
+        """Raise SetupError if this machine lacks a secret or the saved login."""
+        secrets = {name: Secret(name, totp=use.totp) for name, use in self.flow.secrets.items()}
+        for secret in self.secrets:
+            secrets[secret.name] = secret
+        Secrets(secrets.values(), settings)
         if settings.login:
             read_login(settings.login)
 
     def uploads(self, values: Mapping[str, str]) -> list[Path]:
-        """The files that a row uploads. Raises SetupError if one is not there."""
+        """Return the files that a row uploads. Raises SetupError if one is not there."""
         found: list[Path] = []
         for step in self.flow.steps:
-            if isinstance(step, UploadFile):
-                wanted = Path(fill(step.path, {**self.variables, **values})).expanduser()
-                given = [file for file in self.files if file.name == wanted.name]
-                places = [*given, wanted, *(folder / wanted for folder in self.folders)]
-                if not (file := next((place for place in places if place.is_file()), None)):
-                    raise SetupError(f"there is no file {wanted} to upload, here or beside the flow or the table")
-                if file.resolve() != wanted.resolve() and any(
-                    f.name == file.name and f != file.resolve() for f in found
-                ):
-                    raise SetupError(f"two files to upload are called {file.name}: give their full paths")
-                found.append(file.resolve())
+            if not isinstance(step, UploadFile):
+                continue
+            wanted = Path(fill(step.path, {**self.variables, **values})).expanduser()
+            file = self._find_file(wanted)
+            has_namesake = any(other.name == file.name and other != file for other in found)
+            if has_namesake and file != wanted.resolve():  # a replay would find this one by its name alone
+                raise SetupError(f"two files to upload are called {file.name}: give their full paths")
+            found.append(file)
         return found
+
+    def _find_file(self, wanted: Path) -> Path:
+        """Look among the files of `--file`, then in the working folder, then beside the flow and the table."""
+        places = [file for file in self.files if file.name == wanted.name]
+        places.append(wanted)
+        places += [folder / wanted for folder in self.folders]
+        for place in places:
+            if place.is_file():
+                return place.resolve()
+        raise SetupError(f"there is no file {wanted} to upload, here or beside the flow or the table")

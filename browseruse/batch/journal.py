@@ -6,54 +6,113 @@ nothing to repair after a kill: the journal is true at every moment.
 
 from __future__ import annotations
 
-import hashlib
 import json
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from browseruse.batch.table import Table, listed
 from browseruse.core.errors import SetupError
 
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = int.from_bytes(b"brws")
-SCHEMA = (
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
-    "CREATE TABLE batch (flow TEXT NOT NULL, input TEXT NOT NULL, variables TEXT NOT NULL)",
-    # `key` is a digest of the row's values, so a row is known wherever it moves. `number` is NULL once it is gone.
-    "CREATE TABLE rows (key TEXT PRIMARY KEY, number INTEGER UNIQUE, status TEXT NOT NULL DEFAULT 'pending',"
-    " error TEXT NOT NULL DEFAULT '', output TEXT NOT NULL DEFAULT '{}')",
-)
-AFRESH = "to run every row again, give --restart"
+LOCK_TIMEOUT = 0.5  # seconds
+# The statements that lead to each version from the one before. A new journal goes through all of them.
+MIGRATIONS = {
+    1: (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        "CREATE TABLE batch (flow TEXT NOT NULL, input TEXT NOT NULL, variables TEXT NOT NULL)",
+        "CREATE TABLE rows (key TEXT PRIMARY KEY, number INTEGER UNIQUE, status TEXT NOT NULL DEFAULT 'pending',"
+        " error TEXT NOT NULL DEFAULT '', output TEXT NOT NULL DEFAULT '{}')",
+    ),
+    2: (
+        "ALTER TABLE batch ADD COLUMN key_column TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE batch ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE rows ADD COLUMN evidence TEXT NOT NULL DEFAULT 'null'",
+        "ALTER TABLE rows ADD COLUMN content TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE rows ADD COLUMN loose_key TEXT NOT NULL DEFAULT ''",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The files that show the page on which a row went wrong. Either may be missing."""
+
+    screenshot: Path | None = None
+    text: Path | None = None
+
+    def to_json(self) -> dict[str, str]:
+        """Return the paths in full, so that they hold in any working folder."""
+        paths = {"screenshot": self.screenshot, "text": self.text}
+        return {name: str(path.absolute()) for name, path in paths.items() if path}
+
+    @classmethod
+    def from_json(cls, data: dict[str, str]) -> Evidence:
+        """Return the evidence that `to_json` wrote."""
+        return cls(**{name: Path(path) for name, path in data.items()})
 
 
 @dataclass
 class Entry:
-    """What became of a row: `pending`, `done`, `failed`, `uncertain` or `skipped`."""
+    """What became of a row. `status` is `pending`, `done`, `failed`, `uncertain` or `skipped`."""
 
     status: str
     error: str = ""
-    output: dict[str, Any] = field(default_factory=dict)
+    output: dict[str, Any] = field(default_factory=dict)  # what the flow read
+    evidence: Evidence | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the entry as plain data."""
+        evidence = self.evidence.to_json() if self.evidence else None
+        return {"status": self.status, "error": self.error, "output": self.output, "evidence": evidence}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Entry:
+        """Return the entry that `to_json` wrote."""
+        evidence = Evidence.from_json(data["evidence"]) if data["evidence"] else None
+        return cls(data["status"], data["error"], data["output"], evidence)
 
 
-def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+@dataclass
+class StoredBatch:
+    """What a batch was last run with. The input and the flow are stored only as digests."""
+
+    flow: str
+    input: str
+    variables: str  # the names of those that have a column, as JSON
+    key_column: str = ""
+    version: int = VERSION  # of the journal for which the input was read
+
+
+@dataclass
+class StoredRow:
+    """A row that is in the input, or once was."""
+
+    key: str  # a digest of its values, or of its cell in the key column, so that it is known wherever it moves
+    number: int | None  # None once it has left the input
+    entry: Entry
+    content: str = ""  # a digest of its values; empty for a row that only version 1 has seen
+    loose_key: str = ""  # a digest of its key without case, punctuation or leading zeros
+
+    @property
+    def was_sent(self) -> bool:
+        """Whether the site may have it."""
+        return self.entry.status in ("done", "uncertain")
 
 
 @contextmanager
-def open_journal(path: Path, *, rehearsal: bool = False) -> Iterator[Journal]:
-    """Hold the journal against every other process. The system lets go of it when this one dies.
+def open_journal(path: Path, *, dry_run: bool = False) -> Iterator[Journal]:
+    """Open a journal, and lock it against every other process. The system releases the lock if this one dies.
 
-    A `rehearsal` leaves the disk as it is.
+    With `dry_run`, a journal that does not exist is not created.
     """
-    place = ":memory:" if rehearsal and not path.exists() else path
+    place = ":memory:" if dry_run and not path.exists() else path
     try:
-        with closing(sqlite3.connect(place, timeout=0.5, isolation_level=None, check_same_thread=False)) as db:
+        connection = sqlite3.connect(place, timeout=LOCK_TIMEOUT, isolation_level=None, check_same_thread=False)
+        with closing(connection) as db:
             db.execute("PRAGMA synchronous = FULL")
             db.execute("BEGIN EXCLUSIVE")
             db.execute("PRAGMA locking_mode = EXCLUSIVE")
@@ -65,88 +124,78 @@ def open_journal(path: Path, *, rehearsal: bool = False) -> Iterator[Journal]:
 
 
 class Journal:
-    """Nothing is stored until `commit`; after it, each `write` is on the disk when it returns."""
+    """An open journal. Nothing is stored until `commit`; after it, each `write` is on the disk when it returns."""
 
     def __init__(self, path: Path, db: sqlite3.Connection) -> None:
-        self._path, self._db = path, db
-        if not self._one("SELECT count(*) FROM sqlite_master"):
-            for statement in SCHEMA:
-                db.execute(statement)
-        if self._one("PRAGMA application_id") != APPLICATION_ID:
-            raise SetupError(f"{path} is not a batch's journal: move it, or give another --out")
-        if (version := self._one("PRAGMA user_version")) > VERSION:
+        self._db = db
+        self.skipped: dict[int, str] = {}  # why each other row of the input is not run; this is not stored
+        version = 0
+        if self._value_of("SELECT count(*) FROM sqlite_master"):
+            if self._value_of("PRAGMA application_id") != APPLICATION_ID:
+                raise SetupError(f"{path} is not a batch's journal: move it, or give another --out")
+            version = self._value_of("PRAGMA user_version")
+        if version > VERSION:
             raise SetupError(f"{path} is a journal of version {version}, and this reads {VERSION}: upgrade browseruse")
+        for next_version in range(version + 1, VERSION + 1):
+            for statement in MIGRATIONS[next_version]:
+                db.execute(statement)
+            db.execute(f"PRAGMA user_version = {next_version}")
 
-    @property
-    def new(self) -> bool:
-        return not self._one("SELECT count(*) FROM batch")
+    def stored_batch(self) -> StoredBatch | None:
+        """Return what the batch was last run with, or None if the journal is new."""
+        found = self._db.execute("SELECT flow, input, variables, key_column, version FROM batch").fetchone()
+        return StoredBatch(*found) if found else None
 
-    def adopt(self, table: Table, flow: str, *, accept_changes: bool = False, restart: bool = False) -> None:
-        """Take in the rows of `table`, and keep what is known of them. `flow` is a digest of what is done with each."""
-        db = self._db
-        now = (flow, digest([table.header, *(row.cells for row in table.rows)]), json.dumps(sorted(table.columns)))
-        keys = dict(_keys(table.values))
-        if restart:
-            db.execute("DELETE FROM rows")
-        if self._one("SELECT count(*) FROM rows WHERE status != 'pending'"):
-            self._check(db.execute("SELECT * FROM batch").fetchone(), now, keys, accept_changes)
-        db.execute("DELETE FROM batch")
-        db.execute("INSERT INTO batch VALUES (?, ?, ?)", now)
-        db.execute("DELETE FROM rows WHERE status = 'pending'")
-        db.execute("UPDATE rows SET number = NULL")
-        db.executemany(
-            "INSERT INTO rows (key, number) VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET number = excluded.number",
-            keys.items(),
+    def stored_rows(self) -> list[StoredRow]:
+        """Return every row, including those that have left the input."""
+        query = "SELECT key, number, content, loose_key, status, error, output, evidence FROM rows"
+        rows = []
+        for key, number, content, loose_key, *entry in self._db.execute(query):
+            rows.append(StoredRow(key, number, _decode(*entry), content, loose_key))
+        return rows
+
+    def replace(self, batch: StoredBatch, rows: Iterable[StoredRow]) -> None:
+        """Replace all that the journal holds."""
+        self._db.execute("DELETE FROM batch")
+        self._db.execute("INSERT INTO batch VALUES (?, ?, ?, ?, ?)", astuple(batch))
+        self._db.execute("DELETE FROM rows")
+        self._db.executemany(
+            "INSERT INTO rows (key, number, content, loose_key, status, error, output, evidence)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            ((row.key, row.number, row.content, row.loose_key, *_encode(row.entry)) for row in rows),
         )
 
     def commit(self) -> None:
+        """Store what has been changed since the journal was opened."""
         self._db.execute("COMMIT")
 
     def write(self, number: int, entry: Entry) -> None:
-        self._db.execute(
-            "UPDATE rows SET status = ?, error = ?, output = ? WHERE number = ?",
-            (entry.status, entry.error.encode(errors="replace").decode(), json.dumps(entry.output), number),
-        )
+        """Set the entry of the row with a number."""
+        statement = "UPDATE rows SET status = ?, error = ?, output = ?, evidence = ? WHERE number = ?"
+        self._db.execute(statement, (*_encode(entry), number))
 
     def read(self, number: int) -> Entry:
-        found = self._db.execute("SELECT status, error, output FROM rows WHERE number = ?", (number,)).fetchone()
-        return Entry(found[0], found[1], json.loads(found[2])) if found else Entry("skipped", "no values")
+        """Return the entry of the row with a number."""
+        query = "SELECT status, error, output, evidence FROM rows WHERE number = ?"
+        found = self._db.execute(query, (number,)).fetchone()
+        if not found:
+            return Entry("skipped", self.skipped[number])
+        return _decode(*found)
 
     def statuses(self) -> dict[int, str]:
+        """Return the status of each row that is not skipped, in the order of the input."""
         return dict(self._db.execute("SELECT number, status FROM rows WHERE number IS NOT NULL ORDER BY number"))
 
-    def _one(self, query: str) -> Any:
+    def _value_of(self, query: str) -> Any:
         return self._db.execute(query).fetchone()[0]
 
-    def _check(self, then: tuple[str, ...], now: tuple[str, ...], keys: Mapping[str, int], accepted: bool) -> None:
-        if then[2] != now[2]:
-            raise SetupError(
-                f"this batch began with the columns {', '.join(json.loads(then[2]))} and now has "
-                f"{', '.join(json.loads(now[2]))}, so rows that have run cannot be recognised: go back; or, {AFRESH}"
-            )
-        known = {
-            key: (number, status) for key, number, status in self._db.execute("SELECT key, number, status FROM rows")
-        }
-        added = [number for key, number in keys.items() if key not in known]
-        sent = [n for key, (n, status) in known.items() if n and key not in keys and status in ("done", "uncertain")]
-        if sent and added:
-            raise SetupError(
-                f"the input has changed: what was submitted as {listed(sent)} is gone, and {listed(added)} may be the "
-                f"same with an edit: put back what was submitted; or, {AFRESH}"
-            )
-        changed = ["the flow (or --var or --url)"] if then[0] != now[0] else []
-        if then[1] != now[1]:
-            changed.append(f"the input (new or edited: {listed(added)})" if added else "the input")
-        if changed and not accepted:
-            raise SetupError(
-                f"{' and '.join(changed)} changed since this batch began: "
-                f"to go on and keep what has run, give --accept-changes; {AFRESH}"
-            )
+
+def _encode(entry: Entry) -> tuple[str, str, str, str]:
+    data = entry.to_json()
+    error = entry.error.encode(errors="replace").decode()  # a page's text may hold half of a surrogate pair
+    return entry.status, error, json.dumps(data["output"]), json.dumps(data["evidence"])
 
 
-def _keys(values: Mapping[int, Mapping[str, str]]) -> Iterator[tuple[str, int]]:
-    seen: Counter[str] = Counter()
-    for number, each in values.items():
-        key = digest(each)
-        seen[key] += 1
-        yield f"{key}-{seen[key]}", number
+def _decode(status: str, error: str, output: str, evidence: str) -> Entry:
+    data = {"status": status, "error": error, "output": json.loads(output), "evidence": json.loads(evidence)}
+    return Entry.from_json(data)

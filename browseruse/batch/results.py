@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from browseruse.batch.journal import Entry
-from browseruse.batch.table import Table, column_key
+from browseruse.batch.spreadsheet.cells import column_key
+from browseruse.batch.spreadsheet.table import Table
 from browseruse.core.errors import SetupError
 from browseruse.core.tables import MAX_XLSX_CELL_LENGTH, write_rows
 

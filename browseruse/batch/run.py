@@ -4,70 +4,54 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from browseruse.batch.cluster import run_on_cluster
 from browseruse.batch.job import Job
-from browseruse.batch.journal import Entry, Journal, digest, open_journal
+from browseruse.batch.journal import Entry, Journal, open_journal
+from browseruse.batch.matching import digest, load_table
 from browseruse.batch.results import write_results
 from browseruse.batch.row_queue import RowQueue, interval_of
+from browseruse.batch.spreadsheet.header import columns_called
+from browseruse.batch.spreadsheet.table import Table, read_table
+from browseruse.batch.summary import Summary as Summary
 from browseruse.batch.supervisor import supervise
-from browseruse.batch.table import Table, read_table
 from browseruse.batch.unused_variables import check_unused_variables
 from browseruse.batch.worker import work
 from browseruse.core.errors import SetupError, require
 from browseruse.core.settings import Settings
+from browseruse.core.tables import check_table_name
 from browseruse.flows.format import Flow
 from browseruse.flows.variables import as_text
 from browseruse.guards.policy import given_files
 from browseruse.guards.secrets import SecretsLike, wanted_secrets
 
-STATUSES = ("done", "failed", "uncertain", "pending", "skipped")
 MAX_LOCAL_WORKERS = 64
-
-
-@dataclass
-class Summary:
-    """The rows of each status, by the numbers that they have in the input file."""
-
-    done: list[int] = field(default_factory=list)
-    failed: list[int] = field(default_factory=list)
-    uncertain: list[int] = field(default_factory=list)
-    pending: list[int] = field(default_factory=list)
-    skipped: list[int] = field(default_factory=list)
-    reason: str = ""  # why rows are still pending
-
-    @property
-    def status(self) -> str:
-        return "stopped" if self.pending else "failed" if self.failed or self.uncertain else "done"
-
-    def __str__(self) -> str:
-        return ", ".join(f"{len(rows):,} {status}" for status in STATUSES if (rows := getattr(self, status)))
-
-    def to_json(self) -> dict[str, Any]:
-        counts = {status: len(getattr(self, status)) for status in STATUSES}
-        attention = {"failed_rows": self.failed, "uncertain_rows": self.uncertain}
-        return {"status": self.status, **counts, **attention, "reason": self.reason}
+RETRYABLE_STATUSES = ("failed", "uncertain")
 
 
 class Progress:
-    """Follows a batch: override what you need. `ran` and `noted` are called on other threads."""
+    """Follows a batch. Override the methods that you need; `ran` and `noted` may be called on other threads."""
 
-    def started(self, due: list[int], before: Summary) -> None: ...
+    def started(self, due: list[int], before: Summary) -> None:
+        """Called once, with the numbers of the rows that will run and the statuses so far."""
 
-    def ran(self, number: int, entry: Entry) -> None: ...
+    def ran(self, number: int, entry: Entry) -> None:
+        """Called when a row has ended, with its `status`, `error` and `output`."""
 
-    def noted(self, text: str) -> None: ...
+    def noted(self, text: str) -> None:
+        """Called with a message for the user, such as that a worker has stopped."""
 
 
 @dataclass
 class Batch:
-    """A flow and a table of values for it. Making one reads and checks both, and runs nothing.
+    """A flow and a table of values for it. Creating one reads and checks both, and runs nothing.
 
-    The arguments are those of `browseruse batch`. `retry` holds `"failed"`, `"uncertain"` or row numbers.
+    The arguments are the options of `browseruse batch`, with `variables` for `--var`. `retry` holds `"failed"`,
+    `"uncertain"` or row numbers. Raises SetupError if the flow, the table or an option is wrong.
     """
 
     flow: Flow | Path | str
@@ -84,6 +68,9 @@ class Batch:
     sheet: str | None = None
     encoding: str | None = None
     date_format: str | None = None
+    keep_rows: Collection[int] = ()
+    key: str | None = None
+    report: Path | str | None = None
     workers: int | None = None
     rate: str | None = None
     scheduler: str | None = None
@@ -93,44 +80,73 @@ class Batch:
     restart: bool = False
 
     def __post_init__(self) -> None:
-        flow = self.flow if isinstance(self.flow, Flow) else Flow.load(self.flow)
-        folders = [Path(path).parent for path in (self.flow, self.rows) if not isinstance(path, Flow)]
-        variables, secrets, files = as_text(self.variables), wanted_secrets(self.secrets), given_files(self.files)
-        self._job = Job(flow, variables, self.url, secrets, files, folders, list(self.tools), self.folder)
+        self._job = self._create_job()
         self._settings = self.settings or Settings.load()
         self._out = Path(self.out)
         self._interval = interval_of(self.rate)
         self._check_options()
         self._table = self._read_table()
-        self._check_setup()
-        self.notes = self._table.notes + [f"No step of the flow uses {name}." for name in flow.unused]
+        self._check_flow()
+        self._check_workers()
+        self.notes = self._table.notes + self._variable_notes()
         self.summary = Summary()  # kept true even when `run` raises
 
     def plan(self) -> dict[int, dict[str, str]]:
-        """The rows that `run` would run, by number, each with the values that it would type. Nothing is written."""
-        with self._journal(rehearsal=True) as journal:
-            return {number: self._table.values[number] for number in self._due(journal)}
+        """Return the rows that `run` would run, by number, each with the values that it would type.
+
+        Nothing is written. What the journal has to say about the rows is added to `notes`.
+        """
+        with self._open_journal(dry_run=True) as journal:
+            self._load_table(journal)
+            return {number: self._table.values[number] for number in self._due_rows(journal)}
 
     def run(self, progress: Progress | None = None) -> Summary:
-        """Run the pending rows and those to retry.
+        """Run the pending rows and those to retry, and return the summary of all rows.
 
         On Ctrl-C the rows under way are finished and the results written before KeyboardInterrupt goes on.
         """
         progress = progress or Progress()
-        with self._journal() as journal:
-            due = self._due(journal)
+        with self._open_journal() as journal:
+            for note in self._load_table(journal):
+                progress.noted(note)
+            due = self._due_rows(journal)
             journal.commit()
             queue = RowQueue(
                 journal, self._table.values, due, self._interval, max_failures=self.max_failures, on_row=progress.ran
             )
-            self._publish(journal, queue)
+            save_results = partial(self._save_results, journal, queue)
+            save_results()  # so that a file that cannot be written is found before any row runs
+            self._save_report(journal, queue)
             progress.started(due, self.summary)
-            if due:
-                try:
-                    supervise(self._crew(queue, progress), queue, lambda: self._publish(journal, queue), progress.noted)
-                finally:
-                    self._publish(journal, queue)
+            if not due:
+                return self.summary
+            try:
+                supervise(self._workers(queue, progress), queue, save_results, progress.noted)
+            except SetupError as failure:
+                queue.close(str(failure))
+                raise
+            finally:
+                save_results()
+                self._save_report(journal, queue)
         return self.summary
+
+    def _create_job(self) -> Job:
+        folders = [Path(self.rows).parent]
+        if isinstance(self.flow, Flow):
+            flow = self.flow
+        else:
+            flow = Flow.load(self.flow)
+            folders.insert(0, Path(self.flow).parent)
+        return Job(
+            flow=flow,
+            variables=as_text(self.variables),
+            url=self.url,
+            secrets=wanted_secrets(self.secrets),
+            files=given_files(self.files),
+            folders=folders,
+            tools=list(self.tools),
+            folder=self.folder,
+        )
 
     def _check_options(self) -> None:
         for name, count in (("--workers", self.workers), ("--max-failures", self.max_failures)):
@@ -138,88 +154,153 @@ class Batch:
                 raise SetupError(f"{name} must be 1 or more")
         if self.date_format and "%" not in self.date_format:
             raise SetupError(f"the date format {self.date_format} is unclear: write it like %d/%m/%Y")
-        if self._out.suffix.lower() not in (".csv", ".tsv", ".xlsx") or self._out.is_dir():
-            raise SetupError(f"the results cannot go to {self.out}: give --out a file that ends in .csv or .xlsx")
-        if self._out.exists() and Path(self.rows).exists() and self._out.samefile(self.rows):
+        if self.key is not None and not self.key.strip():
+            raise SetupError("--key needs the name of a column")
+        check_table_name(self._out)
+        if _is_same_file(self._out, Path(self.rows)):
             raise SetupError(f"the results would overwrite the input {self.rows}: give another --out")
+        if self.report is not None:
+            report = Path(self.report)
+            if report.suffix.lower() not in (".html", ".htm") or _is_same_file(report, Path(self.rows)):
+                raise SetupError(f"the report cannot go to {report}: give --report a file that ends in .html")
 
     def _read_table(self) -> Table:
-        flow, fixed = self._job.flow, self._job.variables
-        wanted = {name: value for name, value in flow.variables.items() if name not in {*fixed, *flow.unused}}
-        flow.values(dict.fromkeys(wanted, "") | fixed)
-        if not wanted and flow.unused:
-            name = flow.unused[0]
-            raise SetupError(f"no step uses {name}, so every row would do the same: put {{{{{name}}}}} in a step")
+        flow = self._job.flow
+        given = self._job.variables
+        unused = flow.unused
+        wanted = {name: value for name, value in flow.variables.items() if name not in given and name not in unused}
+        flow.values(dict.fromkeys(wanted, "") | given)  # raises if a --var does not suit the flow
+        if not wanted and unused:
+            raise SetupError(
+                f"no step uses {unused[0]}, so every row would do the same: put {{{{{unused[0]}}}}} in a step"
+            )
         if not wanted:
             raise SetupError("the flow has no variable left to take from a column, so every row would do the same")
         path = Path(self.rows)
-        table = read_table(path, wanted, sheet=self.sheet, encoding=self.encoding, date_format=self.date_format)
-        check_unused_variables(flow, fixed, table, path)
+        table = read_table(
+            path,
+            wanted,
+            sheet=self.sheet,
+            encoding=self.encoding,
+            date_format=self.date_format,
+            key=self.key,
+            keep_rows=self.keep_rows,
+        )
+        check_unused_variables(flow, given, table, path)
         return table
 
-    def _check_setup(self) -> None:
-        job = self._job
-        if not (self.url or job.flow.url or any(step.tool == "goto" for step in job.flow.steps[:1])):
+    def _variable_notes(self) -> list[str]:
+        notes = [f"No step of the flow uses {name}." for name in self._job.flow.unused]
+        for name in self._job.variables:
+            if columns_called(self._table.header, name):
+                notes.append(f"The column for {name} is not used, since --var gives all rows one value.")
+        return notes
+
+    def _check_flow(self) -> None:
+        flow = self._job.flow
+        tools = [step.tool for step in flow.steps]
+        if not self.url and not flow.url and tools[:1] != ["goto"]:
             raise SetupError("the flow does not say where to start: give --url")
-        if any(step.tool == "hand_over" for step in job.flow.steps):
+        if "hand_over" in tools:
             raise SetupError("the flow hands over to a person, which a batch cannot: save a login and give --login")
-        if not job.tools and any(step.tool == "call" for step in job.flow.steps):
+        if "call" in tools and not self._job.tools:
             raise SetupError("the flow calls a tool that is not the browser's: give its set or file with --tools")
+
+    def _check_workers(self) -> None:
         if self._settings.profile:
             raise SetupError("each row of a batch has a clean browser, so it cannot use a profile: give --login FILE")
         if self.scheduler:
             require("distributed", "cluster")
-            if any(secret.value for secret in job.secrets):
+            if any(secret.value for secret in self._job.secrets):
                 raise SetupError("no secret is sent to a cluster: give its name, and set it on the workers")
-            return  # which check their own secrets, login and files
-        if (self.workers or 1) > MAX_LOCAL_WORKERS:
+            return  # they check their own secrets, login and files
+        if self.workers and self.workers > MAX_LOCAL_WORKERS:
             raise SetupError(f"each worker is a browser, and the limit is {MAX_LOCAL_WORKERS}: use --scheduler")
-        job.check(self._settings)
+        self._job.check(self._settings)
 
     @contextmanager
-    def _journal(self, rehearsal: bool = False) -> Iterator[Journal]:
-        out, job = self._out, self._job
-        if not rehearsal:
+    def _open_journal(self, dry_run: bool = False) -> Iterator[Journal]:
+        out = self._out
+        if not dry_run:
             with suppress(OSError):  # opening the journal reports it
                 out.parent.mkdir(parents=True, exist_ok=True)
-        with open_journal(out.with_name(f"{out.name}.journal"), rehearsal=rehearsal) as journal:
-            if journal.new and not self.restart and out.exists() and out.stat().st_size:
+        with open_journal(out.with_name(f"{out.name}.journal"), dry_run=dry_run) as journal:
+            has_results = out.exists() and out.stat().st_size > 0
+            if has_results and journal.stored_batch() is None and not self.restart:
                 raise SetupError(
                     f"{out} is there without its journal, so its rows may have run: give another --out; "
                     "or, to overwrite it and run every row, give --restart"
                 )
-            flow = digest([job.flow.to_yaml(), job.variables, job.url])
-            journal.adopt(self._table, flow, accept_changes=self.accept_changes, restart=self.restart)
-            self._summarise(journal)
             yield journal
 
-    def _due(self, journal: Journal) -> list[int]:
+    def _load_table(self, journal: Journal) -> list[str]:
+        """Put the table's rows into the journal, and return the notes that this gave."""
+        job = self._job
+        flow = digest([job.flow.to_yaml(), job.variables, job.url])
+        notes = load_table(journal, self._table, flow, accept_changes=self.accept_changes, restart=self.restart)
+        self.notes += [note for note in notes if note not in self.notes]
+        self._update_summary(journal)
+        return notes
+
+    def _due_rows(self, journal: Journal) -> list[int]:
+        """Return the numbers of the rows to run. Raises SetupError if one lacks a file to upload."""
         statuses = journal.statuses()
-        asked = {str(each) for each in ([self.retry] if isinstance(self.retry, str) else self.retry)}
-        for each in sorted(asked - {"failed", "uncertain"}):
-            if not each.isdecimal() or int(each) not in statuses:
-                raise SetupError(f"cannot retry {each}: give failed, uncertain, or a row's number in the input")
-        due = [n for n, status in statuses.items() if status != "done" and {status, str(n)} & {"pending", *asked}]
-        for number in [] if self.scheduler else due:
+        due_statuses = {"pending"}
+        due_numbers = set()
+        for each in [self.retry] if isinstance(self.retry, str) else self.retry:
+            word = str(each)
+            if word in RETRYABLE_STATUSES:
+                due_statuses.add(word)
+            elif word.isdecimal() and int(word) in statuses:
+                due_numbers.add(int(word))
+            else:
+                raise SetupError(f"cannot retry {word}: give failed, uncertain, or a row's number in the input")
+        due = []
+        for number, status in statuses.items():
+            if status in due_statuses or (number in due_numbers and status != "done"):
+                due.append(number)
+        if not self.scheduler:
+            self._check_uploads(due)
+        return due
+
+    def _check_uploads(self, numbers: list[int]) -> None:
+        for number in numbers:
             try:
                 self._job.uploads(self._table.values[number])
             except SetupError as missing:
                 raise SetupError(f"{self.rows}, row {number}: {missing}") from None
-        return due
 
-    def _crew(self, queue: RowQueue, progress: Progress) -> list[Callable[[], None]]:
-        job, settings = self._job, self._settings
+    def _workers(self, queue: RowQueue, progress: Progress) -> list[Callable[[], None]]:
+        """Return a function for each thread to run. For a cluster, one thread looks after all its tasks."""
+        job = self._job
         if self.scheduler:
-            return [partial(run_on_cluster, self.scheduler, job, settings, queue, self.workers, progress.noted)]
-        return [partial(work, job, settings, queue)] * min(self.workers or 1, queue.waiting)
+            return [partial(run_on_cluster, self.scheduler, job, self._settings, queue, self.workers, progress.noted)]
+        count = min(self.workers or 1, queue.waiting)
+        return [partial(work, job, self._settings, queue) for _ in range(count)]
 
-    def _publish(self, journal: Journal, queue: RowQueue) -> None:
+    def _save_results(self, journal: Journal, queue: RowQueue) -> None:
         with queue.lock:
-            self._summarise(journal)
-            self.summary.reason = queue.closed if self.summary.pending else ""
+            self._update_summary(journal)
+            if self.summary.pending:
+                self.summary.reason = queue.closed
             write_results(self._out, self._table, journal.read)
 
-    def _summarise(self, journal: Journal) -> None:
-        statuses, self.summary = journal.statuses(), Summary()
+    def _save_report(self, journal: Journal, queue: RowQueue) -> None:
+        if self.report is None:
+            return
+        from browseruse.batch.report import write_report  # Jinja is slow to import
+
+        with queue.lock:
+            write_report(Path(self.report), Path(self.rows), self._table, self.summary, journal.read, self.notes)
+
+    def _update_summary(self, journal: Journal) -> None:
+        statuses = journal.statuses()
+        summary = Summary()
         for row in self._table.rows:
-            getattr(self.summary, statuses.get(row.number, "skipped")).append(row.number)
+            status = statuses.get(row.number, "skipped")
+            getattr(summary, status).append(row.number)
+        self.summary = summary
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from browseruse.batch.table import Table, column_key
-from browseruse.batch.values import Unclear, speller
+from browseruse.batch.spreadsheet.cells import UnclearCell
+from browseruse.batch.spreadsheet.header import columns_called
+from browseruse.batch.spreadsheet.table import Table
+from browseruse.batch.spreadsheet.values import ColumnConverter
 from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow
 from browseruse.flows.steps import Part
@@ -47,15 +49,15 @@ def _check_unused(name: str, recorded: str | None, table: Table, path: Path) -> 
     if recorded is not None:
         advice += f'; or, if every row is to have the recorded value, give --var "{name}={recorded}"'
     spare = [index for index in range(len(table.header)) if index not in table.columns.values()]
-    named = [index for index in spare if column_key(table.header[index]) == column_key(name)]
-    rows = [row for row in table.rows if row.number in table.values]
+    named = [index for index in columns_called(table.header, name) if index in spare]
+    rows = table.data_rows
     for index in named:
-        spell = speller([row.cells[index] for row in rows], recorded)
+        converter = ColumnConverter([row.cell(index) for row in rows], recorded, separator=table.separator)
         for row in rows:
             cell = row.cells[index]
             try:
-                is_same = cell == (recorded or "") or spell(cell) == recorded
-            except Unclear:
+                is_same = cell == (recorded or "") or converter.convert(row.cell(index)) == recorded
+            except UnclearCell:
                 is_same = False
             if not is_same:
                 raise SetupError(

@@ -8,18 +8,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
+from browseruse.core.errors import SetupError
 
 if TYPE_CHECKING:
     from browseruse.batch.run import Batch
 
-SHOWN = 20  # rows of a dry run
+MAX_ROWS_SHOWN = 20  # by a dry run
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    """Add the command's arguments to its parser."""
     add = parser.add_argument
     add("flow", type=Path, metavar="FLOW")
     add("rows", type=Path, metavar="ROWS", help="a CSV or xlsx file with a column for each variable")
-    add("-o", "--out", type=Path, required=True, metavar="FILE", help="the results, .csv or .xlsx")
+    add("-o", "--out", type=Path, required=True, metavar="FILE", help="the results: .csv, .xlsx or .json")
+    add("--report", type=Path, metavar="FILE", help="also write an HTML page with the counts and each failure")
     add("--url", help="start here instead of at the flow's url")
     flags.add_variable_flags(parser)
     add("--file", action="append", default=[], type=Path, metavar="PATH", help="a file that the flow uploads")
@@ -28,31 +31,55 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--dry-run", action="store_true", help="check everything and show what would be typed")
     add("--json", action="store_true", help="print the summary as one JSON object")
 
-    add = parser.add_argument_group("pace").add_argument
+    add = parser.add_argument_group("speed").add_argument
     add("--workers", type=int, metavar="N", help="browsers at once; 1, or one for each thread of a cluster")
     add("--rate", help="the most rows to start, as in 2/s, 30/min or 500/h")
-    add("--max-failures", type=int, metavar="N", help="stop after N rows in a row have not succeeded")
+    add("--max-failures", type=int, metavar="N", help="stop after N consecutive rows have not succeeded")
     add("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
 
-    add = parser.add_argument_group("going on", "The same command resumes, and runs only pending rows.").add_argument
+    add = parser.add_argument_group("resuming", "The same command resumes, and runs only pending rows.").add_argument
+    add("--key", metavar="COLUMN", help="the column that identifies a row, so that a later file runs only new rows")
     add("--retry", action="append", default=[], metavar="WHAT", help="also run: failed, uncertain, or row numbers")
     add("--accept-changes", action="store_true", help="go on although the input or the flow has changed")
     add("--restart", action="store_true", help="forget what has run, and run every row again")
 
     add = parser.add_argument_group("the input").add_argument
-    add("--sheet", metavar="NAME")
+    add("--sheet", metavar="NAME", help="the sheet to read, if several have the flow's columns")
     add("--encoding", metavar="NAME", help="of a CSV file that is not UTF-8, such as gbk or cp1252")
     add("--date-format", metavar="FORMAT", help="how the site wants dates, such as %%d/%%m/%%Y")
+    add("--keep-rows", action="append", default=[], metavar="N,N", help="run rows that look like totals or notes")
     flags.add_browser_flags(parser)
     flags.add_secret_flags(parser)
 
 
 def main(args: Namespace) -> int:
-    from browseruse.batch.run import Batch
-    from browseruse.cli.batch_bar import Bar
+    """Run the batch, and return the exit code."""
+    from browseruse.cli.batch_bar import ProgressBar
     from browseruse.cli.console import say
 
-    batch = Batch(
+    batch = _create_batch(args)
+    if args.dry_run:
+        return _dry_run(batch, args.json)
+    for note in batch.notes:
+        say(note, "stopped")
+    try:
+        with ProgressBar() as bar:
+            batch.run(bar)
+    except KeyboardInterrupt:
+        if batch.summary.reason:
+            _print_summary(batch, args.json)
+        raise
+    _print_summary(batch, args.json)
+    return 0 if batch.summary.status == "done" else 1
+
+
+def _create_batch(args: Namespace) -> Batch:
+    from browseruse.batch.run import Batch
+
+    keep_rows = _split_at_commas(args.keep_rows)
+    if not all(word.isdecimal() for word in keep_rows):
+        raise SetupError("--keep-rows takes row numbers, as in --keep-rows 5,12")
+    return Batch(
         args.flow,
         args.rows,
         args.out,
@@ -66,58 +93,60 @@ def main(args: Namespace) -> int:
         sheet=args.sheet,
         encoding=args.encoding,
         date_format=args.date_format,
+        keep_rows=[int(word) for word in keep_rows],
+        key=args.key,
+        report=args.report,
         workers=args.workers,
         rate=args.rate,
         scheduler=args.scheduler,
         max_failures=args.max_failures,
-        retry=",".join(args.retry).replace(",", " ").split(),
+        retry=_split_at_commas(args.retry),
         accept_changes=args.accept_changes,
         restart=args.restart,
     )
-    for note in batch.notes:
-        say(note, "stopped")
-    if args.dry_run:
-        return _rehearse(batch, args.json)
-    try:
-        with Bar() as bar:
-            batch.run(bar)
-    except KeyboardInterrupt:
-        if batch.summary.reason:
-            _sum_up(batch, args.json)
-        raise
-    return _sum_up(batch, args.json)
 
 
-def _rehearse(batch: Batch, as_json: bool) -> int:
-    from browseruse.cli.console import harmless
+def _split_at_commas(values: list[str]) -> list[str]:
+    """Return the words of a flag that may be repeated, and may hold several."""
+    return " ".join(values).replace(",", " ").split()
+
+
+def _dry_run(batch: Batch, as_json: bool) -> int:
+    from browseruse.cli.console import harmless, say
 
     due = batch.plan()
+    for note in batch.notes:
+        say(note, "stopped")
     if as_json:
         rows = [{"row": number, "values": values} for number, values in due.items()]
         print(json.dumps({"status": "done", "dry_run": True, "rows": rows, "notes": batch.notes}, ensure_ascii=False))
         return 0
-    for number, values in list(due.items())[:SHOWN]:
-        typed = (f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in values.items())
+    for number in list(due)[:MAX_ROWS_SHOWN]:
+        typed = [f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in due[number].items()]
         print(harmless(f"row {number}: {' '.join(typed)}"))
-    if len(due) > SHOWN:
-        print(f"and {len(due) - SHOWN:,} more, which --json lists")
-    print(f"{len(due):,} row{'s' * (len(due) != 1)} would run (now: {batch.summary}). Nothing was run or written.")
+    if len(due) > MAX_ROWS_SHOWN:
+        print(f"and {len(due) - MAX_ROWS_SHOWN:,} more, which --json lists")
+    noun = "row" if len(due) == 1 else "rows"
+    print(f"{len(due):,} {noun} would run (now: {batch.summary}). Nothing was run or written.")
     return 0
 
 
-def _sum_up(batch: Batch, as_json: bool) -> int:
-    from browseruse.batch.table import listed
+def _print_summary(batch: Batch, as_json: bool) -> None:
+    from browseruse.batch.spreadsheet.wording import name_rows
     from browseruse.cli.console import say
 
     summary = batch.summary
     if summary.failed:
-        say(f"Failed: {listed(summary.failed)}. Read the errors in the results, then give --retry failed.", "failed")
+        say(f"Failed: {name_rows(summary.failed)}. Read the errors in the results, then give --retry failed.", "failed")
     if summary.uncertain:
         advice = "Look on the site, and give --retry with the numbers of those that did not arrive."
-        say(f"Uncertain: {listed(summary.uncertain)}. {advice}", "stopped")
+        say(f"Uncertain: {name_rows(summary.uncertain)}. {advice}", "stopped")
     if summary.pending:
-        again = "The same command without --restart" if batch.restart else "The same command"
-        say(f"Stopped: {summary.reason}. {again} goes on.", "stopped")
-    data = summary.to_json() | {"out": str(batch.out)}
-    print(json.dumps(data, ensure_ascii=False) if as_json else f"{summary}: {batch.out}")
-    return 0 if summary.status == "done" else 1
+        command = "The same command without --restart" if batch.restart else "The same command"
+        say(f"Stopped: {summary.reason}. {command} goes on.", "stopped")
+    if batch.report:
+        say(f"Report: {batch.report}")
+    if as_json:
+        print(json.dumps(summary.to_json() | {"out": str(batch.out)}, ensure_ascii=False))
+    else:
+        print(f"{summary}: {batch.out}")

@@ -83,7 +83,7 @@ def test_a_cluster_that_cannot_work_says_why_and_costs_no_row(counter, scheduler
     flow, rows, out = counter.files(tmp_path, "ab", secret=True)
     batch = Batch(flow, rows, out, scheduler=scheduler.address)
     with monkeypatch.context() as patch, pytest.raises(SetupError, match="no workers: start one with `dask worker"):
-        patch.setattr(cluster, "PATIENCE", 0.1)
+        patch.setattr(cluster, "REPLY_TIMEOUT", 0.1)
         batch.run()
     hire(bare={})
     with pytest.raises(SetupError, match="on the Dask worker bare: the secret CODE is not set"):
@@ -92,7 +92,7 @@ def test_a_cluster_that_cannot_work_says_why_and_costs_no_row(counter, scheduler
 
 
 def test_a_scheduler_that_is_not_there(counter, tmp_path, monkeypatch):
-    monkeypatch.setattr(cluster, "CONNECT", 0.1)
+    monkeypatch.setattr(cluster, "CONNECT_TIMEOUT", 0.1)
     with socket.socket() as closed, pytest.raises(SetupError, match="no Dask scheduler answers"):
         closed.bind(("127.0.0.1", 0))
         Batch(*counter.files(tmp_path, "a"), scheduler=f"127.0.0.1:{closed.getsockname()[1]}").run()

@@ -1,4 +1,4 @@
-"""The journal and the desk in front of it, with no browser."""
+"""The journal and the row queue in front of it, with no browser."""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -7,9 +7,10 @@ from contextlib import closing, contextmanager
 import pytest
 
 from browseruse.batch.journal import Entry, open_journal
+from browseruse.batch.matching import load_table
 from browseruse.batch.row_queue import Claim, RowQueue, interval_of
-from browseruse.batch.sheets import Row
-from browseruse.batch.table import Table
+from browseruse.batch.spreadsheet.cells import Row
+from browseruse.batch.spreadsheet.table import Table
 from browseruse.core.errors import SetupError
 
 
@@ -28,7 +29,7 @@ def journal_of(path):
     @contextmanager
     def journal_of(names, flow="flow", variable="name", **options):
         with open_journal(path) as journal:
-            journal.adopt(table_of(names, variable), flow, **options)
+            load_table(journal, table_of(names, variable), flow, **options)
             journal.commit()
             yield journal
 
@@ -102,7 +103,7 @@ def test_a_second_copy_is_refused(journal_of):
 
 
 @pytest.mark.parametrize(
-    ("pragma", "message"), [("user_version = 2", "version 2.*upgrade"), ("application_id = 1", "not a batch's journal")]
+    ("pragma", "message"), [("user_version = 3", "version 3.*upgrade"), ("application_id = 1", "not a batch's journal")]
 )
 def test_a_newer_or_foreign_journal_is_refused(after, path, pragma, message):
     with closing(sqlite3.connect(path)) as db:
@@ -150,7 +151,7 @@ def test_an_unclear_rate_is_refused(rate):
         interval_of(rate)
 
 
-def test_failures_in_a_row_close_the_desk(journal_of):
+def test_failures_in_a_row_close_the_queue(journal_of):
     with journal_of("abcde") as journal:
         queue = RowQueue(journal, table_of("abcde").values, journal.statuses(), max_failures=2)
         for status in ("failed", "done", "failed", "uncertain"):

@@ -3,8 +3,8 @@ import pytest
 
 from browseruse.batch.journal import Entry
 from browseruse.batch.results import write_results
-from browseruse.batch.sheets import Row
-from browseruse.batch.table import Table
+from browseruse.batch.spreadsheet.cells import Row
+from browseruse.batch.spreadsheet.table import Table
 from browseruse.core.errors import SetupError
 
 

@@ -149,7 +149,9 @@ def test_a_flow_calls_tools_and_a_missing_one_costs_no_row(counter, tmp_path):
     [
         ({"out": "rows.csv"}, "overwrite the input"),
         ({"out": "old.csv"}, "without its journal"),
-        ({"out": "out.json"}, "ends in .csv or .xlsx"),
+        ({"out": "out.txt"}, "ends in .csv, .xlsx or .json"),
+        ({"report": "rows.csv"}, "ends in .html"),
+        ({"report": "old.csv/report.html"}, "cannot write"),
         ({"out": "old.csv/out.csv"}, "cannot use the journal"),
         ({"rows": "old.csv"}, "no column for name"),
         ({"rows": "gone.csv"}, "cannot read gone.csv"),

@@ -1,13 +1,16 @@
 """Files as people save them give the values that were meant, or a message that names the cause."""
 
 import datetime as dt
+import io
+import re
 import zipfile
 
 import openpyxl
 import pytest
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 
-from browseruse.batch import sheets, table
-from browseruse.batch.table import read_table
+from browseruse.batch.spreadsheet import cells, table
+from browseruse.batch.spreadsheet.table import read_table
 from browseruse.core.errors import SetupError
 
 VARIABLES = {"first_name": "Ada", "zip": "10001"}
@@ -66,8 +69,13 @@ def test_a_csv_however_it_is_saved(read, content):
     assert values(read(content)) == MEANT
 
 
-@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
-def test_another_encoding_is_asked_for_and_never_guessed(read, encoding):
+def test_a_byte_order_mark_or_a_very_long_cell_is_no_obstacle(read):
+    assert values(read(CLEAN.encode("utf-16"))) == MEANT
+    assert values(read(f'first_name,zip,body\nAda,1,"{"x" * 140_000}"\n')) == [{"first_name": "Ada", "zip": "1"}]
+
+
+def test_another_encoding_is_asked_for_and_never_guessed(read):
+    encoding = "gb18030"
     with pytest.raises(SetupError, match=r"not UTF-8.*--encoding"):
         read(CLEAN.encode(encoding))
     assert values(read(CLEAN.encode(encoding), encoding=encoding)) == MEANT
@@ -126,7 +134,34 @@ def test_what_is_unclear_is_refused_by_name(read, content, message):
         (0.1 + 0.2, "General", "0.3"),
         (1e-7, "0.00E+00", "0.0000001"),
         (1234.5, '"$"#,##0.00', "1234.50"),
-        (1.239, "0.00", "1.239"),
+        (10 / 3, "0.00", "3.33"),
+        (2.5, "0.0#", "2.5"),
+        (-1234.5, "#,##0.00_);[Red](#,##0.00)", "-1234.50"),
+        (0, r'_(* #,##0.00_);_(* \(#,##0.00\);_(* "-"??_);_(@_)', "0.00"),
+        (5, BUILTIN_FORMATS[44], "5.00"),
+        (1234.5, r"#\ ##0.00\ [$€-40C]", "1234.50"),
+        (1234, r"#\ ##0", "1234"),
+        (1234567, r"[>=10000000]##\,##\,##\,##0;[>=100000]##\,##\,##0;##,##0", "1234567"),
+        (12, '"$"0', "12"),
+        (612345678, '0#" "##" "##" "##" "##', "06 12 34 56 78"),
+        (1234567890, r"000\.000\.000\-00", "012.345.678-90"),
+        (1234567000189, r'00"."000"."000"/"0000"-"00', "01.234.567/0001-89"),
+        (2125551234, r"[<=9999999]###\-####;\(###\)\ ###\-####", "(212) 555-1234"),
+        (5551234, r"[<=9999999]###\-####;\(###\)\ ###\-####", "555-1234"),
+        (42, '"INV-"0000', "INV-0042"),
+        (42, '"INV-"General', "INV-42"),
+        (1701234567, '"0"#', "01701234567"),
+        ("A7", '"INV-"@', "INV-A7"),
+        (1, '"Yes";;"No"', "Yes"),
+        (0, '"Yes";;"No"', "No"),
+        (0.075, "0.00%", "7.50%"),
+        (dt.datetime(2024, 2, 1, 14, 30, 5), "dd/mm/yyyy", "2024-02-01"),
+        (dt.datetime(2024, 2, 1, 14, 30, 5), "h:mm", "14:30"),
+        (dt.date(2024, 2, 1), "[$-F800]dddd, mmmm dd, yyyy", "2024-02-01"),
+        (dt.date(2028, 2, 1), "mmm-yy", "2028-02"),
+        (dt.date(2028, 2, 1), "yyyy", "2028"),
+        (dt.time(0, 5, 30), "mm:ss", "05:30"),
+        (dt.timedelta(hours=30), "[h]:mm", "30:00"),
         (0.07, "0%", "7%"),
         (True, "General", "TRUE"),
         (dt.date(2024, 1, 31), "mm-dd-yy", "2024-01-31"),
@@ -173,7 +208,7 @@ def test_the_table_is_found_among_sheets_titles_and_merged_cells(read):
 
 
 @pytest.mark.parametrize(
-    ("recorded", "cells", "typed"),
+    ("recorded", "texts", "typed"),
     [
         ("2000-01-02", ["01/02/2024", "31/01/2024"], ["2024-02-01", "2024-01-31"]),
         ("2000-01-02", ["1/2/2024", "1/31/2024"], ["2024-01-02", "2024-01-31"]),
@@ -184,14 +219,20 @@ def test_the_table_is_found_among_sheets_titles_and_merged_cells(read):
         ("31/12/2000", ["01/02/2024", "01/31/2024"], ["02/01/2024", "31/01/2024"]),
         ("01/02/2000", ["03/04/2024"], ["03/04/2024"]),
         ("9.5", ["12,5", "1,234.5", "1.234,5", "1 234,5", "１２.５"], ["12.5", "1234.5", "1234.5", "1234.5", "12.5"]),
+        ("9.5", ["1.234,50", "2.500", "0,75", "1,250"], ["1234.50", "2500", "0.75", "1.250"]),
+        ("9.5", ["1,234", "2.500", "0.75"], ["1234", "2.500", "0.75"]),
+        ("9,5", ["12.5", "1,234.50"], ["12,5", "1234,50"]),
+        ("7", ["2.500", "0,75"], ["2500", "0,75"]),
+        ("31/12/2000", ["2024-02-01 00:00:00"], ["01/02/2024"]),
+        ("31/12/2000 09:00", ["2024-02-01T14:30"], ["01/02/2024 14:30"]),
         ("7", ["12.0", "007", "2.5E-01", "12,5"], ["12", "007", "0.25", "12,5"]),
         ("a word", ["01/02/2024", "1,234", "12.0", "45322"], ["01/02/2024", "1,234", "12.0", "45322"]),
     ],
 )
-def test_dates_and_numbers_are_spelt_as_the_flow_was_recorded(read, recorded, cells, typed):
-    found = read("x;y\n" + "".join(f"{cell};y\n" for cell in cells), {"x": recorded})
+def test_dates_and_numbers_are_spelt_as_the_flow_was_recorded(read, recorded, texts, typed):
+    found = read("x;y\n" + "".join(f"{cell};y\n" for cell in texts), {"x": recorded})
     assert [each["x"] for each in values(found)] == typed
-    assert bool(found.notes and "is typed as" in found.notes[0]) == (cells != typed)
+    assert bool(found.notes and "is typed as" in found.notes[0]) == (texts != typed)
 
 
 @pytest.mark.parametrize(
@@ -202,6 +243,8 @@ def test_dates_and_numbers_are_spelt_as_the_flow_was_recorded(read, recorded, ce
         ("2000-01-02", "1/31/24", "not a whole date"),
         ("01/02/2000", "2024-03-04", "--date-format %d/%m/%Y or %m/%d/%Y"),
         ("9.5", "1,234", "decimal or a thousands comma"),
+        ("9.5", "2.500", "decimal or a thousands point"),
+        ("2000-01-02", "2024-02-01 14:30", "has a time of day"),
     ],
 )
 def test_an_ambiguous_date_or_number_is_refused(read, recorded, cell, message):
@@ -215,9 +258,96 @@ def test_workbook_dates_and_numbers_follow_the_site(read):
     assert values(found) == [{"day": "03/04/2024", "price": "12,5"}]
 
 
+@pytest.mark.parametrize(
+    ("value", "style", "recorded", "typed"),
+    [
+        (dt.datetime(2024, 2, 1), "YYYY-MM-DD HH:MM:SS", "31/12/2000", "01/02/2024"),
+        (dt.datetime(2024, 2, 1, 14, 30, 5), "dd/mm/yyyy", "31/12/2000", "01/02/2024"),
+        (dt.datetime(2024, 2, 1, 14, 30), "m/d/yy h:mm", "2000-12-31T09:00", "2024-02-01T14:30"),
+        (dt.date(2028, 2, 1), "yyyy-mm", "12/30", "02/28"),
+        (dt.date(2024, 1, 2), "d-mmm", "2000-12-31", "2024-01-02"),
+        (dt.time(14, 30), "h:mm", "9:00 AM", "2:30 PM"),
+        (12, '0" kg"', "7", "12"),
+        (12, '"No. "0', "No. 7", "No. 12"),
+    ],
+)
+def test_a_workbook_cell_follows_the_recorded_value(read, value, style, recorded, typed):
+    assert values(read(workbook(["x"], [value], A2=style), {"x": recorded})) == [{"x": typed}]
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "recorded", "message"),
+    [
+        (1.239, "0.00", None, "is shown rounded, as 1.24"),
+        (1500, "#,##0,", None, "has the format"),
+        (1.5, "# ?/?", None, "has the format"),
+        (12, "[DBNum2]General", None, "has the format"),
+        (12, ";;;", None, "has the format"),
+        (1.5, "0000", None, "has the format"),
+        (dt.date(2024, 1, 2), "dddd", None, "has the format"),
+        (dt.date(2024, 1, 2), "d-mmm", "1-2", "without its year"),
+        (dt.date(2028, 2, 1), "yyyy-mm", "2000-12-31", "is a month"),
+        (dt.date(2028, 2, 1), "yyyy-mm-dd", "2000-12", "is a day"),
+        (dt.datetime(2024, 2, 1, 14, 30), "m/d/yy h:mm", "2000-12-31", "has a time of day"),
+    ],
+)
+def test_a_cell_that_cannot_be_typed_as_it_is_shown_is_named(read, value, style, recorded, message):
+    with pytest.raises(SetupError, match=f'row 2, column "x": .*{message}'):
+        read(workbook(["x"], [value], A2=style), {"x": recorded})
+
+
+def edited(book, *changes):
+    """Return a workbook's bytes with patterns replaced in its XML, to get what openpyxl would not write."""
+    saved, result = io.BytesIO(), io.BytesIO()
+    book.save(saved)
+    with zipfile.ZipFile(saved) as before, zipfile.ZipFile(result, "w", zipfile.ZIP_DEFLATED) as after:
+        for name in before.namelist():
+            xml = before.read(name).decode()
+            for pattern, replacement in changes:
+                xml = re.sub(pattern, replacement, xml)
+            after.writestr(name, xml)
+    return result.getvalue()
+
+
+def test_a_placeholder_for_a_formulas_value_is_not_typed(read):
+    book = workbook(["x"], ["=21*2"])
+    zero = (r"<v ?/>|<v></v>", "<v>0</v>")
+    with pytest.raises(SetupError, match="never calculated"):
+        read(edited(book, zero), {"x": None})
+    assert values(read(edited(book, zero, (' fullCalcOnLoad="1"', "")), {"x": None})) == [{"x": "0"}]
+
+
+def test_chinese_excels_built_in_dates_are_not_typed_as_serial_numbers(read):
+    book = workbook(["x"], [45322], A2="0.00")
+    assert values(read(edited(book, ('numFmtId="2"', 'numFmtId="31"')), {"x": None})) == [{"x": "2024-01-31"}]
+    with pytest.raises(SetupError, match="depends on the language"):
+        read(edited(book, ('numFmtId="2"', 'numFmtId="57"')), {"x": None})
+
+
+def test_ranges_of_whole_columns_are_not_filled_in(read):
+    book = workbook(["x", "team"], ["a", "Red"], ["b"])
+    book.active.merged_cells.add("B2:B1048576")
+    book.active.merged_cells.add("D1:XFD1048576")
+    assert values(read(book, {"x": None, "team": None})) == [{"x": "a", "team": "Red"}, {"x": "b", "team": "Red"}]
+
+
+def test_a_record_merged_over_two_rows_runs_once(read):
+    book = workbook(["x"], ["a"])
+    book.active.merge_cells("A2:A3")
+    assert values(read(book, {"x": None})) == [{"x": "a"}]
+
+
+def test_a_long_text_that_many_cells_share_counts_each_time(read, monkeypatch):
+    monkeypatch.setattr(cells, "MAX_MEGABYTES", 1)
+    book = workbook(["x", "y"], ["a", "y" * 30_000], *[["b"]] * 40)
+    book.active.merge_cells("B2:B42")
+    with pytest.raises(SetupError, match="limit of 1 MB when unpacked"):
+        read(book, {"x": None})
+
+
 def test_the_limits(read, monkeypatch, tmp_path):
     monkeypatch.setattr(table, "MAX_ROWS", 2)
-    monkeypatch.setattr(sheets, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(cells, "MAX_MEGABYTES", 1)
     assert values(read(CLEAN)) == MEANT
     with pytest.raises(SetupError, match="limit of 2 rows"):
         read(CLEAN + "Bo,1\n")
