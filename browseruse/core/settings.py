@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import SplitResult, urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator, model_validator
 
 from browseruse.core.errors import SetupError
 from browseruse.core.settings_files import PREFIX, read_dotenv, read_toml, refuse_misspelt, refuse_unknown
@@ -19,14 +19,28 @@ PROXY_SCHEMES = ("http", "https", "socks4", "socks5")
 
 
 class McpServer(BaseModel):
-    """How to start an MCP server whose tools the model may call."""
+    """An MCP server whose tools the model may call: a `command` to start, or the `url` of one that is running."""
 
     model_config = ConfigDict(extra="forbid")
 
-    command: str
+    command: str | None = None
     args: list[str] = []
     env: dict[str, str] = {}
+    url: str | None = Field(default=None, pattern=r"^https?://[^\s/]\S*$")
+    headers: dict[str, str] = {}
     timeout: float = Field(default=120, gt=0)  # seconds to start, and for one call
+
+    @model_validator(mode="after")
+    def _check_transport(self) -> McpServer:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either `command` or `url`")
+        if self.url and (self.args or self.env):
+            raise ValueError("`args` and `env` go with `command`; a `url` takes `headers`")
+        if self.command and self.headers:
+            raise ValueError("`headers` go with `url`; a `command` takes `env`")
+        if not all(value.isascii() and value.isprintable() for value in self.headers.values()):
+            raise ValueError("a header's value must be one line of ASCII")
+        return self
 
 
 class Settings(BaseModel):
@@ -76,6 +90,7 @@ class Settings(BaseModel):
     )
     reader: Literal["local", "jina"] = Field(default="local", description="What turns a fetched page into text")
     redis_url: str | None = Field(default=None, repr=False, description="Cache searches and pages in this Redis")
+    mcp_token: str | None = Field(default=None, repr=False, description="The token that `mcp --http` asks for")
     mcp_servers: dict[str, McpServer] = Field(
         default={}, repr=False, description="MCP servers to take tools from (tables)"
     )

@@ -16,6 +16,8 @@ from browseruse.core.tool import Arguments, Tool
 from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.variables import fill_task
 
+FLOW_NAME = re.compile(r"\w[\w -]{0,59}")
+
 
 class StartFlow(Arguments):
     task: str = Field(default="", description="What the flow does, in a sentence")
@@ -27,23 +29,33 @@ class SaveFlow(Arguments):
 
 
 class Recording(Watcher):
-    """It goes on across whole tasks. Named flows go into `folder`, and `file` is kept up to date."""
+    """Records across calls and whole tasks. Named flows go into `folder`, and `file` is kept up to date."""
 
     def __init__(self, session: Session, folder: Path, file: Path | None, variables: Mapping[str, str]) -> None:
-        self._session, self._folder, self._file, self._variables = session, folder.resolve(), file, dict(variables)
-        self._written: set[Path] = set()
-        fill_task("", variables, session.secrets.names)
+        self._session = session
+        self._folder = folder.resolve()
+        self._file = file
+        self._variables = dict(variables)
+        self._written_files: set[Path] = set()
+        fill_task("", variables, session.secrets.names)  # refuses names that a flow cannot have
         self._recorder = FlowRecorder(session, variables=variables)
 
     def tools(self) -> list[Tool]:
-        starting = "Forget the steps so far, and record afresh from the current page."
-        saving = "Save the steps so far as a flow, which `browseruse replay` repeats with no model."
-        return [Tool("start_flow", starting, StartFlow, self._start), Tool("save_flow", saving, SaveFlow, self._save)]
+        """Return `start_flow` and `save_flow`."""
+        about_start = "Forget the steps so far, and record afresh from the current page."
+        about_save = "Save the steps so far as a flow, which `browseruse replay` repeats with no model."
+        return [
+            Tool("start_flow", about_start, StartFlow, self._start, recorded=False, needs_page=False),
+            Tool("save_flow", about_save, SaveFlow, self._save, recorded=False, needs_page=False),
+        ]
 
     def acted(self, step: int, act: Act) -> None:
+        """Record one call, and save the file at once, since a client may end the server without notice."""
         self._recorder.acted(step, act)
-        if self._file and (flow := self._recorder.flow()).steps:  # now, since a client may end us without notice
-            flow.save(self._file)
+        if self._file:
+            flow = self._recorder.flow()
+            if flow.steps:
+                flow.save(self._file)
 
     def _start(self, call: StartFlow) -> str:
         variables = self._variables | call.variables
@@ -53,12 +65,17 @@ class Recording(Watcher):
         return "Recording afresh."
 
     def _save(self, call: SaveFlow) -> str:
-        if not re.fullmatch(r"\w[\w -]{0,59}", name := re.sub(r"\.ya?ml$", "", call.name)):
+        name = re.sub(r"\.ya?ml$", "", call.name)
+        if not FLOW_NAME.fullmatch(name):
             raise ActionError("a flow's name has up to 60 letters, digits, spaces, _ and -")
-        if not (flow := self._recorder.flow()).steps:
+        flow = self._recorder.flow()
+        if not flow.steps:
             raise ActionError("no step has been taken yet")
-        if (path := self._folder / f"{name}.yaml") not in self._written and (path.exists() or path.is_symlink()):
+        path = self._folder / f"{name}.yaml"
+        is_taken = path.exists() or path.is_symlink()
+        if is_taken and path not in self._written_files:
             raise ActionError(f"{path} exists: choose another name")
         flow.save(path)
-        self._written.add(path)
-        return f"Saved {len(flow.steps)} step{'s' * (len(flow.steps) != 1)} as {path}"
+        self._written_files.add(path)
+        steps = "1 step" if len(flow.steps) == 1 else f"{len(flow.steps)} steps"
+        return f"Saved {steps} as {path}"

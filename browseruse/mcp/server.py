@@ -1,87 +1,92 @@
-"""The MCP server over stdio. The protocol is async and has its own thread; the browser stays on the caller's."""
+"""Serving over stdio or Streamable HTTP. The protocol has a thread of its own; the browser stays on the caller's."""
 
 from __future__ import annotations
 
 import asyncio
-import base64
+import hmac
+import socket
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from dataclasses import dataclass, field
-from importlib.metadata import version
+from collections.abc import Awaitable, Callable
 from queue import SimpleQueue
+from typing import Any
 
-from mcp import types
+import uvicorn
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from browseruse.core.messages import ToolCall
-from browseruse.core.tool import Outcome
+from browseruse.core.errors import SetupError
+from browseruse.mcp.jobs import Job
+from browseruse.mcp.protocol import make_server
 from browseruse.mcp.tool_server import ToolServer
 
-READ_ONLY = {"snapshot", "extract_text", "read_more", "search", "fetch_url", "extract", "screenshot", "list_files"}
+LOOPBACK = "127.0.0.1"
+PATH = "/mcp"
+
+Transport = Callable[[Server[Any]], Awaitable[None]]  # it runs a server until the end
 
 
-@dataclass
-class _Job:
-    call: ToolCall
-    outcome: Future[Outcome] = field(default_factory=Future)
-    abandoned: threading.Event = field(default_factory=threading.Event)
+def serve(tool_server: ToolServer, transport: Transport) -> None:
+    """Answer calls, one at a time and in order, until the transport ends."""
+    jobs: SimpleQueue[Job | None] = SimpleQueue()
+    server = make_server(tool_server, jobs.put)
 
-
-def serve(desk: ToolServer) -> None:
-    """Answer calls, one at a time and in order, until the client hangs up."""
-    jobs: SimpleQueue[_Job | None] = SimpleQueue()
-    server = _server(desk, jobs.put)
-
-    async def speak() -> None:
+    async def run_transport() -> None:
         try:
-            async with stdio_server() as (incoming, outgoing):
-                await server.run(incoming, outgoing, server.create_initialization_options())
+            await transport(server)
         finally:
             jobs.put(None)
 
-    threading.Thread(target=asyncio.run, args=[speak()], name="browseruse-mcp", daemon=True).start()
+    threading.Thread(target=asyncio.run, args=[run_transport()], name="browseruse-mcp", daemon=True).start()
     while True:
-        desk.idle(until=lambda: not jobs.empty())
-        if (job := jobs.get()) is None:
+        tool_server.idle(until=lambda: not jobs.empty())
+        job = jobs.get()
+        if job is None:
             return
-        if job.outcome.set_running_or_notify_cancel():
-            job.outcome.set_result(desk.call(job.call, job.abandoned.is_set))
+        if not job.has_cancelled():
+            job.finish(tool_server.call(job.call, job))
 
 
-def _server(desk: ToolServer, submit: Callable[[_Job], None]) -> Server[object]:
-    listed = [
-        types.Tool(
-            name=each["name"],
-            description=each["description"],
-            input_schema=each["parameters"],
-            annotations=types.ToolAnnotations(read_only_hint=each["name"] in READ_ONLY),
-        )
-        for each in desk.listing()
-    ]
+async def over_stdio(server: Server[Any]) -> None:
+    """The transport for a client that has started this process. It ends when the client hangs up."""
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
 
-    async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed)
 
-    async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        submit(job := _Job(ToolCall(params.name, params.arguments or {})))
+class OverHttp:
+    """The Streamable HTTP transport, on this machine only, for clients that send `token`. Port 0 takes a free port."""
+
+    def __init__(self, port: int, token: str) -> None:
         try:
-            outcome = await asyncio.wrap_future(job.outcome)
-        finally:
-            job.abandoned.set()
-        text = types.TextContent(type="text", text=outcome.text.encode(errors="replace").decode())
-        return types.CallToolResult(content=[text, *map(_image, outcome.images)], is_error=not outcome.ok)
+            self._socket = socket.create_server((LOOPBACK, port))
+        except (OSError, OverflowError) as failure:
+            raise SetupError(f"cannot listen on port {port}: {failure}. Give --http another port") from None
+        self._token = token
+        self.url = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}{PATH}"
 
-    return Server(
-        "browseruse",
-        version=version("browseruse"),
-        instructions=desk.instructions(),
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
+    async def __call__(self, server: Server[Any]) -> None:
+        # For a loopback host, the SDK also refuses a foreign Host or Origin header, which stops DNS rebinding.
+        app = server.streamable_http_app(streamable_http_path=PATH, host=LOOPBACK)
+        config = uvicorn.Config(_RequireToken(app, self._token), log_level="warning", ws="none")
+        await uvicorn.Server(config).serve([self._socket])
 
 
-def _image(data: bytes) -> types.ImageContent:
-    kind = "image/png" if data.startswith(b"\x89PNG") else "image/jpeg"
-    return types.ImageContent(type="image", data=base64.b64encode(data).decode(), mime_type=kind)
+class _RequireToken:
+    """Any program or web page on the machine can reach a loopback port, so each request must bear the token."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app = app
+        self._token = token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or self._has_token(scope):
+            await self._app(scope, receive, send)
+        else:
+            advice = "Send the server's token in the header `Authorization: Bearer TOKEN`."
+            await PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+
+    def _has_token(self, scope: Scope) -> bool:
+        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
+        return scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode(), self._token)

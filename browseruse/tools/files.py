@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from browseruse.core.errors import ActionError
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.files import writing
 from browseruse.core.tool import Arguments, Tool
 from browseruse.tools.folder import inside
 
-MOST_LISTED = 1000
-MOST_BYTES = 5_000_000
+MAX_LISTED = 1000
+MAX_BYTES = 5_000_000
 
 
 class ListFiles(Arguments):
@@ -32,46 +33,73 @@ class WriteFile(Arguments):
 
 
 def file_tools(folder: Path) -> list[Tool]:
-    listing = "List the files in the user's folder and its subfolders."
-    return [
-        Tool("list_files", listing, ListFiles, lambda call: _list(folder, call), recorded=False),
-        Tool("write_file", "Write a text file in the user's folder.", WriteFile, lambda call: _write(folder, call)),
-    ]
+    """Return `list_files` and `write_file`, which cannot leave `folder`."""
+    list_files = Tool(
+        "list_files",
+        "List the files in the user's folder and its subfolders.",
+        ListFiles,
+        partial(_list_files, folder),
+        recorded=False,
+        read_only=True,
+        needs_page=False,
+    )
+    write_file = Tool(
+        "write_file",
+        "Write a text file in the user's folder.",
+        WriteFile,
+        partial(_write_file, folder),
+        needs_page=False,
+    )
+    return [list_files, write_file]
 
 
-def _list(folder: Path, call: ListFiles) -> str:
+def _list_files(folder: Path, call: ListFiles) -> str:
     start = inside(folder, call.path)
     if not os.path.isdir(start):
         raise ActionError(f"there is no subfolder {call.path}. Leave out `path` for the whole folder")
-    lines = list(islice(_lines(folder.resolve(), start, call.pattern), MOST_LISTED + 1))
-    if len(lines) > MOST_LISTED:
-        lines[-1] = f"(only the first {MOST_LISTED} are listed: give a subfolder or a pattern)"
-    return "\n".join(lines) or f"No files{f' match {call.pattern}' if call.pattern else ''}."
+    lines = list(islice(_describe_files(folder.resolve(), start, call.pattern), MAX_LISTED + 1))
+    if not lines:
+        return f"No files match {call.pattern}." if call.pattern else "No files."
+    if len(lines) > MAX_LISTED:
+        lines[-1] = f"(only the first {MAX_LISTED} are listed: give a subfolder or a pattern)"
+    return "\n".join(lines)
 
 
-def _lines(root: Path, start: Path, pattern: str) -> Iterator[str]:
+def _describe_files(root: Path, start: Path, pattern: str) -> Iterator[str]:
+    """Yield the path and size of each file under `start` whose name or path matches the pattern."""
     pattern = pattern.lower().replace("**/", "*") or "*"
-    for place, subfolders, names in os.walk(start):
+    for parent, subfolders, names in os.walk(start):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         for name in sorted(names):
-            path = Path(place, name).relative_to(root).as_posix()
-            if fnmatchcase(name.lower(), pattern) or fnmatchcase(path.lower(), pattern):
-                with suppress(ActionError, OSError):  # hidden, or a link that leads out or nowhere
-                    yield f"{path.encode(errors='replace').decode()} ({inside(root, path).stat().st_size:,} bytes)"
+            path = Path(parent, name).relative_to(root).as_posix()
+            if not fnmatchcase(name.lower(), pattern) and not fnmatchcase(path.lower(), pattern):
+                continue
+            try:
+                size = inside(root, path).stat().st_size
+            except (ActionError, OSError):  # hidden, or a link that leads out or nowhere
+                continue
+            printable_path = path.encode(errors="replace").decode()
+            yield f"{printable_path} ({size:,} bytes)"
 
 
-def _write(folder: Path, call: WriteFile) -> str:
-    path, data = inside(folder, call.path), call.content.encode(errors="replace")
-    if len(data) > MOST_BYTES:
-        raise ActionError(f"the content is larger than the limit of {MOST_BYTES // 1_000_000} MB")
+def _write_file(folder: Path, call: WriteFile) -> str:
+    path = inside(folder, call.path)
+    data = call.content.encode(errors="replace")
+    if len(data) > MAX_BYTES:
+        raise ActionError(f"the content is larger than the limit of {MAX_BYTES // 1_000_000} MB")
     try:
         if path.exists() and not path.is_file():
             raise ActionError(f"{call.path or '.'} is a folder: give a file's name")
         if path.exists() and call.if_exists == "fail":
             raise ActionError(f"{call.path} exists. Choose another name, or set if_exists")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("ab" if call.if_exists == "append" else "wb") as file:
-            file.write(data)
+        if path.exists() and call.if_exists == "append":
+            with path.open("ab") as file:
+                file.write(data)
+        else:
+            with writing(path) as draft:
+                draft.write_bytes(data)
     except OSError as failure:
         raise ActionError(f"{call.path} cannot be written: {failure.strerror}") from None
+    except SetupError as failure:  # the model chose the name, so the run goes on
+        raise ActionError(str(failure)) from None
     return f"Wrote {len(data):,} bytes to {path.relative_to(folder.resolve()).as_posix()}."

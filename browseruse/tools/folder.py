@@ -7,18 +7,27 @@ from pathlib import Path
 
 from browseruse.core.errors import ActionError
 
-OFF_LIMITS = "browseruse.toml"  # it names programs to start
+SETTINGS_FILE = "browseruse.toml"  # off limits, because it names programs to start
 
 
 def inside(folder: Path, name: str | Path) -> Path:
-    """The real path of `name` in `folder`. Raises ActionError if it leads out, by `..` or by a link, or is hidden."""
+    """Return the real path of `name` in `folder`.
+
+    Raise ActionError if it leads out of the folder, by `..` or by a link, or is a hidden file or the settings file.
+    """
     root = folder.resolve()
+    relative = str(name).replace("\\", "/")
     try:
-        path = Path(os.path.realpath(root / str(name).replace("\\", "/")))
+        path = Path(os.path.realpath(root / relative))
     except ValueError:
         raise ActionError(f"{name!r} is not a file name") from None
     if not path.is_relative_to(root):
         raise ActionError(f"{name} is outside the folder that the user named")
-    if any(part.startswith(".") or part.lower().rstrip(". ") == OFF_LIMITS for part in path.relative_to(root).parts):
-        raise ActionError(f"{name} is off limits: hidden files and {OFF_LIMITS} are not for tools")
+    if any(_is_off_limits(part) for part in path.relative_to(root).parts):
+        raise ActionError(f"{name} is off limits: hidden files and {SETTINGS_FILE} are not for tools")
     return path
+
+
+def _is_off_limits(name: str) -> bool:
+    as_windows_reads_it = name.lower().rstrip(". ")
+    return name.startswith(".") or as_windows_reads_it == SETTINGS_FILE

@@ -18,6 +18,7 @@ from pydantic import BaseModel, Field, PydanticUserError, create_model
 from pydantic_core import to_json
 
 from browseruse.core.errors import ActionError, SetupError
+from browseruse.core.schemas import schema_of_model
 from browseruse.core.tool import Arguments, Outcome, Tool
 from browseruse.tools.folder import inside
 
@@ -25,15 +26,22 @@ if TYPE_CHECKING:
     from browseruse.actions.session import Session
 
 F = TypeVar("F", bound=Callable[..., Any])
-MARK = "__browseruse_tool__"
-MOST_CACHED = 256
+MARK = "__browseruse_tool__"  # the attribute in which `@tool` keeps its options
+VALID_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
+MAX_CACHED_RESULTS = 256
+
+
+@dataclass
+class _CachedResult:
+    text: str
+    owner: object  # of a method; kept alive, so that the id in the key is not given to another object
 
 
 @dataclass
 class _Options:
     name: str | None = None
     cache: bool = False
-    results: dict[object, tuple[str, object]] = field(default_factory=dict)
+    results: dict[object, _CachedResult] = field(default_factory=dict)  # the least recently used comes first
 
 
 @overload
@@ -55,101 +63,144 @@ def tool(function: F | None = None, /, *, name: str | None = None, cache: bool =
 
 
 def tool_of(function: Callable[..., Any], session: Session, folder: Path | None = None) -> Tool:
-    """The Tool for any function, marked or not. With a `folder`, arguments of type Path are confined to it."""
+    """Return the Tool for a function, marked or not. With a `folder`, arguments of type Path are confined to it.
+
+    Raise SetupError if a model could not call the function.
+    """
     options: _Options = getattr(function, MARK, _Options())
-    plain = function.func if isinstance(function, functools.partial) else function
-    name = options.name or getattr(plain, "__name__", type(plain).__name__)
-    if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII):
+    original = function.func if isinstance(function, functools.partial) else function
+    name = options.name or getattr(original, "__name__", type(original).__name__)
+    if not VALID_NAME.fullmatch(name):
         raise SetupError(f"{name!r} cannot be a tool's name: use up to 64 ASCII letters, digits, _ and -")
-    if not (description := inspect.getdoc(plain)):
+    description = inspect.getdoc(original)
+    if not description:
         raise SetupError(f"the tool {name} needs a docstring, to tell the model what it does")
-    arguments, pages = _parameters(function, name)
-    if pages and inspect.iscoroutinefunction(function):
+
+    arguments, page_parameters = _read_signature(function, name)
+    if page_parameters and inspect.iscoroutinefunction(function):
         raise SetupError(f"the tool {name} takes the Page, which is synchronous: write it with a plain def")
-    if pages and options.cache:
+    if page_parameters and options.cache:
         raise SetupError(f"the tool {name} takes the Page, which changes, so it cannot have cache=True")
 
     def run(call: BaseModel) -> Outcome | str:
-        values = {arguments.model_fields[key].alias or key: _confined(value, folder) for key, value in call}
-        if pages:
+        keywords = _keywords_of(call, folder)
+        if page_parameters:
             page = session.page
-            before, text = page.url, _call(function, values | dict.fromkeys(pages, page))
-            return Outcome(text, halts=page.url != before)
-        if not options.cache:
-            return _call(function, values)
-        owner = getattr(function, "__self__", None)  # kept with the result, so that its id is not used again
-        key = id(owner), call.model_dump_json(), _stamps(list(values.values()))
-        options.results[key] = result = options.results.pop(key, None) or (_call(function, values), owner)
-        for oldest in list(options.results)[:-MOST_CACHED]:
-            options.results.pop(oldest, None)
-        return result[0]
+            url_before = page.url
+            text = _call(function, keywords | dict.fromkeys(page_parameters, page))
+            return Outcome(text, halts=page.url != url_before)
+        if options.cache:
+            return _call_cached(function, call, keywords, options.results)
+        return _call(function, keywords)
 
-    return Tool(name, description, arguments, run)
+    return Tool(name, description, arguments, run, needs_page=bool(page_parameters))
 
 
-def _parameters(function: Callable[..., Any], name: str) -> tuple[type[BaseModel], list[str]]:
-    """What the model fills in, and the names of the parameters that take the Page."""
+def _read_signature(function: Callable[..., Any], name: str) -> tuple[type[BaseModel], list[str]]:
+    """Return a model of the arguments that a model fills in, and the names of the parameters that take the Page."""
     from playwright.sync_api import Page
 
+    # What the user fixed with functools.partial is not the model's to see or change.
+    fixed = function.keywords if isinstance(function, functools.partial) else {}
     fields: dict[str, Any] = {}
-    pages: list[str] = []
+    page_parameters = []
     try:
         # Page is often imported for the type checker alone.
-        for key, parameter in inspect.signature(function, eval_str=True, locals={"Page": Page}).parameters.items():
-            kind = parameter.annotation
-            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or key in _bound(function):
+        signature = inspect.signature(function, eval_str=True, locals={"Page": Page})
+        for parameter in signature.parameters.values():
+            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or parameter.name in fixed:
                 continue
-            if Page in (kind, *typing.get_args(kind)) or (key, kind) == ("page", parameter.empty):
-                pages.append(key)
-                continue
-            if kind is parameter.empty or parameter.kind is parameter.POSITIONAL_ONLY:
-                raise SetupError(f"the parameter {key} of the tool {name} needs a type, and to be passable by name")
-            about = next((note for note in getattr(kind, "__metadata__", ()) if isinstance(note, str)), None)
-            kind = Annotated[kind, Field(description=about)] if about else kind
-            if key.startswith("_") or hasattr(BaseModel, key):  # such as `json` and `copy`
-                key, kind = f"argument_{key}", Annotated[kind, Field(alias=key)]
-            fields[key] = kind, ... if parameter.default is parameter.empty else parameter.default
+            is_typed_as_page = Page in (parameter.annotation, *typing.get_args(parameter.annotation))
+            is_named_page = parameter.name == "page" and parameter.annotation is parameter.empty
+            if is_typed_as_page or is_named_page:
+                page_parameters.append(parameter.name)
+            else:
+                fields |= _field_for(parameter, name)
         arguments = create_model(name, __base__=Arguments, **fields)
-        arguments.model_json_schema()
+        schema_of_model(arguments, f"the schema of the tool {name}")  # some types fail only here
     except (NameError, PydanticUserError) as failure:
-        cause = str(failure).partition("\n")[0].partition(". ")[0]
-        raise SetupError(f"the tool {name} has a parameter of a type that a model cannot fill in: {cause}") from None
-    return arguments, pages
+        first_sentence = str(failure).partition("\n")[0].partition(". ")[0]
+        raise SetupError(
+            f"the tool {name} has a parameter of a type that a model cannot fill in: {first_sentence}"
+        ) from None
+    return arguments, page_parameters
 
 
-def _bound(function: Callable[..., Any]) -> dict[str, Any]:
-    """What the user fixed with functools.partial is not the model's to see or change."""
-    return function.keywords if isinstance(function, functools.partial) else {}
+def _field_for(parameter: inspect.Parameter, tool_name: str) -> dict[str, Any]:
+    """Return one keyword for pydantic's `create_model`."""
+    name = parameter.name
+    annotation = parameter.annotation
+    if annotation is parameter.empty or parameter.kind is parameter.POSITIONAL_ONLY:
+        raise SetupError(f"the parameter {name} of the tool {tool_name} needs a type, and to be passable by name")
+
+    notes = [note for note in getattr(annotation, "__metadata__", ()) if isinstance(note, str)]
+    if notes:
+        annotation = Annotated[annotation, Field(description=notes[0])]
+    if name.startswith("_") or hasattr(BaseModel, name):  # pydantic reserves names such as `json` and `copy`
+        annotation = Annotated[annotation, Field(alias=name)]
+        name = f"argument_{name}"
+    default = ... if parameter.default is parameter.empty else parameter.default
+    return {name: (annotation, default)}
 
 
-def _confined(value: Any, folder: Path | None) -> Any:
+def _keywords_of(call: BaseModel, folder: Path | None) -> dict[str, Any]:
+    keywords = {}
+    for name, value in call:
+        parameter_name = type(call).model_fields[name].alias or name
+        keywords[parameter_name] = _confine(value, folder) if folder else value
+    return keywords
+
+
+def _confine(value: Any, folder: Path) -> Any:
     if isinstance(value, list):
-        return [_confined(each, folder) for each in value]
-    return inside(folder, value) if folder and isinstance(value, Path) else value
+        return [_confine(each, folder) for each in value]
+    return inside(folder, value) if isinstance(value, Path) else value
 
 
-def _stamps(value: Any) -> object:
-    """The place, time and size of each file that the arguments name."""
+def _call_cached(
+    function: Callable[..., Any], call: BaseModel, keywords: dict[str, Any], results: dict[object, _CachedResult]
+) -> str:
+    owner = getattr(function, "__self__", None)
+    key = (id(owner), call.model_dump_json(), _file_stamps(list(keywords.values())))
+    result = results.pop(key, None)
+    if result is None:
+        result = _CachedResult(_call(function, keywords), owner)
+    results[key] = result
+    for oldest in list(results)[:-MAX_CACHED_RESULTS]:
+        results.pop(oldest, None)
+    return result.text
+
+
+def _file_stamps(value: Any) -> object:
+    """Return the path, modification time and size of each file that a value names."""
     if isinstance(value, list):
-        return tuple(map(_stamps, value))
+        return tuple(_file_stamps(each) for each in value)
     if isinstance(value, str | Path) and os.path.exists(value):
         status = os.stat(value)
         return os.path.abspath(value), status.st_mtime_ns, status.st_size
     return None
 
 
-def _call(function: Callable[..., Any], values: dict[str, Any]) -> str:
+def _call(function: Callable[..., Any], keywords: dict[str, Any]) -> str:
     try:
-        result = function(**values)
+        result = function(**keywords)
         if isinstance(result, Coroutine):
             result = asyncio.run_coroutine_threadsafe(result, _event_loop()).result()
-        if result is None or isinstance(result, str):
-            return "Done." if result is None else result or "(nothing)"
-        return to_json(list(result) if inspect.isgenerator(result) else result, serialize_unknown=True).decode()
+        return _as_text(result)
     except ActionError:
         raise
     except Exception as failure:  # whatever the user's code raises is for the model to hear
         raise ActionError(f"{type(failure).__name__}: {failure}") from failure
+
+
+def _as_text(result: object) -> str:
+    if result is None:
+        return "Done."
+    if isinstance(result, str):
+        return result or "(nothing)"
+    if inspect.isgenerator(result):
+        result = list(result)
+    return to_json(result, serialize_unknown=True).decode()
 
 
 @functools.cache

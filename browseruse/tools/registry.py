@@ -141,7 +141,7 @@ def open_tools(
         for name in servers:
             if name not in choice.without:
                 names_in_use = {tool.name for tool in tools}.difference(choice.without)
-                tools += _server_tools(name, names_in_use | RESERVED_NAMES, context)
+                tools += _server_tools(name, names_in_use | RESERVED_NAMES, choice.without, context)
         tools = _remove(tools, choice.without, [*BUILT_IN_SETS, *servers])
         if warn:
             _warn_if_many(tools)
@@ -180,12 +180,12 @@ def _tools_from(source: ToolLike, context: ToolContext) -> list[Tool]:
     raise SetupError(f"there is no set of tools {source!r}: choose from {sets}, or give a FILE.py")
 
 
-def _server_tools(name: str, taken_names: set[str], context: ToolContext) -> list[Tool]:
+def _server_tools(name: str, taken_names: set[str], without: list[str], context: ToolContext) -> list[Tool]:
     from browseruse.tools.mcp_client import Connection
 
     connection = Connection(name, context.session.settings.mcp_servers[name])
     context.cleanup.enter_context(connection)
-    return connection.tools(taken=taken_names)
+    return connection.tools(taken_names, without)
 
 
 def _remove(tools: list[Tool], unwanted: list[str], set_names: list[str]) -> list[Tool]:

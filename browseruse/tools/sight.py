@@ -1,4 +1,4 @@
-"""The tools for a model that takes images: `screenshot` and `describe_image`."""
+"""The `sight` set, for a model that takes images: `screenshot` and `describe_image`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pydantic import Field, ValidationError
 
 from browseruse.actions.screenshot import encode, screenshot, take
 from browseruse.core.errors import ActionError, ModelError
-from browseruse.core.messages import Json
+from browseruse.core.messages import Json, Reply
 from browseruse.core.tool import Arguments, Outcome, Tool
 from browseruse.loop import prompts
 from browseruse.loop.history import image_part
@@ -22,10 +22,10 @@ from browseruse.tools.folder import inside
 if TYPE_CHECKING:
     from browseruse.actions.session import Session
 
-LONGEST_SIDE = 1568  # providers shrink what is larger
+MAX_SIDE = 1568  # pixels; providers shrink what is larger
 
 
-class Look(Arguments):
+class Screenshot(Arguments):
     index: int | None = Field(default=None, description="Only this element; leave out for all that is in view")
     numbers: bool = Field(default=True, description="Draw the element numbers")
 
@@ -45,68 +45,94 @@ class Description(Arguments):
 
 
 def sight_tools(session: Session, model: Model, folder: Path | None = None) -> list[Tool]:
+    """Return `screenshot` and `describe_image`. With a `folder`, the second takes image files in it too."""
     session.images = True
+    sight = _Sight(session, model, folder)
+    screenshot_tool = Tool(
+        "screenshot",
+        "See the page as a picture, for what its text does not tell.",
+        Screenshot,
+        sight.screenshot,
+        recorded=False,
+        read_only=True,
+    )
+    describe_tool = Tool(
+        "describe_image",
+        "Get a description of an image, and a list of the objects in it.",
+        AboutFile if folder else AboutElement,
+        sight.describe,
+        recorded=False,
+        read_only=True,
+    )
+    return [screenshot_tool, describe_tool]
 
-    def need_page() -> None:
-        if not session.started:
-            raise ActionError("no page is open" + (": describe_image takes the `path` of a file" if folder else ""))
 
-    def look(call: Look) -> Outcome:
-        need_page()
-        shot = take(session, call.index, numbers=call.numbers)
-        png, size = encode(shot.picture), "{} by {} pixels".format(*shot.picture.size)
+class _Sight:
+    def __init__(self, session: Session, model: Model, folder: Path | None) -> None:
+        self._session = session
+        self._model = model
+        self._folder = folder
+
+    def screenshot(self, call: Screenshot) -> Outcome:
+        self._require_page()
+        shot = take(self._session, call.index, numbers=call.numbers)
+        size = f"{shot.picture.width} by {shot.picture.height} pixels"
         if call.index is None:
-            where = prompts.SCREENSHOT_OF_PAGE.format(size=size)
+            text = prompts.SCREENSHOT_OF_PAGE.format(size=size)
         else:
-            where = prompts.SCREENSHOT_OF_ELEMENT.format(size=size, index=call.index)
-            if shot.cut != (0, 0):
-                where += " Its start is out of view, so add {} to x and {} to y.".format(*shot.cut)
-        return Outcome(where, state=hashlib.sha256(png).hexdigest(), images=[png])
+            text = prompts.SCREENSHOT_OF_ELEMENT.format(size=size, index=call.index)
+            cut_x, cut_y = shot.cut
+            if cut_x or cut_y:
+                text += f" Its start is out of view, so add {cut_x} to x and {cut_y} to y."
+        png = encode(shot.picture)
+        return Outcome(text, state=hashlib.sha256(png).hexdigest(), images=[png])
 
-    def describe(call: AboutElement) -> Outcome:
-        if folder and isinstance(call, AboutFile) and call.path:
-            image = _of_file(inside(folder, call.path), call.path)
+    def describe(self, call: AboutElement) -> Outcome:
+        if self._folder and isinstance(call, AboutFile) and call.path:
+            image = _file_as_jpeg(inside(self._folder, call.path), call.path)
         else:
-            need_page()
-            image = screenshot(session, call.index)
-        return _ask(model, image, session.secrets.redact(call.question), session.settings.max_seconds)
+            self._require_page()
+            image = screenshot(self._session, call.index)
 
-    return [
-        Tool("screenshot", "See the page as a picture, for what its text does not tell.", Look, look, recorded=False),
-        Tool(
-            "describe_image",
-            "Get a description of an image, and a list of the objects in it.",
-            AboutFile if folder else AboutElement,
-            describe,
-            recorded=False,
-        ),
-    ]
+        reply = self._ask_model(image, self._session.secrets.redact(call.question))
+        if reply.blind:  # whatever it said, it made up
+            return Outcome.error("the model could not look at the image: it takes only text", usage=reply.usage)
+        description = _description_in(reply)
+        if not description.answer:
+            return Outcome.error("the model gave no description", usage=reply.usage)
+        text = description.answer
+        if description.objects:
+            text += f"\nObjects: {', '.join(description.objects)}"
+        return Outcome(prompts.untrusted(text), usage=reply.usage)
+
+    def _require_page(self) -> None:
+        if not self._session.started:
+            advice = ": describe_image takes the `path` of a file" if self._folder else ""
+            raise ActionError(f"no page is open{advice}")
+
+    def _ask_model(self, image: bytes, question: str) -> Reply:
+        answer_tool = Tool("describe", "Say what the image shows.", Description, str)  # it is never run
+        parts = [{"type": "text", "text": question or prompts.DESCRIBE_IT}, image_part(image)]
+        messages: list[Json] = [{"role": "system", "content": prompts.DESCRIBING}, {"role": "user", "content": parts}]
+        try:
+            return self._model.complete(messages, [answer_tool.schema()], seconds=self._session.settings.max_seconds)
+        except ModelError as refusal:
+            raise ActionError(f"the model could not look at the image: {refusal}") from None
 
 
-def _ask(model: Model, image: bytes, question: str, seconds: float | None) -> Outcome:
-    form = Tool("describe", "Say what the image shows.", Description, str)
-    parts = [{"type": "text", "text": question or prompts.DESCRIBE_IT}, image_part(image)]
-    messages: list[Json] = [{"role": "system", "content": prompts.DESCRIBING}, {"role": "user", "content": parts}]
+def _description_in(reply: Reply) -> Description:
+    """A model may answer in plain text in place of calling the tool."""
+    arguments = reply.calls[0].arguments if reply.calls else {}
     try:
-        reply = model.complete(messages, [form.schema()], seconds=seconds)
-    except ModelError as refusal:
-        raise ActionError(f"the model could not look at the image: {refusal}") from None
-    if reply.blind:  # whatever it said, it made up
-        return Outcome("error: the model could not look at the image: it takes only text", ok=False, usage=reply.usage)
-    try:
-        seen = Description.model_validate(reply.calls[0].arguments if reply.calls else {})
+        return Description.model_validate(arguments)
     except ValidationError:
-        seen = Description(answer=text_of(reply.message))
-    if not seen.answer:
-        return Outcome("error: the model gave no description", ok=False, usage=reply.usage)
-    objects = f"\nObjects: {', '.join(seen.objects)}" if seen.objects else ""
-    return Outcome(prompts.untrusted(seen.answer + objects), usage=reply.usage)
+        return Description(answer=text_of(reply.message))
 
 
-def _of_file(path: Path, name: str) -> bytes:
-    """Any image as a JPEG of a size that providers take: upright, opaque, and without its metadata."""
+def _file_as_jpeg(path: Path, name: str) -> bytes:
+    """Return an image at a size that providers take: upright, opaque, and without its metadata."""
     if not path.is_file():
         raise ActionError(f"{name} is not a file")
     image = open_image(name, path)
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.thumbnail((MAX_SIDE, MAX_SIDE))
     return encode(on_ground(image, image.size), "JPEG")

@@ -17,29 +17,10 @@ from mcp import Client, StdioServerParameters, stdio_client
 from browseruse.flows.format import Flow
 from browseruse.flows.replay import replay
 from browseruse.models.scripted import ScriptedModel
+from tests.mcp.served import Served
 from tests.support.processes import browser_among
 from tests.support.provider import Provider
-
-
-class Served:
-    def __init__(self, portal, client):
-        self.portal, self.client, self.heard = portal, client, []
-        self.tools = {tool.name: tool for tool in portal.call(client.list_tools).tools}
-
-    def result(self, tool, on=None, **arguments):
-        if on:
-            arguments["index"] = int(re.search(rf"(?m)^\s*\[(\d+)\] .*{on}", self.heard[-1])[1])
-        result = self.portal.call(self.client.call_tool, tool, arguments)
-        self.heard.append(result.content[0].text)
-        return result
-
-    def ok(self, tool, **arguments):
-        assert not self.result(tool, **arguments).is_error, self.heard[-1]
-        return self.heard[-1]
-
-    def error(self, tool, **arguments):
-        assert self.result(tool, **arguments).is_error, self.heard[-1]
-        return self.heard[-1]
+from tests.tools.test_schemas import nested_arrays, types_that_refer_to_each_other
 
 
 @pytest.fixture
@@ -153,6 +134,8 @@ def test_research_needs_no_browser_and_a_whole_task_is_recorded(serve, site):
         assert "480 kilograms" in server.ok("fetch_url", url=f"{site.url}/articles/printing")
         assert json.loads(server.ok("extract", url=site.url + "/shop", schema=schema)) == {"names": names, "fax": None}
         assert "bad arguments" in server.error("extract", url=site.url, schema="schema.json")
+        assert "limit of 200,000" in server.error("extract", url=site.url, schema=types_that_refer_to_each_other())
+        assert "limit of 64 levels" in server.error("extract", url=site.url, schema=nested_arrays(150))
         assert not browsers()
         told = server.ok("run_task", task="Log in as alice with 1234", expect="Signed in as alice")
     assert told.startswith("done: Logged in.") and "<page>" in told and site.logged_in == {"alice"}
@@ -213,6 +196,6 @@ def test_a_folder_of_its_own_with_the_users_tools(serve, tmp_path):
     ("words", "said"),
     [(["--secret", "UNSET"], "UNSET is not set"), (["--dir", "nowhere"], "no folder"), (["--url", "ftp://a"], "http")],
 )
-def test_a_broken_set_up_is_said_at_once(cli, words, said):
-    ran = cli("mcp", *words)
+def test_a_broken_set_up_is_said_at_once(cli_in_process, words, said):
+    ran = cli_in_process("mcp", *words)
     assert (ran.returncode, ran.stdout) == (2, "") and said in ran.stderr

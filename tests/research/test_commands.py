@@ -14,10 +14,10 @@ from tests.support.provider import Provider
 LOCAL = "--allow", "127.0.0.1"
 
 
-def test_ask_prints_markdown_with_numbered_sources(cli, practice):
+def test_ask_prints_markdown_with_numbered_sources(cli_in_process, practice):
     press = f"{practice.url}/articles/printing"
     with Provider(ScriptedModel([SEARCH, fetch(press), answer("480 kg [1].", (press, WEIGHT))])) as provider:
-        ran = cli("ask", "How much does the press weigh?", *LOCAL, env=provider.env)
+        ran = cli_in_process("ask", "How much does the press weigh?", *LOCAL, env=provider.env)
     assert (ran.returncode, ran.stdout) == (0, f"480 kg [1].\n\nSources:\n\n1. <{press}> “{WEIGHT}”\n")
 
 
@@ -33,11 +33,11 @@ def test_with_no_question_it_is_a_chat(cli, practice):
     assert (ran.returncode, len(answers)) == (1, 3)
 
 
-def test_extract_prints_the_data_alone(cli, practice):
+def test_extract_prints_the_data_alone(cli_in_process, practice):
     Path("shop.json").write_text('{"properties": {"title": {"type": "string"}, "fax": {"type": "string"}}}')
     with Provider(ScriptedModel([{"tool": "record", "title": "Shop"}])) as provider:
-        ran = cli("extract", practice.url + "/shop", "--schema", "shop.json", *LOCAL, env=provider.env)
-        refused = cli("extract", practice.url + "/shop", "--schema", "shop.json", env=provider.env)
+        ran = cli_in_process("extract", practice.url + "/shop", "--schema", "shop.json", *LOCAL, env=provider.env)
+        refused = cli_in_process("extract", practice.url + "/shop", "--schema", "shop.json", env=provider.env)
     assert (ran.returncode, json.loads(ran.stdout)) == (0, {"title": "Shop", "fax": None})
     assert (refused.returncode, refused.stdout) == (1, "") and "--allow 127.0.0.1" in refused.stderr
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from browseruse.cli import main
 from browseruse.models.scripted import ScriptedModel
 from browseruse.research.extraction import extract
 from browseruse.research.login import SavedLogin
@@ -43,20 +42,17 @@ def test_a_page_behind_a_login_is_read_and_never_cached(serve, page, tmp_path):
     assert "HTTP 403" in run(f"{site.url}/account")[0].reason
 
 
-def test_a_login_in_local_storage_is_used_in_a_browser(serve, monkeypatch, capsys):
+def test_a_login_in_local_storage_is_used_in_a_browser(serve, cli_in_process):
     filler = article("We look after your money with the greatest of care. " * 50)
     site = serve({"/": f"{filler}<script>document.body.append('Hello, ' + localStorage.user)</script>"})
     save_login([{"origin": site.url, "localStorage": [{"name": "user", "value": "Ada"}]}])
     Path("schema.json").write_text(json.dumps(SCHEMA))
     model = ScriptedModel([RECORD])
     with Provider(model) as provider:
-        for name, value in provider.env.items():
-            monkeypatch.setenv(name, value)
-        assert (
-            main(["extract", site.url, "--schema", "schema.json", "--login", "login.json", "--allow", "127.0.0.1"]) == 0
-        )
+        flags = ["--schema", "schema.json", "--login", "login.json", "--allow", "127.0.0.1"]
+        ran = cli_in_process("extract", site.url, *flags, env=provider.env)
     assert "Hello, Ada" in model.views[0]
-    assert json.loads(capsys.readouterr().out) == {"balance": 12}
+    assert json.loads(ran.stdout) == {"balance": 12}
 
 
 @pytest.mark.parametrize("refusal", [LOGIN_FORM, redirect("/enter"), redirect("/users/sign_in?next=/account")])

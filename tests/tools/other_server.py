@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+from mcp import types
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Image
 from mcp.server.mcpserver.exceptions import ToolError
@@ -36,6 +37,13 @@ def wait(seconds: float) -> int:
     """Wait, and give the process's id."""
     time.sleep(seconds)
     return os.getpid()
+
+
+@server.tool()
+def orders() -> types.CallToolResult:
+    """Sum up in text, and give the data apart."""
+    summary = types.TextContent(type="text", text="Found 1 order.")
+    return types.CallToolResult(content=[summary], structured_content={"ids": ["A-7731"]})
 
 
 @server.tool()

@@ -28,7 +28,7 @@ def test_listing(folder, monkeypatch):
     assert told(folder, "list_files", pattern="*.gif") == "No files match *.gif."
     assert told(folder, "list_files", path="none").startswith("error: there is no subfolder")
     assert "outside" in told(folder, "list_files", path="link")
-    monkeypatch.setattr(files, "MOST_LISTED", 1)
+    monkeypatch.setattr(files, "MAX_LISTED", 1)
     assert told(folder, "list_files").startswith("a.PNG (5 bytes)\n(only the first 1 are listed")
 
 

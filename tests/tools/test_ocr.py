@@ -41,9 +41,9 @@ def test_images_as_people_save_them(tmp_path, kind):
 def test_a_file_is_read_again_only_when_it_changes(tmp_path):
     picture("Gate 12").save(tmp_path / "a.png")
     told(tmp_path, "a.png")
-    hits = ocr._remembered.cache_info().hits
+    hits = ocr._read_file_cached.cache_info().hits
     assert "Gate 12" in told(tmp_path, "a.png")
-    assert ocr._remembered.cache_info().hits == hits + 1
+    assert ocr._read_file_cached.cache_info().hits == hits + 1
     picture("Gate 47").save(tmp_path / "a.png")
     os.utime(tmp_path / "a.png", (1, 1))
     assert "Gate 47" in told(tmp_path, "a.png")

@@ -69,7 +69,7 @@ def test_a_tool_gets_the_page_and_ocr_reads_an_element(page, web, tmp_path):
     assert counted == "3" and "Gate 12" in read and "Two" not in read
 
 
-def test_a_report_on_the_images_of_a_folder_starts_no_browser(cli, tmp_path):
+def test_a_report_on_the_images_of_a_folder_starts_no_browser(cli_in_process, tmp_path):
     (folder := tmp_path / "photos").mkdir()
     picture("Platform 9").save(folder / "station.png")
     picture("Fresh bread").save(folder / "shop front.jpg")
@@ -85,7 +85,7 @@ def test_a_report_on_the_images_of_a_folder_starts_no_browser(cli, tmp_path):
     task = "Find the images in this folder that contain text and write a Markdown report"
     with Provider(ScriptedModel([{"tool": "list_files"}, read_each, report, DONE])) as provider:
         env = provider.env | {"BROWSERUSE_BROWSER": "/no/such/browser"}  # starting it would end the run
-        ran = cli("run", task, "--folder", folder, "--tools", "ocr", env=env)
+        ran = cli_in_process("run", task, "--folder", folder, "--tools", "ocr", env=env)
     assert ran.returncode == 0, ran.stderr
     assert (folder / "report.md").read_text() == "- shop front.jpg: Fresh bread\n- station.png: Platform 9\n"
 
@@ -100,12 +100,13 @@ def test_a_run_outlives_an_mcp_server_that_dies():
     assert "add" not in offered(without="other")
 
 
-@pytest.mark.parametrize(("command", "words"), [("run", []), ("ask", ["--ask"])])
-def test_the_tools_command_prints_what_the_provider_gets(cli, command, words):
+@pytest.mark.parametrize(("command", "words"), [("run", []), ("ask", ["--ask", "--json"])])
+def test_the_tools_command_prints_what_the_provider_gets(cli_in_process, command, words):
     Path("mine.py").write_text(MINE, encoding="utf-8-sig", newline="\r\n")
     with Provider(ScriptedModel([])) as provider:
-        cli(command, "Look", "--tools", "mine.py", "--max-steps", 1, env=provider.env)
-    sent, printed = provider.requests[0], cli("tools", *words, "--tools", "mine.py", *["--json"] * (command == "ask"))
+        cli_in_process(command, "Look", "--tools", "mine.py", "--max-steps", 1, env=provider.env)
+    sent = provider.requests[0]
+    printed = cli_in_process("tools", *words, "--tools", "mine.py")
     system = sent["messages"][0]["content"]
     if command == "ask":
         assert json.loads(printed.stdout) == {"system": system, "tools": sent["tools"]}
