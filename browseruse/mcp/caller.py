@@ -5,16 +5,9 @@ from __future__ import annotations
 from typing import Protocol
 
 from browseruse.core.errors import BrowserUseError
-from browseruse.core.events import (
-    CallFinished,
-    Event,
-    EventStream,
-    ModelAsked,
-    ModelReplied,
-    StepFinished,
-    Subscriber,
-    Subscription,
-)
+from browseruse.core.events import Watcher
+from browseruse.core.messages import Json, Reply
+from browseruse.core.result import Act, Step
 
 MAX_PROGRESS_CHARACTERS = 200
 
@@ -32,7 +25,7 @@ class Caller(Protocol):
         """Have the client ask its user, and wait for the answer. Return False if it cannot ask."""
 
 
-class CurrentCaller(Subscriber):
+class CurrentCaller(Watcher):
     """Stands for the caller of each call in turn.
 
     Given to a run as a watcher, it reports each action, and ends the run once the client has cancelled.
@@ -45,22 +38,26 @@ class CurrentCaller(Subscriber):
         """Return whether the client's user agrees to an action that `--confirm` has caught."""
         return self.caller is not None and self.caller.confirm(question)
 
-    def subscribe(self, events: EventStream) -> list[Subscription]:
-        """Follow a run or a replay."""
-        return [
-            events.on(ModelAsked, self._stop_if_cancelled),
-            events.on(ModelReplied, self._stop_if_cancelled),
-            events.on(StepFinished, self._stop_if_cancelled),
-            events.on(CallFinished, self._report),
-        ]
+    def asked(self, step: int, messages: list[Json], tools: list[Json]) -> None:
+        """Stop before a cancelled run spends any more."""
+        self._stop_if_cancelled()
 
-    def _stop_if_cancelled(self, event: Event) -> None:
+    def replied(self, step: int, reply: Reply) -> None:
+        """Stop before a cancelled run does any more."""
+        self._stop_if_cancelled()
+
+    def acted(self, step: int, act: Act) -> None:
+        """Report the action to the client."""
+        if self.caller:
+            self.caller.report(f"step {step}: {one_short_line(act.outcome.text)}")
+
+    def stepped(self, step: Step) -> None:
+        """Stop between the steps of a cancelled replay, which asks no model."""
+        self._stop_if_cancelled()
+
+    def _stop_if_cancelled(self) -> None:
         if self.caller and self.caller.has_cancelled():
             raise BrowserUseError("the client cancelled the call")
-
-    def _report(self, event: CallFinished) -> None:
-        if self.caller:
-            self.caller.report(f"step {event.step}: {one_short_line(event.act.outcome.text)}")
 
 
 def one_short_line(text: str) -> str:

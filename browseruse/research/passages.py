@@ -73,7 +73,7 @@ def _passages_of(document: Document, size: int) -> list[_Passage]:
 
 def _sentences(lines: list[str], size: int) -> list[str]:
     """Return the sentences of the lines. One of more than `size` tokens is cut."""
-    sentences = []
+    sentences: list[str] = []
     for line in lines:
         if line.strip():
             for sentence in SENTENCE_END.split(line + "\n"):

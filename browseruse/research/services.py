@@ -147,7 +147,7 @@ class Services:
 
     def _send(self, service: str, url: str, request: Json) -> httpx2.Response:
         method = "POST" if "json" in request else "GET"
-        options = request | {"headers": {"Accept": "application/json", **request.get("headers", {})}}
+        options: Json = request | {"headers": {"Accept": "application/json", **request.get("headers", {})}}
         try:
             return self._client.request(method, url, timeout=MAX_SECONDS, **options)
         except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as failure:
