@@ -33,6 +33,7 @@ miniwob: .venv/local browser
 apps: .venv/all browser .venv/apps/jupyter/4.7.0 .venv/apps/swagger/5.36.0
 	@dpkg -s $(FOR_WIKI) >/dev/null 2>&1 || { $(APT) --no-install-recommends $(FOR_WIKI); } || { echo "Install: $(FOR_WIKI)"; exit 1; }
 	@$(BIN)/python -m benchmarks.apps $(ARGS)
+	@test -n "$(ARGS)" || $(BIN)/python -m benchmarks.apps.django_batch
 
 # Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
 browser: .venv/local

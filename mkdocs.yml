@@ -46,6 +46,7 @@ nav:
       - Snapshots and browser tools: browser.md
       - Flows: flows.md
       - Batches: batch.md
+      - Scheduling: scheduling.md
       - The pytest plugin: pytest.md
       - Guards: guards.md
       - Models: models.md

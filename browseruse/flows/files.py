@@ -29,11 +29,24 @@ def read(path: Path) -> Any:
     except yaml.MarkedYAMLError as failure:
         line = _line_of(failure.problem_mark, text)
         message = f"{path}, line {line + 1}, is not valid YAML: {failure.problem}"
-        if "{{" in text.split("\n")[line]:
-            message += "; put quotes around a text that has {{...}} in it"
-        raise SetupError(message) from None
+        raise SetupError(message + _advice_for(text, line)) from None
     except (yaml.YAMLError, RecursionError, ValueError):
         raise SetupError(f"{path} is not a flow: it is not YAML text in UTF-8") from None
+
+
+def _advice_for(text: str, line_index: int) -> str:
+    """Return how to mend the usual causes of an error in a line, or nothing."""
+    lines = text.split("\n")
+    line = lines[line_index]
+    if line.startswith("```"):
+        return "; delete the lines of backticks around the flow"
+    if line.lstrip(" ").startswith("\t"):
+        return "; indent with spaces, not tabs"
+    if any(":\xa0" in earlier or earlier.startswith("\xa0") for earlier in lines[: line_index + 1]):
+        return "; replace the non-breaking spaces, which pasted text often has, with ordinary ones"
+    if "{{" in line:
+        return "; put quotes around a text that has {{...}} in it"
+    return ""
 
 
 def source(path: Path) -> str:

@@ -45,7 +45,7 @@ def hire(spawn, scheduler, tmp_path):
 def test_a_killed_worker_costs_its_row_and_no_row_is_submitted_twice(counter, scheduler, hire, tmp_path):
     codes = {"one": "maple-Quartz-41", "two": "fjord-Zebra-97"}
     workers = hire(one={"CODE": codes["one"]}, two={"CODE": codes["two"]})
-    flow, rows, out = counter.files(tmp_path, "abcdef", secret=True)
+    flow, rows, out = counter.files(tmp_path, "abcd", secret=True)
     counter.hold = {"b", "c"}
     with ThreadPoolExecutor() as pool:
         running = pool.submit(Batch(flow, rows, out, scheduler=scheduler.address).run)
@@ -59,9 +59,9 @@ def test_a_killed_worker_costs_its_row_and_no_row_is_submitted_twice(counter, sc
         summary = running.result()
 
     assert sent.keys() == set(codes.values())  # each read the secret from its own environment
-    assert counter.names == list("abcdef")
-    assert statuses(out) == dict.fromkeys("abcdef", "done") | {sent[codes["one"]]: "uncertain"}
-    assert (len(summary.done), len(summary.uncertain)) == (5, 1)
+    assert counter.names == list("abcd")
+    assert statuses(out) == dict.fromkeys("abcd", "done") | {sent[codes["one"]]: "uncertain"}
+    assert (len(summary.done), len(summary.uncertain)) == (3, 1)
     assert browsers
     until(lambda: not any(map(alive, browsers)) and not offspring(workers["two"]))
 

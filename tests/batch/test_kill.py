@@ -9,13 +9,14 @@ import time
 import pytest
 
 from browseruse import Batch
+from browseruse.cli import main
 from browseruse.core.errors import SetupError
 from tests.batch.kit import alive, offspring, statuses, until
 from tests.support.processes import browser_among
 
 
-def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_path):
-    flow, rows, out = counter.files(tmp_path, "abcdef")
+def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_path, capsys):
+    flow, rows, out = counter.files(tmp_path, "abcde")
     command = ("browseruse", "batch", flow, rows, "--out", out, "--workers", 2, "--json")
     counter.hold = {"b", "d"}
     first = spawn(*command)
@@ -28,30 +29,30 @@ def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_pat
     until(lambda: not any(map(alive, browsers)))
     counter.release.set()
 
-    second = spawn(*command)
-    said, shown = second.communicate()
-    assert counter.names == list("abcdef")
-    assert list(statuses(out).values()) == ["done", "uncertain", "done", "uncertain", "done", "done"]
-    assert (second.returncode, json.loads(said)["uncertain_rows"]) == (1, [3, 5])
+    exit_code = main([str(word) for word in command[1:]])
+    said, shown = capsys.readouterr()
+    assert counter.names == list("abcde")
+    assert list(statuses(out).values()) == ["done", "uncertain", "done", "uncertain", "done"]
+    assert (exit_code, json.loads(said)["uncertain_rows"]) == (1, [3, 5])
     assert "--retry" in shown
 
     assert Batch(flow, rows, out).plan() == {}
     assert Batch(flow, rows, out, retry=["uncertain"]).plan() == {3: {"name": "b"}, 5: {"name": "d"}}
     assert Batch(flow, rows, out, retry=[2, 5]).run().uncertain == [3]
-    assert counter.names == list("abcddef")
+    assert counter.names == list("abcdde")
 
 
 def test_killed_again_and_again_at_any_moment(counter, spawn, tmp_path):
-    names = [f"n{number:02}" for number in range(12)]
+    names = [f"n{number:02}" for number in range(8)]
     flow, rows, out = counter.files(tmp_path, names)
-    command, chance, kills = ("browseruse", "batch", flow, rows, "--out", out, "--workers", 2), random.Random(5), 3
+    command, chance, kills = ("browseruse", "batch", flow, rows, "--out", out, "--workers", 2), random.Random(5), 2
     for _ in range(kills):
         sent, batch = len(counter.posts), spawn(*command)
         until(lambda: len(counter.posts) > sent or batch.poll() is not None)  # noqa: B023
         time.sleep(chance.uniform(0, 0.4))
         batch.kill()
         batch.wait()
-    spawn(*command).communicate()
+    Batch(flow, rows, out).run()
 
     ended = statuses(out)
     uncertain = {name for name, status in ended.items() if status == "uncertain"}

@@ -28,8 +28,11 @@ def read(tmp_path):
         ("a: 'One\u2028two\u2028three'\nb: [\n", "line 3, is not valid YAML"),
         ("a: !!int one", "is not a flow"),
         ("[a]: b", "line 1, is not valid YAML"),
+        ("```yaml\na: b\n```", "backticks"),
+        ("a:\n\t- b", "not tabs"),
+        ("a:\xa0b\nc: d", "non-breaking spaces"),
     ],
-    ids=["ninefold", "long text", "chain", "cycle", "line separators", "tag", "list as key"],
+    ids=["ninefold", "long text", "chain", "cycle", "line separators", "tag", "list as key", "fence", "tab", "nbsp"],
 )
 def test_an_awkward_file_is_refused(read, text, message):
     with pytest.raises(SetupError, match=message):

@@ -17,6 +17,7 @@ from browseruse.batch.spreadsheet.totals import find_totals
 NOTE_START = re.compile(r"[*※†]|# |// |[^\W\d][\w ]{0,19}(: |：)")
 IN_BRACKETS = re.compile(r"[(\[（【].*[)\]）】]")
 MEASURED = re.compile(r"\W*\d[\d\W]*|[^@\s]+@[^@\s]+")  # a number, a date or an e-mail address
+NO_VALUE = re.compile(r"(?i)[-–—?]+|n/?a|none|null")
 MIN_NOTE_LENGTH = 15
 
 
@@ -136,5 +137,5 @@ def _is_second_header(first: Row, rest: list[Row]) -> bool:
         if below and all(MEASURED.fullmatch(text) for text in below):
             measured.append(index)
     if len(rest) > 1:
-        return any(re.search(r"\w", first.cells[index]) for index in measured)
+        return any(not NO_VALUE.fullmatch(first.cells[index]) for index in measured)
     return measured == first.filled and len(first.filled) < len(first.cells)
