@@ -26,7 +26,8 @@ from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
 from browseruse.models.choose import choose_model
 from browseruse.reporting.outputs import attach_outputs
-from browseruse.tasks.run import Check, run_task
+from browseruse.tasks.done import Check
+from browseruse.tasks.run import run_task
 from browseruse.tools.registry import Choice, ToolLike, open_tools
 
 
@@ -153,7 +154,7 @@ class Agent:
                     limits=limits,
                 )
                 if recorder:
-                    result.flow = recorder.flow()
+                    recorder.finish(result)
                 if save_login and result.status == "done":
                     session.save_login(save_login)
                 return result

@@ -9,7 +9,7 @@ from browseruse.browser.tabs import TabEvents
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.describe import describe_failures
-from browseruse.core.effect import Effect, Failure, Navigation
+from browseruse.core.effect import Effect, Failure, Navigation, Target
 from browseruse.core.errors import ErrorCode
 from browseruse.core.judge import judge
 from browseruse.snapshots.lines import Text
@@ -69,6 +69,7 @@ class Observer:
         effect.messages = page_messages(answers, before, after, self._refusals)
         effect.submitted = has_submitted(action, effect, answers, after)
         if effect.submitted:
+            effect.form_remains = _is_still_there(effect.target, after)
             effect.invalid_fields = invalid_fields(effect, answers)
             self._refusals.update(message.text for message in judge(effect).error_messages)
 
@@ -97,6 +98,12 @@ def _is_starting(page: Snapshot) -> bool:
     if not page.places or page.elements:
         return False
     return not page.lines or any(isinstance(line, Text) and line.covered for line in page.lines)
+
+
+def _is_still_there(target: Target | None, page: Snapshot) -> bool:
+    if not target:
+        return False
+    return any((each.role, each.label) == (target.role, target.label) for each in page.elements.values())
 
 
 def _tab_change(action: Action, context: ActionContext) -> str:

@@ -13,7 +13,6 @@ from playwright.sync_api import Error, Page
 
 from browseruse.actions.changes import digest
 from browseruse.actions.executor import Executor
-from browseruse.actions.onlooker import Onlooker
 from browseruse.actions.page_reader import PageReader
 from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.documents import Gone
@@ -26,7 +25,7 @@ from browseruse.core import actions
 from browseruse.core.describe import describe_dialog
 from browseruse.core.effect import Target
 from browseruse.core.errors import ActionError, SetupError
-from browseruse.core.events import ActionFinished, ActionStarted, EventStream, PageRead
+from browseruse.core.events import EventStream, PageRead
 from browseruse.core.messages import ToolCall
 from browseruse.core.result import Result
 from browseruse.core.settings import Settings
@@ -71,10 +70,6 @@ class Session:
         self.secrets, self.files = Secrets(secrets, self.settings), given_files(files)
         self.policy = ActionPolicy(self.hosts, self.secrets, self.seen if seen_urls_only else None, self.files, approve)
         self.events = EventStream(self.secrets.redact)
-        self.onlookers: list[Onlooker] = []
-        self.events.on(PageRead, lambda e: [o.looked(e.snapshot) for o in self.onlookers], raw=True)  # type: ignore[func-returns-value]
-        self.events.on(ActionStarted, lambda e: [o.aiming(e.action, e.target) for o in self.onlookers], raw=True)  # type: ignore[func-returns-value]
-        self.events.on(ActionFinished, lambda e: [o.acted(e.action, e.outcome) for o in self.onlookers], raw=True)  # type: ignore[func-returns-value]
         self.limits: Limits | None = None  # of the run under way, which no `wait` outlasts
         self.images = False  # whether pictures get numbers too, for tools that look at them
         self.owns_browser = not (page or self.settings.cdp)  # if so, the host policy holds for all its tabs
@@ -158,7 +153,7 @@ class Session:
         return page
 
     def peek(self, whole: bool = False) -> Snapshot:
-        """`read`, for an onlooker: each number still stands for what the model was shown."""
+        """`read`, for a subscriber: each number still stands for what the model was shown."""
         return self._read(whole)
 
     def look(self) -> str:

@@ -80,6 +80,9 @@ class Settler:
                 continue
             if tab is self._tabs.current and not self._tabs.busy:
                 return
+            if self._tabs.requests.awaits_answer:  # what has no answer cannot be confirmed, so it gets all the time
+                tab.runner.wait(partial(self._has_answer, tab), self.left - 2 * RESERVE_SECONDS)
+                give_up_at = max(give_up_at, time.monotonic() + RESERVE_SECONDS)
             self._wait_for_network(tab, give_up_at)
             is_late = time.monotonic() > give_up_at or self.left < RESERVE_SECONDS
             if is_late and not tab.network.navigating:
@@ -107,6 +110,9 @@ class Settler:
 
     def _has_arrived(self, tab: Tab) -> bool:
         return not tab.network.navigating or tab.runner.interrupted() or tab is not self._tabs.current
+
+    def _has_answer(self, tab: Tab) -> bool:
+        return not self._tabs.requests.awaits_answer or tab.runner.interrupted() or tab is not self._tabs.current
 
     def _wait_for_network(self, tab: Tab, give_up_at: float) -> None:
         def may_go_on() -> bool:

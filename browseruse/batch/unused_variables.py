@@ -15,7 +15,7 @@ from browseruse.batch.spreadsheet.table import Table
 from browseruse.batch.spreadsheet.values import ColumnConverter
 from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow
-from browseruse.flows.steps import Part
+from browseruse.flows.parts import Part
 from browseruse.flows.variables import names_in
 
 CHECK_KEYS = ("then", "expect")

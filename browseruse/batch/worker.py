@@ -12,13 +12,11 @@ from playwright.sync_api import Error as PlaywrightError
 from browseruse.actions.session import Session
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
-from browseruse.batch.outbox import Outbox
 from browseruse.batch.row_queue import Claim
 from browseruse.browser.launch import first_line, new_context, start_browser
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.flows.replay import Replayed, replay
-from browseruse.flows.steps import ExtractText, Read
 from browseruse.flows.variables import names_in
 
 PAUSES = (1.0, 3.0)  # seconds before trying again when a row could not be started
@@ -74,7 +72,6 @@ def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> En
         raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
     session = Session(page, settings=settings, secrets=job.secrets, files=files)
     session.owns_browser = not settings.cdp
-    session.onlookers.append(outbox := Outbox(page))
     values, url_varies = job.variables | claim.values, bool(claim.values.keys() & names_in(job.flow.url or ""))
     try:
         with session:
@@ -91,30 +88,22 @@ def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> En
     finally:
         with suppress(PlaywrightError):
             page.context.close()
-    entry = _verdict(result, not browser.is_connected(), url_varies)
-    if entry.status == "failed" and (doubt := _doubt(job, result, outbox)):
-        return Entry("uncertain", f"{session.secrets.redact(doubt)}; {entry.error}", entry.output)
-    return entry
+    return _entry_for(result, not browser.is_connected(), url_varies)
 
 
-def _verdict(result: Replayed, lost: bool, url_varies: bool) -> Entry:
-    """Opening a start address that holds the row's values may be the very thing that the row does."""
+def _entry_for(result: Replayed, browser_lost: bool, url_varies: bool) -> Entry:
+    """Return what became of a row. It is `failed` only if nothing that it sent can have been accepted."""
     output = dict(result.output or {})
     if result.downloads:
-        output.setdefault("downloads", "\n".join(map(str, result.downloads)))
+        output.setdefault("downloads", "\n".join(str(path) for path in result.downloads))
     if result.status == "done":
         return Entry("done", output=output)
-    broke_down = lost or result.status == "error"
+    broke_down = browser_lost or result.status == "error"
+    # Opening a start URL that holds the row's values may be the very thing that the row does.
     if broke_down and not (result.steps or url_varies):
         raise NotStarted(result.reason)
-    return Entry("uncertain" if lost or (broke_down and result.steps) else "failed", result.reason, output)
-
-
-def _doubt(job: Job, result: Replayed, outbox: Outbox) -> str:
-    """Why a row whose step failed may have arrived all the same, so that `--retry failed` must leave it alone."""
-    if outbox.unanswered:
-        return f"the site did not answer {outbox.unanswered}"
-    left = job.flow.steps[result.failed_step - 1 :] if result.failed_step else []
-    if outbox.accepted and left and all(isinstance(step, Read | ExtractText) for step in left):
-        return "the row was sent, and only reading failed"
-    return ""
+    if result.doubts:
+        return Entry("uncertain", f"{result.doubts[-1]}; {result.reason}", output)
+    if browser_lost or (broke_down and result.steps):
+        return Entry("uncertain", result.reason, output)
+    return Entry("failed", result.reason, output)

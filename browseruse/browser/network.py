@@ -144,7 +144,8 @@ class RequestTracker:
         sent.carries_typed_value = any(body_only.mentions(value) for value in self._typed)
         sent.carries_password = any(body_only.mentions(value) for value in self._passwords)
         action = self._action
-        if not sent.carries_typed_value and (action.page_loaded or not action.is_input):
+        is_the_pages_own = not action.is_input or (action.page_loaded and sent.kind != RequestKind.PAGE)
+        if is_the_pages_own and not sent.carries_typed_value:
             self._unprompted[sent.address] += 1
             return
         is_beacon = request.resource_type == "ping"

@@ -67,7 +67,7 @@ def _check_browser(settings: Settings) -> str:
 def _check_model(settings: Settings) -> str:
     from browseruse.core.tool import Tool
     from browseruse.models.choose import choose_model, uses_starter
-    from browseruse.tasks.run import Done
+    from browseruse.tasks.done import Done
 
     if uses_starter(settings):
         require("xllamacpp", "local")

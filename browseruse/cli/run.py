@@ -62,12 +62,12 @@ def main(args: Namespace) -> int:
 
 def _save_flow(result: Result, file: Path) -> None:
     from browseruse.cli.console import say
-    from browseruse.flows.format import Flow
 
     if result.status != "done":
         say(f"{file} was not written, because the run did not get done")
         return
+    if result.flow_objection:
+        say(f"{file} was not written: {result.flow_objection}", "stopped")
+        return
     result.save(file)
     say(f"saved {file}; repeat it with: browseruse replay {shlex.quote(str(file))}")
-    for name in Flow.load(file).unused:
-        say(f"no step typed or chose the value of {name}, so a replay cannot change it", "stopped")

@@ -146,6 +146,7 @@ class Effect:
     requests: list[SentRequest] = field(default_factory=list)
 
     submitted: bool = False  # it sent a write, or pressed what looks like a form's submit button
+    form_remains: bool = False  # what was pressed to submit is still there, or is there again
     messages: list[Message] = field(default_factory=list)
     invalid_fields: list[InvalidField] = field(default_factory=list)
 

@@ -99,3 +99,16 @@ def _was_replaced(write: SentRequest, later_writes: list[SentRequest], typing: b
         if typing or (was_refused(write) and later.payload == write.payload):
             return True
     return False
+
+
+def makes_up_for(later: Effect, refused: Effect) -> bool:
+    """Whether a later action takes the place of a submission that was not accepted, as a corrected one does."""
+    if judge(later).verdict != Verdict.ACCEPTED:
+        return False
+    if later.writes:
+        return later.submitted or not refused.submitted
+    if not (later.submitted and later.target and refused.target):
+        return False
+    is_same_button = (later.target.role, later.target.label) == (refused.target.role, refused.target.label)
+    was_sent_by_enter = refused.target.role != "button" or later.target.role != "button"
+    return not refused.writes and (is_same_button or was_sent_by_enter)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -14,6 +15,8 @@ from browseruse.core.tool import Outcome, Status
 
 EXIT_CODES: dict[Status, int] = {"done": 0, "failed": 1, "stopped": 1, "error": 2}
 INTERRUPTED = "interrupted"  # the reason of a run that was stopped with Ctrl-C
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -62,6 +65,8 @@ class Result:
         url: The page on which the browser ended.
         downloads: The files that were downloaded.
         flow: The actions that worked, as a Flow.
+        flow_warnings: What a replay of that flow could get wrong.
+        flow_objection: Why `save` refuses that flow, if it does.
     """
 
     status: Status
@@ -74,6 +79,8 @@ class Result:
     url: str = ""
     downloads: list[Path] = field(default_factory=list)
     flow: Savable | None = field(default=None, repr=False, compare=False)
+    flow_warnings: list[str] = field(default_factory=list, kw_only=True)
+    flow_objection: str = field(default="", kw_only=True)
 
     def save(self, path: Path | str) -> None:
         """Write the run as a flow, which `browseruse replay` repeats with no model. The run must be `done`."""
@@ -81,7 +88,11 @@ class Result:
             raise SetupError("this run was not recorded as a flow")
         if self.status != "done":
             raise SetupError(f"the run is {self.status}, not done; result.flow.save(path) saves its steps all the same")
+        if self.flow_objection:
+            raise SetupError(f"{path} was not written: {self.flow_objection}")
         self.flow.save(path)
+        for warning in self.flow_warnings:
+            log.warning("%s: %s", path, warning)
 
     @property
     def interrupted(self) -> bool:

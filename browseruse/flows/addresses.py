@@ -1,4 +1,4 @@
-"""A flow's addresses, which follow it to another origin."""
+"""A flow's URLs, which follow it to another origin."""
 
 from __future__ import annotations
 
@@ -6,49 +6,62 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote, urlsplit
 
-from browseruse.flows.wording import fold, glob
+from browseruse.core.text import normalize
 from browseruse.guards.hosts import complete_url, origin_of
+
+ID_IN_SEGMENT = re.compile(r"\d|\{\{|\*|(?:[a-z][A-Z]+){3}|^[A-Z]{6,}$")
 
 
 def path_of(url: str, query: bool = False) -> str:
-    """The address less its origin. Without `query`, only the path and a route such as #/orders."""
+    """Return the URL without its origin. Without `query`, only the path and a route such as #/orders."""
     parts = urlsplit(url)
     if query:
-        return (parts.path or "/") + f"?{parts.query}" * bool(parts.query) + f"#{parts.fragment}" * bool(parts.fragment)
-    route = "#" + parts.fragment.partition("?")[0] if re.match(r"!?/", parts.fragment) else ""
-    return unquote((parts.path.partition(";")[0] or "/") + route)
+        return parts._replace(scheme="", netloc="", path=parts.path or "/").geturl()
+    path = parts.path.partition(";")[0] or "/"
+    if re.match(r"!?/", parts.fragment):
+        path += "#" + parts.fragment.partition("?")[0]
+    return unquote(path)
 
 
 def start_url(recorded: str | None, given: str | None) -> str | None:
-    """A bare origin takes the flow's own path."""
+    """Return where a replay starts. A bare origin that is `given` takes the flow's own path."""
     if not given:
-        return recorded and complete_url(recorded)
+        return complete_url(recorded) if recorded else None
     given = complete_url(given)
-    if recorded and origin_of(given) and not urlsplit(given).path and not urlsplit(given).query:
+    is_bare_origin = origin_of(given) and not urlsplit(given).path and not urlsplit(given).query
+    if recorded and is_bare_origin:
         return given + path_of(complete_url(recorded), query=True)
     return given
 
 
-def rebased(url: str, recorded: str | None, now: str | None) -> str:
-    """`recorded` and `now` are the origins at which the flow started then and this time."""
-    if now and url.startswith("/"):
-        return now + url
-    return now + path_of(url, query=True) if now and recorded and origin_of(url) == recorded else url
+def rebased(url: str, recorded_origin: str | None, origin: str | None) -> str:
+    """Move a path, or a URL of the origin where the flow was recorded, to the origin where it is played."""
+    if origin and url.startswith("/"):
+        return origin + url
+    if origin and recorded_origin and origin_of(url) == recorded_origin:
+        return origin + path_of(url, query=True)
+    return url
 
 
 def path_pattern(url: str, values: Iterable[str]) -> str:
-    """The path with a star for each segment that is an id, or is made from one of the values."""
-    words = {word for value in values for word in re.findall(r"\w{2,}", fold(value))}
-
-    def varies(segment: str) -> bool:
-        code = re.search(r"\d|\{\{|\*", segment) or re.search(r"(?:[a-z][A-Z]+){3}|^[A-Z]{6,}$", segment)
-        return bool(code or words & set(re.findall(r"\w+", fold(segment))))
-
-    return "/".join("*" if varies(segment) else segment for segment in path_of(url).split("/"))
+    """Return the path with a star for each segment that is an id, or is made from one of the values."""
+    value_words = set(re.findall(r"\w{2,}", normalize(" ".join(values))))
+    segments = []
+    for segment in path_of(url).split("/"):
+        words = re.findall(r"\w+", normalize(segment))
+        varies = ID_IN_SEGMENT.search(segment) or value_words.intersection(words)
+        segments.append("*" if varies else segment)
+    return "/".join(segments)
 
 
 def path_fits(pattern: str, url: str) -> bool:
-    """A pattern that is written with a query or an origin is held to those too."""
-    have = unquote(path_of(url, query=True)) if "?" in pattern else path_of(url)
-    have = (origin_of(url) or "") + have if "://" in pattern else have
-    return bool(re.fullmatch(glob(pattern.removesuffix("/")) + "/?", have))
+    """Whether the URL's path fits. A pattern that is written with a query or an origin is held to those too."""
+    actual = unquote(path_of(url, query=True)) if "?" in pattern else path_of(url)
+    if "://" in pattern:
+        actual = (origin_of(url) or "") + actual
+    return bool(re.fullmatch(glob(pattern.removesuffix("/")) + "/?", actual))
+
+
+def glob(pattern: str) -> str:
+    """Return a regular expression for a path or a file name with stars in it."""
+    return "[^/]*".join(re.escape(part) for part in pattern.split("*"))

@@ -212,7 +212,10 @@ def _steps_to_yaml(steps: list[Json], indent: int) -> str:
     items = []
     for step in steps:
         keys = {key: _Inline(value) if isinstance(value, dict) else value for key, value in step.items()}
-        block = _to_yaml(keys)
+        body_keys = [key for key in ("steps", "else") if step.get(key)]
+        block = _to_yaml({key: value for key, value in keys.items() if key not in body_keys})
+        for key in body_keys:
+            block += f"{key}:\n{_steps_to_yaml(step[key], indent=2)}"
         if block == "go_back: null\n":
             block = "go_back\n"
         items.append("- " + _indent(block, 2).removeprefix("  "))

@@ -1,51 +1,70 @@
-"""Doing a flow again, with no model."""
+"""`replay`: doing a flow again, with no model."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from playwright.sync_api import Page
 
 from browseruse.actions.session import Session
-from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError, BrowserUseError, SetupError
-from browseruse.core.events import CallFinished, RunFinished, RunStarted, StepFinished, Watcher, watching
-from browseruse.core.messages import Json, ToolCall
-from browseruse.core.result import Act, Result, Step
+from browseruse.core.events import ActionFinished, RunFinished, RunStarted, Watcher, watching
+from browseruse.core.messages import Json
+from browseruse.core.result import INTERRUPTED, Result
 from browseruse.core.settings import Settings
-from browseruse.core.tool import Outcome, Tool
+from browseruse.core.tool import Tool
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import start_url
 from browseruse.flows.format import Flow
-from browseruse.flows.play.interpreter import Interpreter, StepFailed
-from browseruse.flows.variables import fill, fill_url, names_in
+from browseruse.flows.play.failure import StepFailed
+from browseruse.flows.play.interpreter import Interpreter, StepLog
+from browseruse.flows.play.player import StepPlayer
+from browseruse.flows.play.preflight import UploadFinder, add_secrets, check_steps
+from browseruse.flows.play.scope import Scope
+from browseruse.flows.play.submissions import Doubt
+from browseruse.flows.variables import fill, fill_url
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.policy import Approve
-from browseruse.guards.secrets import Secret, SecretsLike
+from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
 
 if TYPE_CHECKING:
     from browseruse.flows.heal.healer import Healer
     from browseruse.tools.registry import ToolLike
 
+TRY_LATER_STATUSES = (408, 429)
+
 
 @dataclass
 class Replayed(Result):
-    """Its `output` is a dict of what was read, and it has a Step for each of the flow's that was tried."""
+    """The Result of a replay. Its `output` is a dict of what was read, and it has a Step for each that was played.
 
-    performed: int = 0  # actions sent to the page, one that failed included
-    failed_step: int | None = None  # counted from 1
+    Attributes:
+        performed: How many actions were sent to the page, one that failed included.
+        failed_step: The number of the step that failed, counted from 1.
+        healed: The flow as it was repaired, if it was.
+        diff: The difference between the flow as it was and the repaired one.
+        doubts: If it is not `done`, what the site may have accepted all the same. With none, it is safe to run again.
+        at_login_page: Whether it failed because the site showed its login page.
+    """
+
+    performed: int = 0
+    failed_step: int | None = None
     healed: Flow | None = None
-    diff: str = ""  # from the flow as it was to the healed one
+    diff: str = ""
+    doubts: list[Doubt] = field(default_factory=list, repr=False)
+    at_login_page: bool = False
 
     def to_json(self) -> Json:
-        return super().to_json() | {"performed": self.performed, "failed_step": self.failed_step, "diff": self.diff}
+        """Return the result as JSON data, which is what `--json` prints."""
+        own = {"performed": self.performed, "failed_step": self.failed_step, "diff": self.diff}
+        return super().to_json() | own | {"safe_to_retry": self.status != "done" and not self.doubts}
 
 
 def replay(
@@ -66,11 +85,26 @@ def replay(
     model: Model | str | None = None,
     watchers: Sequence[Watcher] = (),
 ) -> Replayed:
-    """Play a flow in a browser of its own, in your `page`, or in a `session`.
+    """Play a flow with no model, and return its result.
 
-    A page that is on a site already goes on from there, unless `url` is given. `timeout` is how long to wait for
-    each target and each outcome. With `heal`, a model mends the steps that break, and the file is rewritten.
     Raises SetupError, before anything is done, for a bad flow or a missing variable, secret, file or tool.
+
+    Args:
+        flow: A Flow, or the path of its file.
+        page: Your own Page. If it is on a site already, the flow goes on from there unless `url` is given.
+        session: A Session to play in. With neither this nor `page`, the replay opens a browser of its own.
+        variables: Values in place of the flow's defaults.
+        url: Where to start. A bare origin keeps the flow's path.
+        settings: The settings for a browser and its guards.
+        secrets: Secrets in addition to those that the flow names, or in their place.
+        files: Files that the flow uploads.
+        tools: The tools of its `call` steps.
+        folder: The folder of the file tools.
+        approve: Is asked before each risky action.
+        timeout: How many seconds to wait for each target and each expectation.
+        heal: Let a model repair the steps that fail, and rewrite the flow's file.
+        model: The model for `heal`.
+        watchers: Are told of each step.
     """
     path = None if isinstance(flow, Flow) else Path(flow)
     flow = flow if isinstance(flow, Flow) else Flow.load(flow)
@@ -79,24 +113,17 @@ def replay(
         if session is None:
             session = Session(page, settings=settings, secrets=secrets, files=files, approve=approve)
             stack.enter_context(session)
-        offered = session.tools()
-        if any(isinstance(step, steps.Call) for step in flow.steps):
-            from browseruse.models.scripted import ScriptedModel
-            from browseruse.tools.registry import Choice, open_tools
-
-            choice = Choice.of(tools, folder=folder)
-            offered = stack.enter_context(open_tools(choice, session, ScriptedModel([]), warn=False))
-        run = _Run(flow, path, session, values, offered, watchers)
+        own_tools = _open_tools(stack, flow, session, tools, folder)
+        run = Replay(flow, path, session, values, own_tools, timeout)
         if heal:
-            from browseruse.flows.heal.healer import Healer
-
-            run.healer = Healer(run.player, flow, path, model)
-        run.player.timeout = timeout or session.settings.action_timeout
-        with watching(session.events, watchers):
-            return run.play(url)
+            run.heal_with(model)
+        stack.enter_context(watching(session.events, watchers))
+        return run.play(url)
 
 
-class _Run:
+class Replay:
+    """One replay of a flow. Making it checks all that can be checked before the browser is touched."""
+
     def __init__(
         self,
         flow: Flow,
@@ -104,108 +131,136 @@ class _Run:
         session: Session,
         values: dict[str, str],
         tools: list[Tool],
-        watchers: Sequence[Watcher],
+        timeout: float | None = None,
     ) -> None:
-        self.flow, self.folder, self.session, self.watchers = flow, path.parent if path else Path(), session, watchers
-        self.result = Replayed("done")
-        self.healer: Healer | None = None
-        self.recorded = flow.url and complete_url(fill_url(flow.url, values))
-        home = origin_of(self.recorded or "")
-        for name, use in flow.secrets.items():
-            if name not in session.secrets.names:  # the first origin is the start's, wherever that is this time
-                origins = tuple(each for each in use.origins if origin_of(each) != home)
-                session.secrets.add(Secret(name, origins=origins, totp=use.totp), session.settings)
+        self._flow = flow
+        self._path = path
+        self._session = session
+        self._healer: Healer | None = None
+        self._recorded_url = complete_url(fill_url(flow.url, values)) if flow.url else None
+        recorded_origin = origin_of(self._recorded_url or "")
+        add_secrets(flow, session, recorded_origin)
         for value in values.values():
             session.secrets.redact.add_known_text(value)
-        toolbox = Toolbox(tools, session.secrets.redact, session.settings.result_tokens)
-        self.player = Interpreter(session, toolbox, values, (home, None), 0, self._acted, self._file)
-        for step in flow.steps:
-            if isinstance(step, steps.Call) and step.call not in [tool.name for tool in tools]:
-                raise SetupError(f"the flow calls {step.call}, which is not among the tools given: add it with --tools")
-            if isinstance(step, steps.HandOver) and "hand_over" not in [tool.name for tool in toolbox.offered()]:
-                raise SetupError("the flow hands over to a person: replay it with --headed, in a terminal")
-            if isinstance(step, steps.UploadFile):
-                if set(names_in(step.path)) & set(flow.reads):
-                    raise SetupError("a value read from a page cannot choose a file to upload: use a variable")
-                self._file(fill(step.path, values))
+        uploads = UploadFinder(session, path.parent if path else Path())
+        check_steps(flow, values, session, tools, uploads)
+        redact = session.secrets.redact
+        self._log = StepLog(session.events, redact)
+        self._player = StepPlayer(
+            session,
+            Toolbox(tools, redact, session.settings.result_tokens),
+            Scope(values),
+            timeout or session.settings.action_timeout,
+            self._log.report,
+            uploads.find,
+            _job_variables(flow, values),
+            recorded_origin,
+        )
+        self._interpreter = Interpreter(self._player, self._log)
+
+    def heal_with(self, model: Model | str | None) -> None:
+        from browseruse.flows.heal.healer import Healer  # it imports the models, which a plain replay never needs
+
+        self._healer = Healer(self._player, self._flow, self._path, model)
+        self._interpreter.heal = self._healer.repair
 
     def play(self, url: str | None) -> Replayed:
-        result, player, redact, began = self.result, self.player, self.session.secrets.redact, time.monotonic()
-        self.session.events.emit(RunStarted(redact(fill(self.flow.task, player.values)), "replay"))
+        session = self._session
+        result = Replayed("done", steps=self._log.records)
+        began = time.monotonic()
+        task = fill(self._flow.task, self._player.scope.variables)
+        session.events.emit(RunStarted(session.secrets.redact(task), "replay"))
         try:
             self._open(url)
-            for number, step in enumerate(self.flow.steps, 1):
-                self._step(number, step)
-            if self.healer:
-                result.healed, result.diff = self.healer.finish()
+            with session.events.on(ActionFinished, self._player.submissions.on_action, raw=True):
+                self._interpreter.run(self._flow.steps)
+                self._player.finish()
+            if self._healer:
+                result.healed, result.diff = self._healer.finish()
         except (StepFailed, ActionError) as failure:
-            result.status, result.failed_step = "failed", len(result.steps)
-            result.reason = self._blame(str(failure))
+            self._note_failure(result, failure)
         except BrowserUseError as failure:
-            result.status, result.reason = "error", str(failure)
+            result.status = "error"
+            result.reason = str(failure)
         except KeyboardInterrupt:
-            result.status, result.reason = "stopped", "interrupted"
+            result.status = "stopped"
+            result.reason = INTERRUPTED
             raise
         finally:
-            self.session.finalize(result)
-            result.output, result.performed = dict(player.output), player.performed
-            named = [f"{name}: {value}" if len(player.output) > 1 else value for name, value in player.output.items()]
-            result.answer, result.reason, result.url = redact(("\n".join(named), result.reason, result.url))
-            result.output, result.seconds = redact(result.output), time.monotonic() - began
-            self.session.events.emit(RunFinished(result))
+            self._complete(result)
+            result.seconds = time.monotonic() - began
+            session.events.emit(RunFinished(result))
         return result
 
     def _open(self, url: str | None) -> None:
-        session = self.session
-        here = origin_of(session.page.url) if session.started and not url else None
-        start = None if here else start_url(self.recorded, url)
+        """Go to the start, unless the page is on a site already."""
+        session = self._session
+        player = self._player
+        if session.started and not url:
+            player.origin = origin_of(session.page.url)
+        start = None if player.origin else start_url(self._recorded_url, url)
         if start:
-            status = (session.open(start).effect or Effect()).status
-            if status and status >= 500:
+            effect = session.open(start).effect
+            status = effect.status if effect else None
+            if status and (status >= 500 or status in TRY_LATER_STATUSES):
                 raise SetupError(f"cannot open {start}: the server answered with HTTP {status}")
-        elif not here:
-            first = next(iter(self.flow.steps), None)
+            player.origin = origin_of(start)
+            player.actor.last = effect or player.actor.last
+        elif not player.origin:
+            first = next(iter(self._flow.steps), None)
             if not isinstance(first, steps.Goto) or first.goto.startswith("/"):
                 raise SetupError("the flow does not say where to start: give --url")
-            session.start_at(start := complete_url(fill_url(first.goto, self.player.values)))
-        self.player.origins = (self.player.origins[0], here or origin_of(start or ""))
+            first_url = complete_url(fill_url(first.goto, player.scope.variables))
+            session.start_at(first_url)
+            player.origin = origin_of(first_url)
+        player.logins.note_start(start)
 
-    def _step(self, number: int, step: steps.Step) -> None:
-        record, began = Step(number), time.monotonic()
-        self.result.steps.append(record)
-        try:
-            try:
-                self.player.play(step)
-            except StepFailed as broken:
-                if broken.final or not self.healer:
-                    raise
-                self.healer.mend(number - 1, broken, record)
-        except (StepFailed, ActionError) as failure:
-            if all(act.outcome.ok for act in record.acts):
-                self._acted(Act(ToolCall(step.tool), self.session.secrets.redact(Outcome.error(str(failure)))))
-            raise
-        finally:
-            record.seconds = time.monotonic() - began
-            self.result.usage += record.usage
-            self.session.events.emit(StepFinished(record))
+    def _note_failure(self, result: Replayed, failure: StepFailed | ActionError) -> None:
+        result.status = "failed"
+        result.reason = str(failure)
+        result.at_login_page = isinstance(failure, StepFailed) and failure.at_login_page
+        position = self._interpreter.position
+        if position:
+            step = fill(str(position.step), self._player.scope.values)
+            result.failed_step = position.path[0]
+            result.reason = f"step {position} of {len(self._flow.steps)}, {step}: {failure}"
 
-    def _acted(self, act: Act) -> None:
-        record = self.result.steps[-1]
-        record.acts.append(act)
-        self.session.events.emit(CallFinished(record.number, act))
+    def _complete(self, result: Replayed) -> None:
+        """Add what was read and what was sent, and redact it."""
+        redact = self._session.secrets.redact
+        output = self._player.scope.output
+        self._session.finalize(result)
+        result.performed = self._player.actor.performed
+        for record in result.steps:
+            result.usage += record.usage
+        if result.status != "done":
+            result.doubts = redact(self._player.submissions.doubts())
+        result.output = redact(dict(output))
+        result.answer = redact(_answer_of(output))
+        result.reason = redact(result.reason)
+        result.url = redact(result.url)
 
-    def _blame(self, why: str) -> str:
-        if not (number := len(self.result.steps)):
-            return why
-        step, values = self.flow.steps[number - 1], self.player.values | self.player.output
-        return f"step {number} of {len(self.flow.steps)}, {fill(str(step), values)}: {why}"
 
-    def _file(self, name: str) -> Path:
-        """One given by --file has the say; else it is looked for from the working folder and from the flow's."""
-        wanted, files = Path(name).expanduser(), self.session.files
-        given = [file for file in files if file == wanted.resolve()] or [f for f in files if f.name == wanted.name]
-        found = next((file.resolve() for file in (*given, wanted, self.folder / wanted) if file.is_file()), None)
-        if not found:
-            raise SetupError(f"the flow uploads {name}, which is not there: give it with --file")
-        files.extend([found] if found not in files else [])
-        return found
+def _open_tools(
+    stack: ExitStack, flow: Flow, session: Session, tools: Iterable[ToolLike], folder: Path | str | None
+) -> list[Tool]:
+    """Return the tools for the flow's `call` steps."""
+    if not any(isinstance(step, steps.Call) for step in flow.walk()):
+        return []
+    from browseruse.models.scripted import ScriptedModel
+    from browseruse.tools.registry import Choice, open_tools
+
+    choice = Choice.of(tools, folder=folder)
+    return stack.enter_context(open_tools(choice, session, ScriptedModel([]), warn=False))
+
+
+def _job_variables(flow: Flow, values: dict[str, str]) -> Collection[str]:
+    """Return the variables that belong to the job. A user name that a login types is among them only if it is new."""
+    return {name for name, value in values.items() if value != flow.variables.get(name)}
+
+
+def _answer_of(output: dict[str, object]) -> str:
+    if len(output) == 1:
+        (only_value,) = output.values()
+        return str(only_value)
+    return "\n".join(f"{name}: {value}" for name, value in output.items())

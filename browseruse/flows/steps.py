@@ -2,149 +2,79 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat, PlainSerializer, model_validator
+from pydantic import Field, FiniteFloat, model_validator
 
 from browseruse.core.messages import Json
+from browseruse.flows.parts import Condition, Expectation, Name, Part, Selector, Several, Words
+from browseruse.guards.redact import placeholder
 
-T = TypeVar("T")
-Several = Annotated[  # one may be written without the brackets
-    list[T],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
-    PlainSerializer(lambda values: values[0] if len(values) == 1 else values),
-]
-FIELDS = {"textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider"}
 NUMBER = r"[-+]?\d*\.?\d+"
-Name = Annotated[str, Field(pattern=r"^\w+$")]
-Words = Annotated[str, Field(pattern=r"\S")]
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, defer_build=True)
-    short: ClassVar[str] = ""  # the key that a bare text stands for
-
-    @model_validator(mode="before")
-    @classmethod
-    def _expand(cls, value: Any) -> Any:
-        return {cls.short: value} if cls.short and isinstance(value, str | list) else value
-
-    def rewritten(self, change: Callable[[str, str], str]) -> Self:
-        """A copy with `change(key, text)` in place of each text that may hold variables."""
-
-        def visit(key: str, value: Any) -> Any:
-            if isinstance(value, Part):
-                return value.rewritten(change)
-            if isinstance(value, dict):
-                return {inner: visit("", each) for inner, each in value.items()}
-            if isinstance(value, list):
-                return [visit(key, each) for each in value]
-            return change(key, value) if isinstance(value, str) and key not in ("selector", "kind") else value
-
-        return self.model_copy(update={key: visit(key, value) for key, value in self})
-
-    def texts(self) -> Iterator[str]:
-        found: list[str] = []
-        self.rewritten(lambda _, text: found.append(text) or text)  # type: ignore[func-returns-value]
-        return iter(found)
-
-
-class Selector(Part):
-    """An element, as a person would describe it. All that is given must hold."""
-
-    short = "label"
-
-    role: str | None = None
-    tag: str | None = None
-    label: str | None = None
-    label_has: Words | None = None  # whole words within its label
-    frame: Several[str] = []
-    row: Several[Words] = []  # other cells of its row, list item or card
-    row_has: Words | None = None
-    section: str | None = None
-    name: str | None = None  # a field's name attribute
-    href: str | None = None
-    nth: int | None = Field(default=None, ge=1)  # among twins that nothing else tells apart
-    of: int | None = Field(default=None, ge=1)
-    # The rest is for export alone, where plain Playwright needs more than a person does.
-    selector: str | None = None  # leads to it alone
-    kind: str | None = None  # a selector in place of its role and label
-    widget: Literal["keys", "editor", "slider", "list", "drop"] | None = None  # fill and select_option would not do
-    shadow: Literal["closed"] | None = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if not (self.role or self.tag or self.label or self.label_has or self.name or self.href):
-            raise ValueError("a target needs a label, a role or a tag")
-        if (self.nth is None) != (self.of is None) or (self.nth or 0) > (self.of or 0):
-            raise ValueError("nth goes with of, the number of twins, as in {nth: 2, of: 3}")
-        return self
-
-    def __str__(self) -> str:
-        words = [self.role or (self.tag and f"<{self.tag}>"), self.label and f'"{self.label}"']
-        context = {
-            "with": self.label_has,
-            "named": self.name,
-            "to": self.href,
-            "in the row": " | ".join(self.row),
-            "in a row with": self.row_has,
-            "under": self.section,
-            "in the frame": " > ".join(self.frame),
-        }
-        words += [f'{how} "{text}"' for how, text in context.items() if text]
-        return " ".join(filter(None, [*words, f"({self.nth} of {self.of})" if self.nth else ""]))
-
-
-class Expectation(Part):
-    """What should follow a step. All that is given must hold."""
-
-    short = "text"
-
-    tab: Literal["opened", "closed"] | None = None
-    url: str | None = None  # the path; * is any run of characters within a segment
-    status: int | None = None  # an HTTP error that is meant
-    text: Several[Words] = []
-    gone: Several[Words] = []
-    checked: bool | None = None
-    dialog: str | None = None  # part of its message
-    download: str | None = None  # the file's name, with *
-    changed: bool = False  # the page changes, and not by showing an error
-
-    def __bool__(self) -> bool:
-        return bool(self.model_dump(exclude_defaults=True))
+KINDS: dict[str, type[Step]] = {}  # each kind of step by its first key; a subclass of Step adds itself
 
 
 class Step(Part):
+    """The keys that any step takes."""
+
     tool: ClassVar[str]
+    # For a step that is a browser tool: the tool's argument that the first key holds, unless that is a selector.
+    main_argument: ClassVar[str] = ""
 
     then: Expectation = Expectation()
     optional: bool = False  # skipped if its target is not there
     timeout: float | None = Field(default=None, gt=0, le=3600)
+    repeatable: bool = False  # what it sends changes nothing, as a search does not, so a retry is safe
+    read_back: bool = True  # the field that it sets must still hold that value when the form is sent
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "tool" in vars(cls):
+            KINDS[cls.tool] = cls
 
     @property
-    def place(self) -> Selector | None:
-        main = getattr(self, self.tool)
-        return main if isinstance(main, Selector) else None
+    def main(self) -> Any:
+        """The value of its first key."""
+        return getattr(self, self.tool)
+
+    @property
+    def target(self) -> Selector | None:
+        """The element that it acts on."""
+        return self.main if isinstance(self.main, Selector) else None
+
+    place = target  # its earlier name
 
     @property
     def gives(self) -> str | None:
         """The name of the value that it reads."""
-        return getattr(self, "read", None) or getattr(self, "extract_text", None) or getattr(self, "into", None)
+        return None
+
+    @property
+    def bodies(self) -> list[list[Step]]:
+        """The lists of steps within it."""
+        return []
+
+    def own_texts(self) -> Iterator[str]:
+        """Yield the texts that may hold variables, apart from those of the steps within it."""
+        return self.texts()
 
     def written(self) -> Json:
-        """As it stands in the file."""
+        """Return the step as it stands in the file: its tool first, and the keys of any step last."""
         keys = self.model_dump(exclude_defaults=True)
-        last = {key: keys.pop(key) for key in Step.model_fields if key in keys}
-        return {self.tool: keys.pop(self.tool, None), **keys, **last}
+        main = keys.pop(self.tool, None)
+        common = {key: keys.pop(key) for key in Step.model_fields if key in keys}
+        return {self.tool: main, **keys, **common}
 
     def __str__(self) -> str:
-        main = getattr(self, self.tool)
-        main = " ".join(f'"{text}"' for text in main.texts()) if isinstance(main, Expectation) else main
-        return self.tool if main is None else f"{self.tool} {main}"
+        if isinstance(self.main, Expectation):
+            return " ".join([self.tool, *(f'"{text}"' for text in self.main.texts())])
+        return self.tool if self.main is None else f"{self.tool} {self.main}"
 
 
 class Pointing(Step):
+    """A step that may name a position within its target."""
+
     x: FiniteFloat | None = None
     y: FiniteFloat | None = None
 
@@ -173,6 +103,7 @@ class Drag(Pointing):
 
 class SelectText(Step):
     tool = "select_text"
+    main_argument = "text"
     select_text: Words
 
 
@@ -197,11 +128,13 @@ class UploadFile(Step):
 
 class PressKey(Step):
     tool = "press_key"
+    main_argument = "key"
     press_key: str
 
 
 class Goto(Step):
     tool = "goto"
+    main_argument = "url"
     goto: Words  # a path is on the origin where the flow started
 
 
@@ -212,6 +145,7 @@ class GoBack(Step):
 
 class SwitchTab(Step):
     tool = "switch_tab"
+    main_argument = "tab"
     switch_tab: int = Field(ge=0)
 
 
@@ -225,6 +159,7 @@ class Scroll(Step):
 
 class Wait(Step):
     tool = "wait"
+    main_argument = "seconds"
     wait: float = Field(ge=0, le=60)
 
 
@@ -241,6 +176,7 @@ class AnswerDialog(Step):
 
 class HandOver(Step):
     tool = "hand_over"
+    main_argument = "why"
     hand_over: str
 
 
@@ -248,6 +184,10 @@ class ExtractText(Step):
     tool = "extract_text"
     extract_text: Name  # of the value
     query: str | None = None
+
+    @property
+    def gives(self) -> str | None:
+        return self.extract_text
 
 
 class Read(Step):
@@ -258,13 +198,18 @@ class Read(Step):
     column: Words | None = None
     field: Selector | None = None
     heading: int | None = Field(default=None, ge=1)  # which of the page's headings
+    changes: bool = False  # the step before makes the page show a new value here, which is waited for
+
+    @property
+    def gives(self) -> str | None:
+        return self.read
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        ways = sum(map(bool, (self.text, self.row, self.field, self.heading)))
-        if (self.row is None) != (self.column is None) or ways != 1:
+        ways = [way for way in (self.text, self.row, self.field, self.heading) if way]
+        if (self.row is None) != (self.column is None) or len(ways) != 1:
             raise ValueError("read takes one of text, row with column, field and heading")
-        hole = f"{{{{{self.read}}}}}"
+        hole = placeholder(self.read)
         if self.text and (self.text.count(hole) != 1 or self.text.strip() == hole):
             raise ValueError(f'text must hold {hole} once, with the words around it, as in "Total: {hole}"')
         return self
@@ -275,10 +220,55 @@ class Call(Step):
 
     tool = "call"
     call: str
-    arguments: Json = {}
+    arguments: Json = Field(default={})
     into: Name | None = None  # names its result, for later steps
 
+    @property
+    def gives(self) -> str | None:
+        return self.into
 
-KINDS: dict[str, type[Step]] = {
-    kind.tool: kind for kind in [*Pointing.__subclasses__(), *Step.__subclasses__()] if kind is not Pointing
-}
+
+class Block(Step):
+    """A step that holds other steps."""
+
+    body_fields: ClassVar[tuple[str, ...]] = ("steps",)
+
+    steps: list[Step]
+
+    @property
+    def bodies(self) -> list[list[Step]]:
+        return [self.steps]
+
+    def own_texts(self) -> Iterator[str]:
+        return self.model_copy(update=dict.fromkeys(self.body_fields, ())).texts()
+
+    def written(self) -> Json:
+        keys = super().written()
+        for name, body in zip(self.body_fields, self.bodies, strict=True):
+            key = type(self).model_fields[name].alias or name
+            if key in keys:
+                keys[key] = [step.written() for step in body]
+        return keys
+
+
+class If(Block):
+    tool = "if"
+    body_fields = ("steps", "otherwise")
+    condition: Condition = Field(alias="if")
+    otherwise: list[Step] = Field(default=[], alias="else")
+
+    @property
+    def main(self) -> Condition:
+        return self.condition
+
+    @property
+    def bodies(self) -> list[list[Step]]:
+        return [self.steps, self.otherwise]
+
+
+def walk(steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield each step, and then the steps within it, in the order of the file."""
+    for step in steps:
+        yield step
+        for body in step.bodies:
+            yield from walk(body)

@@ -1,11 +1,13 @@
-"""Which words of a page will be the same next time, and what they mean for a step."""
+"""Which words of a page will be the same next time, and which suggest a confirmation or an error.
+
+The word lists help the recorder to choose a message, and may add a reason to fail. They never prove success.
+"""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 
-from browseruse.flows.variables import HOLE
+from browseruse.flows.variables import PLACEHOLDER
 
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -31,47 +33,56 @@ TROUBLE = re.compile(
     r"|not (?:been )?(?:saved|sent|found|valid|allowed|added|created|placed|submitted|signed in|logged in))\b"
     r"|错误|失败|无效|不正确|已存在|必填"
 )
-MOST_WORDS = 14
+MAX_WORDS = 14
+COUNTED_NOUN = re.compile(r" ([a-z]+)\b(?: (?:is|are|was|were|has|have)\b)?(.*)")
+PLURAL_ENDING = re.compile(r"(?<=...)(?:ies|y|e?s)$")
 DATED = re.compile(rf"\b(?:{_CALENDAR})\b|\d:\d\d|\d{{4}}-\d\d-\d\d|\bago\b")
 
 
-def fold(text: str) -> str:
-    """Texts that differ only in case, spacing, the style of their quotes or how accents are encoded are the same."""
-    text = unicodedata.normalize("NFC", text)
-    return " ".join(text.translate({0x201C: 34, 0x201D: 34, 0x2018: 39, 0x2019: 39}).casefold().split())
-
-
 def cells_of(line: str) -> list[str]:
-    return [cell for part in line.split(" | ") if (cell := part.strip(" |"))]
+    """Split a line of a snapshot into its table cells."""
+    cells = [part.strip(" |") for part in line.split(" | ")]
+    return [cell for cell in cells if cell]
 
 
-def is_steady(template: str) -> bool:
-    return len(stretches(template)) == 1
+def is_stable(template: str) -> bool:
+    """Whether the text has no date, number or code in it."""
+    return len(stable_stretches(template)) == 1
 
 
-def stretches(template: str) -> list[str]:
-    """The parts of a text between its dates, numbers and codes. Variables count as steady."""
-    masked = HOLE.sub(lambda hole: "\0" * len(hole[0]), template)
-    found = [match for match in VOLATILE.finditer(masked) if not (match[0].isalpha() and masked.isupper())]
-    edges = [0, *(edge for match in found for edge in match.span()), len(template)]
-    return [template[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+def stable_stretches(template: str) -> list[str]:
+    """Return the parts of a text between its dates, numbers and codes. Placeholders count as stable."""
+    masked = PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), template)
+    stretches = []
+    start = 0
+    for match in VOLATILE.finditer(masked):
+        if match[0].isalpha() and masked.isupper():
+            continue  # in a text that is all capitals, a word in capitals is no code
+        stretches.append(template[start : match.start()])
+        start = match.end()
+    return [*stretches, template[start:]]
 
 
-def steady_part(template: str) -> str:
-    """The most telling stretch of a text that will read the same next time, or nothing."""
-    parts = stretches(template)
-    for at in range(1, len(parts)):  # "1 item" and "2 items"
-        if re.search(r"\d$", template[: template.find(parts[at])]) and re.match(r" [a-z]+\b", parts[at]):
-            noun = re.findall(r"^ ([a-z]+)(?: (?:is|are|was|were|has|have)\b)?(.*)", parts[at])[0]
-            parts[at] = noun[1] if len(noun[1].split()) > 1 else re.sub(r"(?<=...)(?:ies|y|e?s)$", "", noun[0])
-    parts = [
-        " ".join(part.split()[:MOST_WORDS]).strip(" .,:;!#(-–—·/。，：！").lstrip(")”’」 ").rstrip("“‘「 ")
-        for part in parts
-    ]
-    telling = [part for part in parts if len(re.findall(r"[^\W\d]", part)) >= (2 if len(parts) == 1 else 3)]
-    return max(telling, key=lambda part: (bool(CONFIRMATION.search(part)), len(part)), default="")
+def stable_part(template: str) -> str:
+    """Return the most telling stretch of a text that will read the same next time, or nothing."""
+    stretches = stable_stretches(template)
+    min_letters = 2 if len(stretches) == 1 else 3
+    candidates = []
+    for position, stretch in enumerate(stretches):
+        follows_a_number = position > 0 and template[: template.find(stretch)][-1:].isdigit()
+        if follows_a_number:
+            stretch = _without_plural(stretch)
+        stretch = " ".join(stretch.split()[:MAX_WORDS])
+        stretch = stretch.strip(" .,:;!#(-–—·/。，：！").lstrip(")”’」 ").rstrip("“‘「 ")
+        if len(re.findall(r"[^\W\d]", stretch)) >= min_letters:
+            candidates.append(stretch)
+    return max(candidates, key=lambda each: (bool(CONFIRMATION.search(each)), len(each)), default="")
 
 
-def glob(pattern: str) -> str:
-    """A regular expression for a path or a file name with stars in it."""
-    return "[^/]*".join(map(re.escape, pattern.split("*")))
+def _without_plural(stretch: str) -> str:
+    """Return what fits both "1 item" and "2 items": the words after the noun, or else the noun's stem."""
+    counted = COUNTED_NOUN.match(stretch)
+    if not counted:
+        return stretch
+    noun, rest = counted.groups()
+    return rest if len(rest.split()) > 1 else PLURAL_ENDING.sub("", noun)

@@ -16,7 +16,7 @@ PASSAGES_AFTER_HEADING = 3
 SEARCH_TERM = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\u3040-\u30ff\u3400-\u9fff]+")
 
 
-def fold(text: str) -> str:
+def _searchable_form(text: str) -> str:
     """Return text as `find` compares it: normalized, and without the bars between table cells."""
     return normalize(text.replace("|", " "))
 
@@ -39,7 +39,7 @@ def find(page: Snapshot, query: str) -> tuple[list[list[Line]], int]:
     """
     passages = _passages(page)
     texts = [_searchable_text(passage) for passage in passages]
-    phrase = fold(query)
+    phrase = _searchable_form(query)
     terms = set(SEARCH_TERM.findall(phrase))
     scores = [_score(text, phrase, terms) for text in texts]
     best_score = max(scores, default=0)
@@ -71,7 +71,7 @@ def _searchable_text(passage: list[Line]) -> str:
         parts.append(line.words)
         if isinstance(line, Element):
             parts.extend(line.options)
-    return fold(" ".join(parts))
+    return _searchable_form(" ".join(parts))
 
 
 def _score(text: str, phrase: str, terms: set[str]) -> int:

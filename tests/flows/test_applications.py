@@ -2,7 +2,7 @@
 
 import pytest
 
-from browseruse.flows.wording import steady_part
+from browseruse.flows.wording import stable_part
 from tests.flows.kit import call
 
 
@@ -61,7 +61,7 @@ def test_a_field_in_a_table_is_known_by_the_heading_over_it(bench):
 
     bench.serve(form("Find user") + form("Add user"))
     bench.record([call("type_text", r"\[1\]", text="ada"), call("press_key", key="Tab")])
-    assert bench.flow.steps[0].place.section == "Add user"
+    assert bench.flow.steps[0].target.section == "Add user"
     bench.agree(["Add user"])
 
 
@@ -81,7 +81,7 @@ def test_the_requests_of_the_last_step_are_not_cut_off(bench):
 
 @pytest.mark.parametrize("age", ["now", "3s ago", "12 min. ago", "2 hours ago"])
 def test_the_age_of_a_new_row_is_no_sign(age):
-    assert steady_part(age) == ""
+    assert stable_part(age) == ""
 
 
 def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):

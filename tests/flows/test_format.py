@@ -8,9 +8,9 @@ from browseruse import Flow
 from browseruse.cli import main
 from browseruse.core.actions import ACTIONS
 from browseruse.core.errors import SetupError
+from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import KINDS
-from browseruse.flows.variables import Templater
-from browseruse.flows.wording import fold, steady_part
+from browseruse.flows.wording import stable_part
 
 FIRST = Path(__file__).with_name("version-1.yaml")
 
@@ -38,7 +38,7 @@ def test_a_file_saved_on_windows(encoding):
     ("text", "said"),
     [
         ("", "has no list of steps"),
-        ("version: 2\nsteps: []", "version 2"),
+        ("version: 3\nsteps: []", "version 3"),
         ("steps:\n- clik: Save", "step 1: unknown action 'clik': did you mean click?"),
         ("steps:\n- click: {lable: Save}", "unknown key 'lable': did you mean label?"),
         ("steps:\n- click: Save\n  hover: Menu", "start each step with a dash"),
@@ -58,10 +58,6 @@ def test_a_bad_flow_is_refused_with_its_cause(command, text, said, capsys):
     Path("flow.yaml").write_text(text)
     assert main([command, "flow.yaml"]) == 2
     assert said in capsys.readouterr().err
-
-
-def test_accents_and_spaces_match_however_they_were_saved():
-    assert fold("The\u0301\xa0vert") == fold("Th\xe9 Vert")
 
 
 def test_a_value_that_no_step_uses_is_not_silently_ignored():
@@ -94,4 +90,4 @@ def test_only_whole_values_become_variables(typed, written):
     ],
 )
 def test_dates_and_numbers_are_no_part_of_an_expectation(message, sign):
-    assert steady_part(message) == sign
+    assert stable_part(message) == sign

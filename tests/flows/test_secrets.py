@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from browseruse import Flow, Secret
 from browseruse.core.errors import SetupError
 from browseruse.flows.export.writer import export
-from browseruse.flows.variables import Templater
+from browseruse.flows.record.templater import Templater
 from tests.flows.kit import call
 
 KEY = "JBSWY3DPEHPK3PXP" * 2

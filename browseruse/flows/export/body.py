@@ -9,7 +9,8 @@ from browseruse.flows.addresses import path_of
 from browseruse.flows.export.code import Lines
 from browseruse.flows.export.expressions import Texts
 from browseruse.flows.export.locators import is_pinned, locator_for
-from browseruse.flows.steps import Selector, Step
+from browseruse.flows.parts import Selector
+from browseruse.flows.steps import Step
 from browseruse.guards.hosts import origin_of
 
 

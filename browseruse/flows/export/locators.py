@@ -7,7 +7,7 @@ import re
 from browseruse.flows.export.expressions import PAGE, Expression, Texts, constant, helper
 from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
 from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
-from browseruse.flows.steps import Selector
+from browseruse.flows.parts import Selector
 from browseruse.flows.variables import names_in
 
 # What these roles are called may be the text beside them. Other elements show their own name.

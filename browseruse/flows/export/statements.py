@@ -11,7 +11,8 @@ from browseruse.flows.export.actions import ActionWriter, sets_a_box
 from browseruse.flows.export.body import Body, timeout_of
 from browseruse.flows.export.code import Manager, call, list_of
 from browseruse.flows.export.supported import check_step
-from browseruse.flows.steps import AnswerDialog, Expectation, Step
+from browseruse.flows.parts import Expectation
+from browseruse.flows.steps import AnswerDialog, Step
 
 # These give the page no input, so there is nothing to wait for or to judge.
 PASSIVE_STEPS = (steps.Read, steps.ExtractText, steps.SwitchTab, steps.HandOver, steps.Wait)
@@ -32,15 +33,15 @@ class StepWriter:
             check_step(step)
         for step, answers in _with_answers(flow_steps):
             with ExitStack() as blocks:
-                if step.optional and step.place:
+                if step.optional and step.target:
                     blocks.enter_context(self._lines.block("if", self._appears(step)))
                 self._write_step(step, answers)
             if step.then or answers:
                 self._lines.blank()
 
     def _appears(self, step: Step) -> str:
-        assert step.place
-        target = self._body.locator(step.place, step, check_count=False)
+        assert step.target
+        target = self._body.locator(step.target, step, check_count=False)
         return call("appears", target, timeout_of(step)) if step.timeout else call("appears", target)
 
     def _write_step(self, step: Step, answers: list[AnswerDialog]) -> None:
@@ -52,7 +53,7 @@ class StepWriter:
             self._write_assertions(each.then, each, is_separate=isinstance(step, steps.Expect))
 
     def _write_action(self, step: Step, answers: list[AnswerDialog]) -> None:
-        target = self._body.locator(step.place, step) if step.place else ""
+        target = self._body.locator(step.target, step) if step.target else ""
         if step.timeout and target and not step.optional:
             self._lines.add(f'{target}.wait_for(state="attached", timeout={timeout_of(step)})')
         outcomes = [each.then for each in [step, *answers]]

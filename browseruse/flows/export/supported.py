@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow, SecretUse
-from browseruse.flows.steps import Call, Expectation, Part, Selector, Step
+from browseruse.flows.parts import Expectation, Part, Selector
+from browseruse.flows.steps import Call, Step
 
 FLOW_KEYS = "version task url variables secrets steps"
 # `repeatable` tells a batch what it may send again, and a test sends nothing again.
-KEYS_OF_EVERY_STEP = "then optional timeout repeatable"
+KEYS_OF_EVERY_STEP = "then optional timeout repeatable read_back"
 STEP_KEYS = {
     "click": "button count keys x y",
     "hover": "x y",
@@ -27,14 +28,15 @@ STEP_KEYS = {
     "answer_dialog": "text",
     "hand_over": "",
     "extract_text": "query",
-    "read": "text row column field heading",
+    "read": "text row column field heading changes",
 }
 PART_KEYS: dict[type[Part], str] = {
     Selector: (
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
         "selector kind widget shadow"
     ),
-    Expectation: "tab url status text gone checked dialog download changed",
+    Expectation: "tab url status text gone checked dialog download changed"
+    " sends refused alert login_page",  # TODO: compile these, and read_back and changes
     SecretUse: "origins totp",
 }
 

@@ -14,7 +14,8 @@ from browseruse.flows.export.expressions import Texts
 from browseruse.flows.export.statements import StepWriter
 from browseruse.flows.export.supported import check_flow
 from browseruse.flows.format import Flow
-from browseruse.flows.steps import Goto, Selector, Step
+from browseruse.flows.parts import Selector
+from browseruse.flows.steps import Goto, Step
 from browseruse.flows.variables import fill
 from browseruse.guards.hosts import complete_url, origin_of
 

@@ -1,29 +1,26 @@
-"""Finding the element that a flow describes. There is one, or the step fails: nothing is ever taken for being close."""
+"""Finding the element that a selector describes. There is exactly one, or none is taken: a near match never is."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from typing import TYPE_CHECKING
 
+from browseruse.actions.session import Session
+from browseruse.core.text import contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
-from browseruse.flows.steps import FIELDS, Selector
-from browseruse.flows.variables import mentions
-from browseruse.flows.wording import fold
+from browseruse.flows.parts import FIELDS, Selector
+from browseruse.snapshots.lines import Element
+from browseruse.snapshots.page import Snapshot
 
-if TYPE_CHECKING:
-    from browseruse.actions.session import Session
-    from browseruse.snapshots.lines import Element
-    from browseruse.snapshots.page import Snapshot
-
-COUNT = re.compile(r"(?<=\()\d+(?=\))")  # as in "Cart (3)"
-MOST_SHOWN = 5
+MAX_LISTED = 5
+MAX_LISTED_CELLS = 2
 
 
 @dataclass
 class Surroundings:
+    """What stands around an element."""
+
     row: list[str] = field(default_factory=list)
     common: list[str] = field(default_factory=list)  # the cells that stand near a twin too, if farther off
     section: str = ""
@@ -34,129 +31,158 @@ class Surroundings:
 
 @dataclass
 class Finder:
-    """Finds things in one reading of the page. The places it is given have their variables filled in."""
+    """Finds elements in one snapshot. The selectors that it is given have their variables filled in."""
 
     session: Session
     snapshot: Snapshot
-    _known: dict[tuple[int, ...], list[Surroundings]] = field(default_factory=dict)
+    _surroundings: dict[tuple[int, ...], list[Surroundings]] = field(default_factory=dict)
 
-    def find(self, place: Selector, tool: str = "") -> Element | None:
-        found = self.matches(place, tool)
-        if place.nth:
-            return found[place.nth - 1] if len(found) == place.of else None
-        return found[0] if found and (len(found) == 1 or _interchangeable(found)) else None
+    @classmethod
+    def for_selector(cls, session: Session, selector: Selector, tool: str = "") -> Finder:
+        """Read as much of the page as is needed to be sure of this selector."""
+        finder = cls(session, session.read())
+        if not finder.snapshot.partial:
+            return finder
+        if selector.href and finder.find(selector, tool):
+            return finder  # a twin may lie beyond what is in view, but a link is known by its address
+        return cls(session, session.read(whole=True))
 
-    def matches(self, place: Selector, tool: str = "") -> list[Element]:
-        """The elements of which all that `place` says is true, but for `nth`."""
-        found = self.namesakes(place, tool)
-        if found and (place.row or place.row_has or place.section is not None):
-            pairs = list(zip(found, self.surroundings(found), strict=True))
-            if place.section is not None:
-                pairs = [pair for pair in pairs if _same(place.section, self._seen(place.section, pair[1].section))]
-            for cell in place.row:
-                pairs = [pair for pair in pairs if any(_same(cell, self._seen(cell, text)) for text in pair[1].row)]
-            if words := place.row_has:
-                exact = [pair for pair in pairs if fold(words) in map(fold, pair[1].row)]
-                pairs = exact or [pair for pair in pairs if any(mentions(cell, words) for cell in pair[1].row)]
-            found = [element for element, _ in pairs]
-        return [
-            element
-            for element in found
-            if place.name in (None, element.attributes.get("name"))
-            and (place.href is None or place.href in (element.href, path_of(element.href or "", query=True)))
-        ]
+    def find(self, selector: Selector, tool: str = "") -> Element | None:
+        found = self.matches(selector, tool)
+        if selector.nth:
+            return found[selector.nth - 1] if len(found) == selector.of else None
+        if len(found) == 1 or (found and _are_one_link(found)):
+            return found[0]
+        return None
 
-    def namesakes(self, place: Selector, tool: str = "") -> list[Element]:
-        """The elements with its role, label and frame."""
-        found = [
-            element
-            for element in self.snapshot.elements.values()
-            if place.role in (None, element.role)
-            and place.tag in (None, element.tag)
-            and (not place.frame or list(map(fold, place.frame)) == list(map(fold, element.frame)))
-        ]
-        if (label := place.label) is not None:
-            alike = [each for each in found if _same(label, self._seen(label, each.label))]
-            found = _narrow(alike, lambda each: each.label == label) if not (place.row or place.row_has) else alike
-        if words := place.label_has:
-            found = [each for each in found if mentions(each.label, words)]
-            found = _narrow(found, lambda each: fold(each.label) == fold(words))
-        if not place.frame:
-            found = _narrow(found, lambda each: not each.frame)
-        if not (place.role or place.tag) and tool in ("type_text", "select_option", "click"):
-            found = _narrow(found, lambda each: (each.role in FIELDS) == (tool != "click"))
+    def matches(self, selector: Selector, tool: str = "") -> list[Element]:
+        """Return the elements that match every key of the selector but `nth`."""
+        found = self.namesakes(selector, tool)
+        if found and (selector.row_words or selector.section is not None):
+            found = self._in_their_place(selector, found)
+        if selector.name is not None:
+            found = [each for each in found if each.attributes.get("name") == selector.name]
+        if selector.href is not None:
+            found = [each for each in found if selector.href in (each.href, path_of(each.href, query=True))]
+        return found
+
+    def namesakes(self, selector: Selector, tool: str = "") -> list[Element]:
+        """Return the elements with the selector's role, label and frame."""
+        found = [each for each in self.snapshot.elements.values() if _is_of_the_kind(selector, each)]
+        if selector.label is not None:
+            found = [each for each in found if self._is_same(selector.label, each.label)]
+            if not selector.row_words:
+                found = _prefer(found, lambda each: each.label == selector.label)
+        found = _holding(found, lambda each: [each.label], selector.label_has, selector.label_part)
+        if not selector.frame:
+            found = _prefer(found, lambda each: not each.frame)
+        if not (selector.role or selector.tag):
+            if tool in ("type_text", "select_option"):
+                found = _prefer(found, lambda each: each.role in FIELDS)
+            elif tool == "click":
+                found = _prefer(found, lambda each: each.role not in FIELDS)
         return found
 
     def surroundings(self, elements: list[Element]) -> list[Surroundings]:
+        """Return what stands around each of these twins."""
         key = tuple(element.index for element in elements)
-        if key not in self._known:
+        if key not in self._surroundings:
             answers = self.session.evaluate_on(elements, "(api, ids) => api.surroundings(ids)")
-            self._known[key] = [Surroundings(**answer or {}) for answer in answers]
-        return self._known[key]
+            self._surroundings[key] = [Surroundings(**answer or {}) for answer in answers]
+        return self._surroundings[key]
 
-    def why_not(self, place: Selector, tool: str = "") -> str:
-        """Why `find` gives nothing, with the nearest candidates."""
-        found = self.matches(place, tool)
+    def why_not(self, selector: Selector, tool: str = "") -> str:
+        """Say why `find` returns nothing, with the nearest candidates."""
+        found = self.matches(selector, tool)
         if found:
-            expected = f", where the flow has {place.of}" if place.of else ""
             count = f"{len(found)} elements match" if len(found) > 1 else "1 element matches"
+            expected = f", where the flow has {selector.of}" if selector.of else ""
             return f"{count}{expected}: {self._listed(found)}"
-        nearest = self.namesakes(place, tool)
-        if nearest and (row := " ".join([*place.row, place.row_has or "", place.section or ""]).strip()):
-            around = zip(nearest, self.surroundings(nearest), strict=True)
-            likeness = {e.index: max(_likeness(row, text) for text in [*s.row, s.section]) for e, s in around}
-            return f"it is not on the page. Nearest: {self._listed(nearest, lambda each: -likeness[each.index])}"
-        label = place.label or place.label_has or ""
-
-        def distance(element: Element) -> float:
-            return -_likeness(label, element.label) - 0.5 * (place.role == element.role or place.tag == element.tag)
-
-        nearest = nearest or sorted(self.snapshot.elements.values(), key=distance)[:MOST_SHOWN]
-        if not nearest:
+        namesakes = self.namesakes(selector, tool)
+        if namesakes:
+            wanted_row = " ".join([*selector.row_words, selector.section or ""]).strip()
+            return f"it is not on the page. Nearest: {self._listed(namesakes, wanted_row)}"
+        if not self.snapshot.elements:
             return "the page has nothing to operate"
+
+        def closeness(element: Element) -> float:
+            is_of_the_kind = selector.role == element.role or selector.tag == element.tag
+            return _likeness(selector.label_words, element.label) + (0.5 if is_of_the_kind else 0)
+
+        nearest = sorted(self.snapshot.elements.values(), key=closeness, reverse=True)[:MAX_LISTED]
         return f"it is not on the page. Nearest: {self._listed(nearest)}"
 
-    def _listed(self, elements: list[Element], order: Callable[[Element], float] = lambda _: 0) -> str:
-        words = []
-        pairs = sorted(zip(elements, self.surroundings(elements), strict=True), key=lambda pair: order(pair[0]))
-        for element, around in pairs[:MOST_SHOWN]:
-            place = Selector(role=element.role or None, tag=element.tag, label=element.label, frame=list(element.frame))
-            if sum(other.label == element.label for other in elements) > 1 or (around.listed and len(elements) == 1):
-                place.row = around.row[:2] if around.listed or not around.section else []
-                place.section = None if place.row else around.section
-            words.append(str(place))
-        return "; ".join(words) + (f"; and {len(elements) - MOST_SHOWN} more" if len(elements) > MOST_SHOWN else "")
+    def _in_their_place(self, selector: Selector, twins: list[Element]) -> list[Element]:
+        """Return those of the twins that are in the selector's row and section."""
+        around = {twin.index: each for twin, each in zip(twins, self.surroundings(twins), strict=True)}
+        found = twins
+        if selector.section is not None:
+            found = [each for each in found if self._is_same(selector.section, around[each.index].section)]
+        for cell in selector.row:
+            found = [each for each in found if any(self._is_same(cell, text) for text in around[each.index].row)]
+        return _holding(found, lambda each: around[each.index].row, selector.row_has, selector.row_part)
 
-    def _seen(self, wanted: str, text: str) -> str:
+    def _listed(self, elements: list[Element], wanted_row: str = "") -> str:
+        """Describe the first few elements, those whose row is most like `wanted_row` first."""
+        pairs = list(zip(elements, self.surroundings(elements), strict=True))
+        if wanted_row:
+            pairs.sort(key=lambda pair: -max(_likeness(wanted_row, text) for text in [*pair[1].row, pair[1].section]))
+        controls = {element.label for element in self.snapshot.elements.values()}
+        descriptions = []
+        for element, around in pairs[:MAX_LISTED]:
+            selector = Selector(
+                role=element.role or None, tag=element.tag, label=element.label, frame=list(element.frame)
+            )
+            has_twins = sum(other.label == element.label for other in elements) > 1
+            if has_twins or (around.listed and len(elements) == 1):
+                if around.listed or not around.section:
+                    data_first = sorted(around.row, key=lambda cell: cell in controls)
+                    selector.row = data_first[:MAX_LISTED_CELLS]
+                if not selector.row:
+                    selector.section = around.section
+            descriptions.append(str(selector))
+        if len(elements) > MAX_LISTED:
+            descriptions.append(f"and {len(elements) - MAX_LISTED} more")
+        return "; ".join(descriptions)
+
+    def _is_same(self, wanted: str, shown: str) -> bool:
         """A flow that was recorded where the page showed a secret has the secret's name there."""
-        return self.session.secrets.redact.to_match(wanted, text)
+        return same_label(wanted, self.session.secrets.redact.to_match(wanted, shown))
 
 
-def _same(wanted: str, text: str) -> bool:
-    return (
-        wanted == text
-        or _key(wanted) == _key(text)
-        or (text.endswith("…") and len(text) > 60 and wanted.startswith(text[:-1]))
-    )
+def _is_of_the_kind(selector: Selector, element: Element) -> bool:
+    if selector.role not in (None, element.role) or selector.tag not in (None, element.tag):
+        return False
+    return not selector.frame or list(map(normalize, selector.frame)) == list(map(normalize, element.frame))
 
 
-def _key(text: str) -> str:
-    """The colon after a label, the star of a required field and a count in brackets are no part of a name."""
-    key = fold(text).strip(" :：*") or text
-    return COUNT.sub("", key) if re.search(r"[^\W\d]", key) else key
+def _holding(
+    elements: list[Element], texts_of: Callable[[Element], list[str]], words: str | None, part: str | None
+) -> list[Element]:
+    """Return the elements with a text that holds these whole `words`, and this `part`. The closest matches win."""
+    if words:
+        elements = [each for each in elements if any(contains_words(text, words) for text in texts_of(each))]
+        elements = _prefer(elements, lambda each: any(contains_part(text, words) for text in texts_of(each)))
+    if part:
+        elements = [each for each in elements if any(contains_part(text, part) for text in texts_of(each))]
+    wanted = words or part
+    if wanted:
+        elements = _prefer(elements, lambda each: normalize(wanted) in map(normalize, texts_of(each)))
+    return elements
 
 
-def _narrow(elements: list[Element], better: Callable[[Element], bool]) -> list[Element]:
-    return list(filter(better, elements)) or elements
+def _prefer(elements: list[Element], is_better: Callable[[Element], bool]) -> list[Element]:
+    """Return the better elements, or all of them if none is."""
+    return [each for each in elements if is_better(each)] or elements
 
 
-def _interchangeable(elements: list[Element]) -> bool:
-    """Links with one label and one address, as in a menu and a footer. An address within the page proves nothing."""
+def _are_one_link(elements: list[Element]) -> bool:
+    """Whether these are links with one label and one address, as in a menu and a footer."""
     first = elements[0]
-    return bool(first.href and "#" not in first.href) and all(
-        (each.href, each.label, each.frame) == (first.href, first.label, first.frame) for each in elements
-    )
+    if not first.href or "#" in first.href:  # an address within the page proves nothing
+        return False
+    return all((each.href, each.label, each.frame) == (first.href, first.label, first.frame) for each in elements)
 
 
 def _likeness(one: str, other: str) -> float:
-    return SequenceMatcher(None, fold(one), fold(other)).ratio()
+    return SequenceMatcher(None, normalize(one), normalize(other)).ratio()

@@ -1,96 +1,86 @@
-"""Checking that what should follow a step has followed."""
+"""Comparing a step's `then` with what has followed."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from browseruse.actions.session import Session
 from browseruse.core.effect import Effect
-from browseruse.flows.addresses import path_fits, path_of
-from browseruse.flows.steps import Expectation
-from browseruse.flows.wording import TROUBLE, cells_of, fold, glob
+from browseruse.core.judge import was_accepted
+from browseruse.core.text import contains_words
+from browseruse.flows.addresses import glob, path_fits, path_of
+from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, shows, texts_of
+from browseruse.flows.parts import Expectation
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
-if TYPE_CHECKING:
-    from browseruse.actions.session import Session
+
+def unmet(then: Expectation, effect: Effect, session: Session) -> str:
+    """Return the first thing in `then` that is not so yet, or nothing. The page is read no further than need be."""
+    why = _unmet_by_browser(then, effect)
+    if not why and (then.url or then.text or then.gone or then.checked is not None):
+        why = _unmet_on_page(then, effect, session)
+    if not why and then.changed and not (effect.changed or then.text or then.gone):
+        why = "nothing changed"
+    return why or _unsent(then, effect, session)
 
 
-def texts_of(snapshot: Snapshot) -> list[str]:
-    """The page's lines of text and the labels of its elements, in reading order. What was typed is left out."""
-    return [line.label if isinstance(line, Element) else line.text for line in snapshot.lines]
+def is_on(element: Element) -> bool:
+    """Whether a checkbox, radio button, switch or toggle button is on."""
+    return "checked" in element.states or "pressed" in element.states
 
 
-def shows(text: str, lines: list[str]) -> bool:
-    """A link within a sentence is a line of its own, so gaps do not count."""
-    return re.sub(r"[\s|]", "", fold(text)) in re.sub(r"[\s|]", "", fold("".join(lines)))
-
-
-def is_there(text: str, lines: list[str]) -> bool:
-    """Whether it is the whole of a label, a line or a cell."""
-    return fold(text) in (fold(cell) for line in lines for cell in [line, *cells_of(line)])
-
-
-def dialog_messages(effect: Effect) -> list[str]:
-    return [each.text for each in effect.messages if each.dialog_type not in ("", "beforeunload")]
-
-
-def alarms(effect: Effect, values: Iterable[str]) -> list[str]:
-    """The error messages that an action brought up. An echo of one of the values is none."""
-    echoes = "|".join(re.escape(value) for value in values if TROUBLE.search(value)) or "$^"
-    news = [text for text in [*effect.appeared, *effect.toasts, *dialog_messages(effect)] if len(cells_of(text)) <= 2]
-    return [text for text in news if TROUBLE.search(re.sub(echoes, "", text))]
-
-
-def refusal(then: Expectation, effect: Effect, values: Iterable[str]) -> str:
-    """What is wrong with an action's effect that waiting would not mend."""
-    if effect.status and effect.status != then.status:
-        return f"the server answered with HTTP {effect.status}"
-    if effect.complaints:
-        return f"the form was not sent: {'; '.join(effect.complaints)}"
-    alerts = Effect(messages=[m for m in effect.messages if m.dialog_type and then.dialog is None])
-    if errors := alarms(effect if then.changed else alerts, values):
-        return f'the page says "{errors[0][:200]}"'
+def _unmet_by_browser(then: Expectation, effect: Effect) -> str:
+    if then.dialog == "" and not dialog_texts(effect):
+        return "no dialog opened"
+    if then.dialog and not any(contains_words(text, then.dialog) for text in dialog_texts(effect)):
+        return f'no dialog said "{then.dialog}"'
+    if then.tab and effect.tab != then.tab:
+        return "no new tab opened" if then.tab == "opened" else "the tab did not close"
+    names = [original_stem(file) + file.suffix for file in effect.downloads]
+    if then.download and not any(re.fullmatch(glob(then.download), name) for name in names):
+        return f"{then.download} was not downloaded"
     return ""
 
 
-def unmet(then: Expectation, effect: Effect, session: Session) -> str:
-    """The first thing in `then` that is not so yet. The page is read no further than need be."""
-    if then.dialog is not None and not any(fold(then.dialog) in fold(said) for said in dialog_messages(effect)):
-        return f'no dialog said "{then.dialog}"' if then.dialog else "no dialog opened"
-    if then.tab and effect.tab != then.tab:
-        return "no new tab opened" if then.tab == "opened" else "the tab did not close"
-    names = [re.sub(r" \(\d+\)$", "", file.stem) + file.suffix for file in effect.downloads]
-    if then.download and not any(re.fullmatch(glob(then.download), name) for name in names):
-        return f"{then.download} was not downloaded"
-    if not (then.url or then.text or then.gone or then.checked is not None):
-        return "nothing changed" if then.changed and not effect.changed else ""
-
-    page, redact = session.peek(), session.secrets.redact
+def _unmet_on_page(then: Expectation, effect: Effect, session: Session) -> str:
+    page = session.peek()
     if then.url and not path_fits(then.url, page.url):
         return f"the address is {path_of(page.url)}, not {then.url}"
-    if then.checked is not None and effect.target:
-        box = page.elements.get(effect.target.index)
-        if box and ("checked" in box.states) != then.checked:
+    if then.checked is not None and effect.target and effect.target.index in page.elements:
+        box = page.elements[effect.target.index]
+        if is_on(box) != then.checked:
             return "it is not checked" if then.checked else "it is still checked"
-
-    def lacking(lines: list[str]) -> list[str]:
-        return [text for text in then.text if not shows(text, redact.to_match(text, lines))]
-
-    lines = [*texts_of(page), *effect.toasts]
-    if page.partial and (then.gone or lacking(lines)):
+    missing = _missing_texts(then, effect, page, session)
+    if page.partial and (then.gone or missing):
         page = session.peek(whole=True)
-        lines = [*texts_of(page), *effect.toasts]
-    if missing := lacking([*lines, *effect.appeared]):
+        missing = _missing_texts(then, effect, page, session)
+    if missing:
         return f'the page does not show "{missing[0]}"'
-    if staying := [text for text in then.gone if is_there(text, texts_of(page))]:
-        return f'"{staying[0]}" is still on the page'
-    return "nothing changed" if then.changed and not (effect.changed or then.text or then.gone) else ""
+    for text in then.gone:
+        if has_whole_text(texts_of(page), text):
+            return f'"{text}" is still on the page'
+    return ""
 
 
-def merge(effect: Effect, later: Effect) -> None:
-    """Add to an action's effect what came of it late."""
-    effect.tab, effect.changed = effect.tab or later.tab, effect.changed or later.changed
-    for name in ("appeared", "messages", "downloads"):
-        setattr(effect, name, [*getattr(effect, name), *getattr(later, name)])
+def _missing_texts(then: Expectation, effect: Effect, page: Snapshot, session: Session) -> list[str]:
+    """Return the texts that are neither on the page nor among what the action brought up."""
+    messages = [message.text for message in effect.messages]
+    lines = [*texts_of(page), *messages, *effect.appeared]
+    redactor = session.secrets.redact
+    return [text for text in then.text if not shows(redactor.to_match(text, lines), text)]
+
+
+def _unsent(then: Expectation, effect: Effect, session: Session) -> str:
+    if then.sends is None:
+        return ""
+    writes = [request for request in effect.requests if request.may_write and was_accepted(request)]
+    if not writes:
+        return "nothing was sent to the site"
+    payloads = [write.payload for write in writes if write.payload]
+    if not all(payload.is_readable for payload in payloads):
+        return ""
+    for value in then.sends:
+        if value.strip() and not any(payload.holds(value) for payload in payloads):
+            return f'what was sent to the site does not hold "{value[:200]}"'
+    return ""

@@ -6,25 +6,26 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from browseruse.actions.session import Session
+from browseruse.core.text import contains_part, contains_words, normalize
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.finder import Finder, Surroundings
-from browseruse.flows.steps import Selector
-from browseruse.flows.variables import HOLE, Templater, fill, fill_url, mentions, names_in
-from browseruse.flows.wording import DATED, fold, is_steady, steady_part
+from browseruse.flows.parts import Selector
+from browseruse.flows.record.export_hints import add_export_hints
+from browseruse.flows.record.templater import Templater
+from browseruse.flows.variables import PLACEHOLDER, filled, names_in
+from browseruse.flows.wording import DATED, is_stable, stable_part
+from browseruse.guards.redact import placeholder
+from browseruse.snapshots.lines import Element
+from browseruse.snapshots.page import Snapshot
 
-if TYPE_CHECKING:
-    from browseruse.actions.session import Session
-    from browseruse.snapshots.lines import Element
-    from browseruse.snapshots.page import Snapshot
-
-Details = dict[str, Any]
-PASSAGE = 60  # characters; a date in so long a label is a stamp on it, not its name
-
-
-def filled(place: Selector, values: dict[str, str]) -> Selector:
-    return place.rewritten(lambda key, text: (fill_url if key == "href" else fill)(text, values))
+Keys = dict[str, Any]  # of a Selector
+PASSAGE_LENGTH = 60  # a date in so long a label is a stamp on it, not its name
+MAX_CELL_LENGTH = 120
+MAX_CELLS_TRIED = 8
+MIN_SENTENCE_WORDS = 5
 
 
 @dataclass
@@ -33,118 +34,147 @@ class TargetDescriber:
     templater: Templater
     task: str
 
-    def place(self, index: int, snapshot: Snapshot, tool: str) -> Selector | None:
-        """`snapshot` is the latest reading. If it is partial, twins may lie beyond it."""
+    def selector_for(self, index: int, snapshot: Snapshot, tool: str) -> Selector | None:
+        """Describe the element with this number. If `snapshot` is partial, the rest is read in search of twins."""
         element = snapshot.elements.get(index)
-        if not element or (snapshot.partial and not self._known_by_address(element, snapshot)):
+        if not element or (snapshot.partial and not self._is_known_by_address(element, snapshot)):
             snapshot = self.session.peek(whole=True)
             element = snapshot.elements.get(index)
         if not element:
             return None
         finder = Finder(self.session, snapshot)
-        place = self._describe(element, finder)
-        return self._for_export(place, element, finder, tool)
+        selector = self._describe(element, finder)
+        add_export_hints(selector, element, finder, self.templater, tool)
+        return selector
 
-    def _known_by_address(self, element: Element, snapshot: Snapshot) -> bool:
+    def _is_known_by_address(self, element: Element, snapshot: Snapshot) -> bool:
         """Most of what is clicked on a large page is a link, and its address spares reading all the page."""
-        lasting = element.href and "#" not in element.href and is_steady(path_of(element.href, query=True))
-        alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
-        return bool(lasting and alone and not names_in(self._shown(element.label)))
+        if not element.href or "#" in element.href or not is_stable(path_of(element.href, query=True)):
+            return False
+        is_alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
+        return is_alone and not names_in(self._template(element.label))
 
     def _describe(self, element: Element, finder: Finder) -> Selector:
         tag = None if element.role or element.label else element.tag
-        base = Selector(role=element.role or None, tag=tag, label=self._shown(element.label), frame=list(element.frame))
-        if finder.snapshot.partial and element.href:
-            return base.model_copy(update={"href": self.templater.url(path_of(element.href, query=True))})
-        if not self._finds(finder, base, element, among=True):  # its label holds a value in a way that cannot be undone
-            base.label = Templater({}).shown(element.label)
-        twins = finder.namesakes(filled(base, self.templater.values))
-        around = finder.surroundings(twins)[[twin.index for twin in twins].index(element.index)]
-        for details in self._ways(element, base, around, finder):
-            if self._finds(finder, place := base.model_copy(update=details), element):
-                return place
-        return base.model_copy(
-            update={"nth": [twin.index for twin in twins].index(element.index) + 1, "of": len(twins)}
+        base = Selector(
+            role=element.role or None, tag=tag, label=self._template(element.label), frame=list(element.frame)
         )
+        if finder.snapshot.partial and element.href:
+            return base.model_copy(update={"href": self._href(element)})
+        if element.index not in self._indices(finder.matches(filled(base, self.templater.values))):
+            base.label = Templater({}).shown(element.label)  # it holds a value in a way that cannot be undone
+        twins = finder.namesakes(filled(base, self.templater.values))
+        position = self._indices(twins).index(element.index)
+        around = finder.surroundings(twins)[position]
+        for keys in self._ways(element, base, around, finder, has_twins=len(twins) > 1):
+            selector = base.model_copy(update=keys)
+            if self._finds(finder, selector, element):
+                return selector
+        return base.model_copy(update={"nth": position + 1, "of": len(twins)})
 
-    def _ways(self, element: Element, base: Selector, around: Surroundings, finder: Finder) -> Iterator[Details]:
-        """What could be added to the role and label, the most natural first."""
+    def _ways(
+        self, element: Element, base: Selector, around: Surroundings, finder: Finder, has_twins: bool
+    ) -> Iterator[Keys]:
+        """Yield what could be added to the role and label, the most natural first."""
         label = base.label or ""
-        cells = [self._shown(cell) for cell in around.row if fold(cell) != fold(element.label) and len(cell) <= 120]
-        common = set(map(self._shown, around.common))
-        cells.sort(key=lambda cell: (not names_in(cell), cell in common, not self._in_task(cell), not is_steady(cell)))
-        rows: list[Details] = [{"row": [cell]} for cell in cells[:8]]
-        for hole in dict.fromkeys(f"{{{{{name}}}}}" for cell in cells for name in self._variables_in(cell)):
-            if hole not in cells:  # the rest of the cell belongs to this value
-                rows.insert(0, {"row_has": hole})
-        sections = [{"section": self._shown(around.section)}] if around.section else []
+        cells = self._cells(element, around)
+        rows = self._row_keys(cells, around)
+        section = self._template(around.section)
+        sections = [{"section": section}] if section else []
+        label_variables = self.templater.variables_in(label)
+        row_has_a_variable = bool(cells and names_in(cells[0]))
 
-        if names := self._variables_in(label):
-            if not HOLE.fullmatch(label) and not self._is_formula(label, element, finder):
-                yield {"label": None, "label_has": f"{{{{{names[0]}}}}}"}
-        elif around.listed and cells and (names_in(cells[0]) or self._in_task(cells[0], but=label)):
+        if label_variables:
+            if not PLACEHOLDER.fullmatch(label) and not self._is_formula(label, element, finder):
+                yield {"label": None} | self._within("label", [element.label], label_variables[0])
+        elif around.listed and cells and (row_has_a_variable or self._is_in_task(cells[0], apart_from=label)):
             yield from rows  # even if it has no twin today: "Delete" must not come to mean another's
-        elif around.section and self._variables_in(sections[0]["section"]) and HOLE.fullmatch(sections[0]["section"]):
+        elif self.templater.variables_in(section) and PLACEHOLDER.fullmatch(section):
             yield from sections
-        if len(label) > PASSAGE and DATED.search(label) and not names and (part := steady_part(label)):
-            yield {"label": None, "label_has": part}
-        if not element.label and element.attributes.get("name") and is_steady(element.attributes["name"]):
-            yield {"name": element.attributes["name"]}
-        if not element.role and element.label and len(finder.namesakes(filled(base, self.templater.values))) > 1:
+        if len(label) > PASSAGE_LENGTH and DATED.search(label) and not label_variables and stable_part(label):
+            yield {"label": None, "label_has": stable_part(label)}
+        name = element.attributes.get("name")
+        if name and not element.label and is_stable(name):
+            yield {"name": name}
+        if has_twins and element.label and not element.role:
             yield {"tag": element.tag}
         yield {}
-        yield from [*rows, *sections] if around.listed or (cells and names_in(cells[0])) else [*sections, *rows]
-        yield from ({"row": list(pair)} for pair in combinations(cells[:5], 2))
-        yield from (row | section for row in rows[:3] for section in sections)
-        if name := element.attributes.get("name"):
+
+        if around.listed or row_has_a_variable:
+            yield from [*rows, *sections]
+        else:
+            yield from [*sections, *rows]
+        for pair in combinations(cells[:5], 2):
+            yield {"row": list(pair)}
+        if section:
+            yield from (row | {"section": section} for row in rows[:3])
+        if name:
             yield {"name": name}
-        if element.href and is_steady(href := self.templater.url(path_of(element.href, query=True))):
-            yield {"href": href}
+        if element.href and is_stable(self._href(element)):
+            yield {"href": self._href(element)}
+
+    def _cells(self, element: Element, around: Surroundings) -> list[str]:
+        """Return the templates of the other cells of its row, the most telling first."""
+        others = [cell for cell in around.row if normalize(cell) != normalize(element.label)]
+        others = [cell for cell in others if not self._is_chance_mention(cell)]
+        cells = [self._template(cell) for cell in others if len(cell) <= MAX_CELL_LENGTH]
+        common = {self._template(cell) for cell in around.common}
+
+        def rank(cell: str) -> tuple[bool, ...]:
+            return not names_in(cell), cell in common, not self._is_in_task(cell), not is_stable(cell)
+
+        return sorted(cells, key=rank)
+
+    def _row_keys(self, cells: list[str], around: Surroundings) -> list[Keys]:
+        rows: list[Keys] = [{"row": [cell]} for cell in cells[:MAX_CELLS_TRIED]]
+        names = dict.fromkeys(name for cell in cells for name in self.templater.variables_in(cell))
+        for name in names:
+            if placeholder(name) not in cells:  # the rest of the cell belongs to this value
+                rows.insert(0, self._within("row", around.row, name))
+        return rows
+
+    def _is_chance_mention(self, cell: str) -> bool:
+        """Whether the cell is a sentence, such as a help text, in which an ordinary word happens to equal a value."""
+        values = [self.templater.values[name] for name in self.templater.variables_in(self._template(cell))]
+        is_sentence = sum(word.islower() for word in cell.split()) >= MIN_SENTENCE_WORDS
+        are_plain_words = all(value.isalpha() and value.lower() in cell for value in values)
+        return bool(values) and is_sentence and are_plain_words and not contains_part(cell, values[0])
+
+    def _within(self, key: str, texts: list[str], name: str) -> Keys:
+        """Return the key for a value within a text. If it stood apart, another value must stand apart too."""
+        stands_apart = any(contains_part(text, self.templater.values[name]) for text in texts)
+        return {f"{key}_part" if stands_apart else f"{key}_has": placeholder(name)}
 
     def _is_formula(self, label: str, element: Element, finder: Finder) -> bool:
         """Whether the rest of the label is the page's wording, as in "Delete Ada", or data, as in "Ada Lovelace"."""
-        pattern = ".+".join(map(re.escape, HOLE.split(label)[::2]))
-        others = (each for each in finder.snapshot.elements.values() if each.label != element.label)
-        return element.role == "button" or any(re.fullmatch(pattern, each.label) for each in others)
+        if element.role == "button":
+            return True
+        fixed_parts = PLACEHOLDER.split(label)[::2]
+        pattern = ".+".join(re.escape(part) for part in fixed_parts)
+        other_labels = {each.label for each in finder.snapshot.elements.values()} - {element.label}
+        return any(re.fullmatch(pattern, other) for other in other_labels)
 
-    def _for_export(self, place: Selector, element: Element, finder: Finder, tool: str) -> Selector:
-        """Add what plain Playwright needs, where the role and label will not do for it."""
-        twins = finder.namesakes(filled(place, self.templater.values))
-        by_context = bool(place.row or place.row_has or place.section)
-        if len(twins) > 1 and not (by_context or place.nth or place.name) and element.href:
-            href = self.templater.url(path_of(element.href, query=True))
-            place.href = href if is_steady(href) else None
-        allowed = len(twins) if place.nth or place.name else 0 if place.href else 1
-        script = "(api, ids, ...given) => ids.map((id) => api.selectors(id, ...given))"
-        (ways,) = self.session.evaluate_on([element], script, element.label, allowed, tool)
-        if not ways:
-            return place
-        place.shadow, place.widget = "closed" if ways["closed"] else None, ways["widget"]
-        varies = bool(place.label_has or self._variables_in(place.label or ""))
-        if by_context and element in twins:
-            around = finder.surroundings(twins)[twins.index(element)]
-            by_context = not (around.loose and not place.section) and (around.apart or not place.section)
-        if not (by_context or varies):
-            place.selector = None if ways["named"] else ways["one"]
-        elif not ways["findable"]:
-            place.kind = ways["kind"]
-        return place
+    def _finds(self, finder: Finder, selector: Selector, element: Element) -> bool:
+        wanted = filled(selector, self.templater.values)
+        return element.index in self._indices(finder.matches(wanted)) and finder.find(wanted) is not None
 
-    def _finds(self, finder: Finder, place: Selector, element: Element, among: bool = False) -> bool:
-        wanted = filled(place, self.templater.values)
-        matches = [each.index for each in finder.matches(wanted)]
-        return element.index in matches and (among or finder.find(wanted) is not None)
+    def _href(self, element: Element) -> str:
+        return self.templater.url(path_of(element.href, query=True))
 
-    def _shown(self, text: str) -> str:
-        """Words that the task has apart from its variables are meant as they are."""
+    def _template(self, text: str) -> str:
+        """Return the template for a text of the page. Words that the task itself has stay as they are."""
         text = self.session.secrets.redact(text)
-        fixed = mentions(HOLE.sub(" ", self.task), text) and text not in self.templater.values.values()
-        return (Templater({}, self.templater.secrets) if fixed else self.templater).shown(text)
+        is_fixed = contains_words(PLACEHOLDER.sub(" ", self.task), text) and text not in self.templater.values.values()
+        templater = Templater({}, self.templater.secrets) if is_fixed else self.templater
+        return templater.shown(text)
 
-    def _variables_in(self, template: str) -> list[str]:
-        return [name for name in names_in(template) if name in self.templater.values]
-
-    def _in_task(self, cell: str, but: str = "") -> bool:
+    def _is_in_task(self, cell: str, apart_from: str = "") -> bool:
         """Whether the task speaks of this cell. With no task to go by, it may."""
-        words = [word for word in re.findall(r"\w{3,}", cell) if not mentions(but, word) and not word.islower()]
-        return not self.task or mentions(self.task, cell) or any(mentions(self.task, word) for word in words)
+        if not self.task or contains_words(self.task, cell):
+            return True
+        names = [word for word in re.findall(r"\w{3,}", cell) if not word.islower()]
+        return any(contains_words(self.task, word) and not contains_words(apart_from, word) for word in names)
+
+    @staticmethod
+    def _indices(elements: list[Element]) -> list[int]:
+        return [element.index for element in elements]

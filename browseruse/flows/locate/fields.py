@@ -1,0 +1,155 @@
+"""The fields that a flow has set and not yet sent. Sites change values after typing, so they are read back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from browseruse.actions.answers import is_press
+from browseruse.actions.session import Session
+from browseruse.core import actions
+from browseruse.core.actions import Action
+from browseruse.core.effect import Effect
+from browseruse.core.text import contains_words
+from browseruse.core.values import same_value
+from browseruse.flows.locate.login_page import is_password_field
+from browseruse.flows.parts import FIELDS
+from browseruse.flows.steps import Step
+from browseruse.snapshots.lines import Element
+
+READ_FIELDS = "(api, ids, guard) => api.readFields(ids, guard)"
+TOGGLE_ROLES = ("checkbox", "radio", "switch")
+PICK_ROLES = ("option", "gridcell", "treeitem", "tab")
+
+
+@dataclass
+class SetField:
+    step: Step  # that set it
+    element: Element
+    wanted: str  # for a toggle, "true" or "false"
+    accepted: str  # what it held when it was last found to be right
+    is_hidden: bool = False  # its value must not be shown
+    is_toggle: bool = False
+
+    def agrees_with(self, held: str) -> bool:
+        return held == self.accepted or (not self.is_hidden and same_value(self.wanted, held))
+
+
+@dataclass
+class ChangedField:
+    field: SetField
+    held: str
+
+
+class SetFields:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._fields: list[SetField] = []
+        self._last_typed: SetField | None = None
+
+    def note(self, step: Step, action: Action, effect: Effect, element: Element | None) -> None:
+        """Take in an action that has been made on `element`."""
+        if effect.navigated or effect.tab or (is_press(action) and effect.writes and effect.submitted):
+            self._fields = []
+            self._last_typed = None
+        elif element and _sets_a_value(action, element):
+            self._add(step, action, effect, element)
+        else:
+            self._follow_pick(action, effect)
+
+    def changed(self, action: Action, target: Element | None, *, guard: bool = False) -> list[ChangedField]:
+        """If the action may send the form, return the fields that no longer hold what was set.
+
+        With `guard`, a press is held back if a field changes when it loses the focus.
+        """
+        if not _may_send(action, target):
+            return []
+        fields = [each for each in self._fields if not (target and each.element.index == target.index)]
+        self._find_redrawn(fields)
+        guard = guard and (target is None or target.role in ("button", *FIELDS))
+        values = self._session.evaluate_on([each.element for each in fields], READ_FIELDS, guard)
+        changed = []
+        for field, held in zip(fields, values, strict=True):
+            if held is not None and not field.agrees_with(held):
+                changed.append(ChangedField(field, held))
+        if changed and guard:
+            self._session.evaluate_on([each.element for each in fields], READ_FIELDS, False)  # takes the guard off
+        return changed
+
+    def forget(self, field: SetField) -> None:
+        self._fields = [each for each in self._fields if each is not field]
+
+    def _add(self, step: Step, action: Action, effect: Effect, element: Element) -> None:
+        self._fields = [each for each in self._fields if not _is_replaced_by(each.element, element)]
+        self._last_typed = None
+        held = self._read(element)
+        if held is None or not step.read_back:
+            return
+        field = SetField(step, element, wanted=held, accepted=held, is_toggle=element.role in TOGGLE_ROLES)
+        if isinstance(action, actions.TypeText):
+            if action.text and not held:
+                return  # the field has made a tag of the text
+            field.wanted = action.text
+            field.is_hidden = is_password_field(element) or bool(self._session.secrets.named_in(action.text))
+            self._last_typed = field
+        elif isinstance(action, actions.SelectOption) and not contains_words(held, effect.value or ""):
+            return  # this dropdown shows its choice elsewhere
+        self._fields.append(field)
+
+    def _follow_pick(self, action: Action, effect: Effect) -> None:
+        """Picking a suggestion completes the text that was just typed, and adding a tag takes it away."""
+        field = self._last_typed
+        if not field or not isinstance(action, actions.Click | actions.PressKey):
+            return
+        held = self._read(field.element)
+        if held is None or field.agrees_with(held):
+            return
+        if isinstance(action, actions.PressKey):
+            is_meant = "tab" not in action.key.lower()
+        else:
+            label = effect.target.label if effect.target else ""
+            is_meant = not held or contains_words(label, held) or contains_words(held, label)
+        if is_meant:
+            field.accepted = held
+
+    def _find_redrawn(self, fields: list[SetField]) -> None:
+        """A framework may have replaced a field by a new element of the same name."""
+        if not fields:
+            return
+        page = self._session.peek()
+        for field in fields:
+            old = field.element
+            if old.index in page.elements:
+                continue
+            alike = [each for each in page.elements.values() if _name_of(each) == _name_of(old)]
+            is_taken = any(each.element.index == other.index for each in self._fields for other in alike)
+            if len(alike) == 1 and old.label and not is_taken and self._read(old) is None:
+                field.element = alike[0]
+
+    def _read(self, element: Element) -> str | None:
+        (held,) = self._session.evaluate_on([element], READ_FIELDS, False)
+        return None if held is None else str(held)
+
+
+def _sets_a_value(action: Action, element: Element) -> bool:
+    if isinstance(action, actions.Click):
+        return element.role in TOGGLE_ROLES
+    return isinstance(action, actions.TypeText | actions.SelectOption | actions.UploadFile)
+
+
+def _may_send(action: Action, target: Element | None) -> bool:
+    if isinstance(action, actions.AnswerDialog) or not is_press(action):
+        return False
+    if isinstance(action, actions.Click) and target:
+        return target.role not in (*FIELDS, *TOGGLE_ROLES, *PICK_ROLES)
+    return True
+
+
+def _is_replaced_by(old: Element, new: Element) -> bool:
+    """Whether setting `new` undoes `old`: it is the same field, or another radio button that may be of its group."""
+    if old.role == new.role == "radio":
+        return old.attributes.get("name") == new.attributes.get("name")
+    return old.index == new.index
+
+
+def _name_of(element: Element) -> tuple[object, ...]:
+    return element.role, element.label, element.frame, element.attributes.get("name"), tuple(element.mark)

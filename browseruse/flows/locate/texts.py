@@ -1,0 +1,58 @@
+"""What a page and an effect say, as recording and playing both read it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from browseruse.core.effect import Effect, MessageSource
+from browseruse.core.text import contains_words, normalize
+from browseruse.flows.wording import TROUBLE, cells_of
+from browseruse.snapshots.lines import Element
+from browseruse.snapshots.page import Snapshot
+
+MAX_MESSAGE_CELLS = 2  # a line with more cells is a row of data
+
+
+def texts_of(snapshot: Snapshot) -> list[str]:
+    """Return the page's lines of text and the labels of its elements. What was typed is left out."""
+    return [line.label if isinstance(line, Element) else line.text for line in snapshot.lines]
+
+
+def shows(lines: list[str], text: str) -> bool:
+    """Whether the text stands in these lines. It may span several, as a sentence with a link in it does."""
+    return contains_words(" ".join(lines), text)
+
+
+def has_whole_text(lines: list[str], text: str) -> bool:
+    """Whether the text is the whole of a label, a line or a cell."""
+    wanted = normalize(text)
+    return any(wanted == normalize(each) for line in lines for each in [line, *cells_of(line)])
+
+
+def dialog_texts(effect: Effect) -> list[str]:
+    return [each.text for each in effect.messages_from(MessageSource.DIALOG) if each.dialog_type != "beforeunload"]
+
+
+def error_texts(effect: Effect, values: Iterable[str]) -> list[str]:
+    """Return the texts that an action brought up which read like errors."""
+    return reading_like_errors([*effect.appeared, *effect.toasts, *dialog_texts(effect)], values)
+
+
+def reading_like_errors(texts: list[str], values: Iterable[str]) -> list[str]:
+    """Return the texts that hold a word of trouble. One that only echoes such a word from the values does not count."""
+    echoes = [value for value in values if TROUBLE.search(value)]
+    errors = []
+    for text in texts:
+        own_words = text
+        for echo in echoes:
+            own_words = own_words.replace(echo, "")
+        if len(cells_of(text)) <= MAX_MESSAGE_CELLS and TROUBLE.search(own_words):
+            errors.append(text)
+    return errors
+
+
+def original_stem(download: Path) -> str:
+    """Return the stem that the site gave a file, without the number that tells it from an earlier download."""
+    return re.sub(r" \(\d+\)$", "", download.stem)

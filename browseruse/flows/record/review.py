@@ -1,0 +1,65 @@
+"""Looking over a recorded flow for what a replay could get wrong."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from browseruse.core.describe import quote_some
+from browseruse.flows import steps
+from browseruse.flows.format import Flow
+from browseruse.flows.record.sources import Sources
+from browseruse.flows.steps import Step
+from browseruse.flows.variables import PLACEHOLDER
+
+MIN_CELLS_OF_A_LIST = 3
+CHANGING_STEPS = (steps.Click, steps.TypeText, steps.SelectOption, steps.PressKey, steps.Drag, steps.UploadFile)
+
+
+@dataclass
+class Review:
+    warnings: list[str] = field(default_factory=list)
+    objection: str = ""  # why the flow must not be saved
+
+
+def review(flow: Flow, sources: Sources) -> Review:
+    found = Review()
+    for name in flow.unused:
+        found.warnings.append(f"no step typed or chose the value of {name}, so a replay cannot change it")
+    for number, step in enumerate(flow.steps, 1):
+        copied = _copied_cells(step, sources)
+        if not copied:
+            continue
+        repeats = f"step {number} holds text that was copied from the page ({quote_some(copied)})"
+        if isinstance(step, steps.Call) and len(copied) >= MIN_CELLS_OF_A_LIST:
+            found.objection = f"{repeats}, and a replay would pass today's text off as new"
+        else:
+            found.warnings.append(f"{repeats}: a replay repeats it as it is, whatever the page shows then")
+    if not _has_evidence(flow):
+        found.warnings.append(
+            "nothing in the flow shows that it has worked, so a replay can say only that the steps were made: "
+            "give --expect TEXT, or add `then` to its last step"
+        )
+    return found
+
+
+def _copied_cells(step: Step, sources: Sources) -> list[str]:
+    if isinstance(step, steps.TypeText):
+        texts = [step.text]
+    elif isinstance(step, steps.Call):
+        texts = [text for text in step.model_copy(update={"call": ""}).texts() if text]
+    else:
+        return []
+    return sources.copied_cells(PLACEHOLDER.sub(" ", "\n".join(texts)))
+
+
+def _has_evidence(flow: Flow) -> bool:
+    """Whether the last step that changes something, or a step after it, checks a result."""
+    for step in reversed(list(flow.walk())):
+        then = step.then
+        if then.is_specific or then.sends is not None or then.refused or then.checked is not None:
+            return True
+        if isinstance(step, steps.Expect) or step.gives:
+            return True
+        if isinstance(step, CHANGING_STEPS):
+            return False
+    return True

@@ -1,0 +1,245 @@
+"""Following a session's actions: each target is described while it is there, and its step is kept if it works."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from browseruse.actions.answers import is_press
+from browseruse.actions.session import Session
+from browseruse.core import actions
+from browseruse.core.actions import Action
+from browseruse.core.effect import Effect
+from browseruse.core.errors import ActionError
+from browseruse.core.events import ActionFinished, ActionStarted, PageRead, Subscription
+from browseruse.core.judge import Verdict, judge, makes_up_for
+from browseruse.flows.locate.fields import SetFields
+from browseruse.flows.locate.texts import shows, texts_of
+from browseruse.flows.parts import Expectation, Selector
+from browseruse.flows.record.expectations import Change, values_sent
+from browseruse.flows.record.sources import Sources, unused_name
+from browseruse.flows.record.steps_from_actions import StepMaker
+from browseruse.flows.record.targets import TargetDescriber
+from browseruse.flows.record.templater import Templater
+from browseruse.flows.steps import Call, Expect, Scroll, Step, TypeText, Wait
+from browseruse.flows.variables import fill
+from browseruse.guards.hosts import complete_url, origin_of
+from browseruse.snapshots.lines import Element, Text
+from browseruse.snapshots.page import Snapshot
+
+WITHOUT_TARGET = (actions.Goto, actions.GoBack, actions.SwitchTab, actions.AnswerDialog)
+
+
+@dataclass
+class _Refused:
+    """A submission that the site did not accept. It leaves the flow once a later one makes up for it."""
+
+    position: int
+    effect: Effect
+
+
+class StepRecorder:
+    def __init__(self, session: Session, task: str, values: dict[str, str], opens_start_url: bool) -> None:
+        """With `opens_start_url`, the first action is the opening of the start URL, wherever the page is now."""
+        self.steps: list[Step | None] = []  # None stands for a step that was taken out again
+        self.url: str | None = None  # where the run started
+        self.templater = Templater(values, session.secrets.names)
+        self.sources = Sources(self.templater, task, session.secrets.redact)
+        self.warnings: list[str] = []
+        self._session = session
+        self._opens_start_url = opens_start_url
+        self._describer = TargetDescriber(session, self.templater, task)
+        self._maker = StepMaker(session, self.templater, self.trace)
+        self._fields = SetFields(session)
+        self._call_results: dict[str, Call] = {}  # the calls of the user's own tools, by what they returned
+        self._typed: dict[str, str] = {}  # each template with a variable that was typed, and its text
+        self._refused: list[_Refused] = []
+        self._selectors: dict[int, Selector] = {}
+        self._element: Element | None = None
+        self._texts_before: list[str] = []
+        self._texts_before_scrolling: list[str] = []
+
+    def subscribe(self) -> list[Subscription]:
+        events = self._session.events
+        return [
+            events.on(PageRead, lambda event: self.saw(event.snapshot), raw=True),
+            events.on(ActionStarted, self._on_started, raw=True),
+            events.on(ActionFinished, self._on_finished, raw=True),
+        ]
+
+    def saw(self, snapshot: Snapshot) -> None:
+        if not self.steps and origin_of(snapshot.url):
+            self._start_at(snapshot.url)
+        self.sources.saw(len(self.steps), snapshot)
+
+    def trace(self, text: str, field_label: str = "") -> None:
+        """If a text came from a tool or a page, arrange for it to come from there on replay too."""
+        values = self.templater.values
+        call = self._call_results.pop(text, None)
+        if call and text and text not in values.values():
+            call.into = unused_name(re.sub(r"\W", "_", call.call), values)
+            values[call.into] = text
+        else:
+            self.sources.before_typing(text, field_label)
+
+    def add_call(self, call: Call, result: str) -> None:
+        """Add the call of one of the user's own tools."""
+        for value in call.arguments.values():
+            self.trace(str(value))
+        step = call.rewritten(lambda key, text: text if key == "call" else self.templater.typed(text))
+        self.steps.append(step)
+        self._call_results[result.strip()] = step
+
+    def change(self, effect: Effect, texts_before: list[str]) -> Change:
+        """Return what a redacted effect did to the current page."""
+        session = self._session
+        page = session.peek()
+        redact = session.secrets.redact
+        if redact:
+            old = set(texts_before)  # only the lines that are new can reach the flow
+            lines = [redact(line) if isinstance(line, Text) and line.text not in old else line for line in page.lines]
+            page = replace(page, lines=lines)
+        return Change(effect, texts_before, page, self.templater, lambda: texts_of(session.peek(whole=True)))
+
+    def _on_started(self, event: ActionStarted) -> None:
+        action = event.action
+        self._selectors = {}
+        self._element = None
+        if isinstance(action, WITHOUT_TARGET):
+            return
+        with suppress(ActionError):  # the action will say so too
+            page = self._session.peek()
+            self._texts_before = texts_of(page)
+            self._describe_targets(action, page)
+            self._element = page.elements.get(event.target.index) if event.target else None
+            self._note_changed_fields(action)
+        target = event.target
+        if target and target.index not in self._selectors:
+            label = self.templater.shown(self._session.secrets.redact(target.label))
+            self._selectors[target.index] = Selector(role=target.role or None, tag=target.tag, label=label)
+
+    def _describe_targets(self, action: Action, page: Snapshot) -> None:
+        for argument in ("index", "to_index"):
+            index = getattr(action, argument, None)
+            if index is None:
+                continue
+            meant = _scrolling_box(page, index) if isinstance(action, actions.Scroll) else index
+            selector = self._describer.selector_for(meant, page, action.tool)
+            if selector:
+                self._selectors[index] = selector
+
+    def _note_changed_fields(self, action: Action) -> None:
+        """The run went on although the site had changed these fields, so a replay must not stop for them."""
+        for change in self._fields.changed(action, self._element):
+            self._fields.forget(change.field)
+            change.field.step.read_back = False
+            self.warnings.append(
+                f"the site changed the field after {change.field.step}, so a replay will not check what it holds"
+            )
+
+    def _on_finished(self, event: ActionFinished) -> None:
+        action = event.action
+        effect = event.outcome.effect
+        if not effect or effect.error:
+            return
+        if origin_of(effect.url_before) and not self._opens_start_url:
+            self._start_at(self._session.secrets.redact(effect.url_before))
+        if isinstance(action, actions.Goto) and not self.steps and not self.url:
+            self._start_at(complete_url(action.url))
+            self._opens_start_url = False
+            return
+        step = self._step_for(action, effect)
+        self._drop_refusals_made_up_for(effect)
+        self._add(step)
+        if judge(effect).verdict != Verdict.ACCEPTED:
+            self._note_refusal(step, effect)
+        self._fields.note(step, action, effect, self._element)
+
+    def _step_for(self, action: Action, effect: Effect) -> Step:
+        redactor = self._session.secrets.redact
+        redacted = redactor(effect)
+        step = self._maker.step_for(redactor.keep_as_written(action), redacted, self._selectors)
+        if isinstance(step, TypeText) and isinstance(action, actions.TypeText):
+            self._note_typed(step, action.text)
+        with suppress(ActionError):
+            change = self.change(redacted, self._texts_before)
+            step.then = change.expectation(step)
+            if is_press(action):
+                step.then.sends = values_sent(effect, self._typed)
+            step.repeatable = bool(effect.writes) and _only_looks_up(step, effect, change.after)
+            if isinstance(step, Wait) and change.message():
+                timeout = self._maker.timeout_for(step.wait)
+                return Expect(expect=Expectation(text=[change.message()]), timeout=timeout)
+        if step.then.sends is not None and not step.repeatable:
+            self._typed = {template: text for template, text in self._typed.items() if template not in step.then.sends}
+        return step
+
+    def _note_typed(self, step: TypeText, text: str) -> None:
+        if self.templater.variables_in(step.text) and text.strip() and not self._session.secrets.named_in(step.text):
+            self._typed[step.text] = text
+
+    def _note_refusal(self, step: Step, effect: Effect) -> None:
+        """Until a later submission makes up for it, the step stays, and expects to be refused."""
+        self._refused.append(_Refused(len(self.steps) - 1, effect))
+        if judge(effect).verdict == Verdict.REJECTED:
+            step.then = Expectation(refused=True, status=effect.status)
+
+    def _drop_refusals_made_up_for(self, effect: Effect) -> None:
+        for refused in list(self._refused):
+            is_same_again = effect.submitted and judge(effect).verdict != Verdict.ACCEPTED
+            if not (is_same_again or makes_up_for(effect, refused.effect)):
+                continue
+            self._refused.remove(refused)
+            step = self.steps[refused.position]
+            if isinstance(step, TypeText):  # the text stays in its field
+                step.submit = False
+                step.then = Expectation()
+            else:
+                self.steps[refused.position] = None
+
+    def _start_at(self, url: str) -> None:
+        self.url = self.url or url
+        self.templater.start_url = self.url
+
+    def _add(self, step: Step) -> None:
+        """Add a step. Scrolls in a row become one, which goes on until the next step's target is there."""
+        last = self.steps[-1] if self.steps else None
+        if isinstance(step, Scroll):
+            if isinstance(last, Scroll) and (last.scroll, last.within) == (step.scroll, step.within):
+                last.times += 1
+                return
+            self._texts_before_scrolling = self._texts_before
+        elif isinstance(last, Scroll) and step.target and last.scroll not in ("top", "bottom"):
+            templates = [words for words in (step.target.label_words, *step.target.row_words) if words]
+            texts = [fill(template, self.templater.values) for template in templates]
+            if not all(shows(self._texts_before_scrolling, text) for text in texts):
+                last.times = 1
+                last.until = step.target  # with other values, it lies elsewhere in the list
+        self.steps.append(step)
+
+
+def _only_looks_up(step: Step, effect: Effect, after: Snapshot) -> bool:
+    """Whether the step's writes are a search: it typed into a search box, or its typing brought up suggestions."""
+    if not isinstance(step, TypeText):
+        return False
+    if step.type_text.role == "searchbox":
+        return True
+    new_elements = [after.elements[index] for index in effect.changes.new_elements if index in after.elements]
+    return not step.submit and any(element.role == "option" for element in new_elements)
+
+
+def _scrolling_box(page: Snapshot, index: int) -> int:
+    """Return the number of the box that scrolls, since the row by which a model names it may not last."""
+    element = page.elements.get(index)
+    if not element or "scrollable" in element.states:
+        return index
+    middle = element.box[0] + element.box[2] / 2
+    for line in page.lines:
+        if line is element:
+            break
+        if isinstance(line, Element) and "scrollable" in line.states and line.frame == element.frame:
+            left, _, width, _ = line.box
+            if left <= middle <= left + width:
+                index = line.index
+    return index
