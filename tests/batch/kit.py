@@ -57,7 +57,7 @@ class Counter:
                 if name in counter.answers:
                     return counter.answers[name] and self.answer(*counter.answers[name])
                 if name in counter.refuse:
-                    return self.answer(500, "<h1>Broken</h1>")
+                    return self.answer(422, "<h1>Refused</h1>")
                 self.answer(200, f"<h1>Saved</h1><p>Ticket T-{html.escape(name)} is yours</p>", "sent=yes")
 
             def answer(self, status, body, cookie=None):

@@ -48,7 +48,7 @@ def test_each_row_runs_once_in_a_clean_context_and_the_results_keep_the_order(co
         ("004", "{{CODE}}", "failed", None),
         ("a note", None, "skipped", None),
     ]
-    assert "step 3 of 4" in lines[2][3] and "500" in lines[2][3]
+    assert "step 3 of 4" in lines[2][3] and "422" in lines[2][3]
     assert "names a secret" in lines[4][3]
     assert b"Quartz" not in (tmp_path / "out.xlsx.journal").read_bytes()
 
@@ -83,13 +83,13 @@ def test_a_row_that_may_have_arrived_is_not_among_the_failed(counter, tmp_path):
         "dropped": None,
         "gateway": (504, "<h1>Timed out</h1>"),
         "unread": (200, "<h1>Saved</h1>"),
-        "taken": (200, "<p>That name is taken</p>"),
+        "taken": (200, "<input name=name value=taken aria-invalid=true> Der Name ist vergeben"),
     }
     Batch(flow, rows, out, settings=Settings(action_timeout=5)).run()
     assert [(row["status"], row["error"].partition(";")[0][:41]) for row in results(out) if row["Name"] != "taken"] == [
         ("uncertain", "the site did not answer POST /"),
         ("uncertain", "the site did not answer POST /"),
-        ("uncertain", "the row was sent, and only reading failed"),
+        ("uncertain", "the site may have accepted POST /"),
         ("uncertain", "the site did not answer POST /"),
     ]
     assert Batch(flow, rows, out, retry=["failed"]).plan() == {5: {"name": "taken"}}
