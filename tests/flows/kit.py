@@ -77,8 +77,10 @@ class Bench:
         lint(file)
         scope = {"__file__": str(file)}
         exec(compile(source, file, "exec"), scope)
-        scope["test_flow"](self._fresh(), None, *[read.__setitem__] * bool(self.flow.reads))
-        self.page.wait_for_timeout(100)
+        fixtures = [None, read.__setitem__] if self.flow.reads else [None]
+        self._fresh()
+        with self.context.browser.new_context() as context:  # the test leaves its listeners on the context
+            scope["test_flow"](context.new_page(), *fixtures)
         return read
 
     def agree(self, logged, **options):

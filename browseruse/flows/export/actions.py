@@ -11,7 +11,6 @@ from browseruse.core.errors import ActionError, SetupError
 from browseruse.flows import steps
 from browseruse.flows.export.body import Body
 from browseruse.flows.export.code import call, list_of, literal
-from browseruse.flows.export.locators import FIELD_ROLES
 from browseruse.flows.steps import Step
 from browseruse.flows.variables import names_in
 
@@ -75,18 +74,13 @@ class ActionWriter:
         options = []
         if step.button != "left":
             options.append(f"button={literal(step.button)}")
-        if step.count == 3:
-            options.append("click_count=3")
+        if step.count > 1:
+            options.append(f"click_count={step.count}")
         if step.keys:
             held = [literal(key) for chord in _parse_keys(step.keys) for key in chord]
             options.append(f"modifiers={list_of(held)}")
         options += _position(step, target)
-        if step.count == 2:
-            self._lines.add(call(f"{target}.dblclick", *options))
-        elif step.click.role in FIELD_ROLES and not options:
-            self._lines.add(call("click_control", target))
-        else:
-            self._lines.add(call(f"{target}.click", *options))
+        self._lines.add(call("watch.click", target, *options))
 
     def _press(self, keys: str) -> None:
         if names_in(keys):
@@ -94,7 +88,7 @@ class ActionWriter:
         else:
             presses = [literal("+".join(chord)) for chord in _parse_keys(keys)]
         for press in presses:
-            self._lines.add(f"page.keyboard.press({press})")
+            self._lines.add(f"watch.press(page, {press})")
 
     def _drag(self, step: steps.Drag, target: str) -> None:
         arguments = [target]

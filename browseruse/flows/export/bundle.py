@@ -7,6 +7,7 @@ package, and those are copied in the same way. A replay and an exported test the
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -14,10 +15,11 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from browseruse.flows.export.code import INDENT, WIDTH
+from browseruse.flows.export.code import INDENT, WIDTH, identifier
 from browseruse.flows.export.helpers.scripts import read_script
 
 OFFERED = "browseruse.flows.export.helpers.offered"  # imports every name that a test may use
+STAND_INS = {"browseruse.browser.sites": "browseruse.flows.export.helpers.sites"}  # for modules that need a library
 
 
 @dataclass(frozen=True)
@@ -43,30 +45,41 @@ class Bundle:
 
     imports: set[Import] = field(default_factory=set)
     definitions: list[Definition] = field(default_factory=list)
-    _seen: set[tuple[str, str]] = field(default_factory=set)
-
-    def add(self, module: str, name: str) -> None:
-        """Add whatever `name` stands for in one of our modules, and all that it depends on."""
-        if (module, name) in self._seen:
-            return
-        self._seen.add((module, name))
-        found = _top_level(module).get(name)
-        if isinstance(found, Definition):
-            for used in found.uses:
-                self.add(module, used)
-            assert name not in self.names, f"the helpers have two meanings for {name}"
-            self.definitions.append(found)
-        elif found and found.module.startswith("browseruse."):
-            self.add(found.module, found.name)
-        elif found and found not in self.imports:
-            assert name not in self.names, f"the helpers have two meanings for {name}"
-            self.imports.add(found)
+    _names: dict[tuple[str, str], str] = field(default_factory=dict)  # from a module and a name to the name here
 
     @property
     def names(self) -> set[str]:
         """The names that the imports and definitions take."""
-        imported = {each.name or each.module for each in self.imports}
-        return imported | {definition.name for definition in self.definitions}
+        return set(self._names.values())
+
+    def add(self, module: str, name: str) -> str:
+        """Add what `name` stands for in one of our modules, and all that it uses. Return its name in the bundle."""
+        found = _top_level(module).get(name)
+        if found is None:
+            return name  # a built-in
+        if isinstance(found, Import) and found.module.startswith("browseruse."):
+            return self.add(STAND_INS.get(found.module, found.module), found.name)
+        if isinstance(found, Import):
+            assert found in self.imports or name not in self.names, f"the helpers have two meanings for {name}"
+            self.imports.add(found)
+            self._names[found.module, name] = name
+            return name
+        if (module, name) not in self._names:
+            self._add_definition(module, found)
+        return self._names[module, name]
+
+    def _add_definition(self, module: str, definition: Definition) -> None:
+        """Add a definition. Two modules may use one name, and then the later is renamed."""
+        is_offered = _top_level(OFFERED).get(definition.name) == Import(module, definition.name)
+        reserved = set() if is_offered else set(_top_level(OFFERED))
+        own_name = identifier(definition.name, taken=self.names | reserved)
+        self._names[module, definition.name] = own_name
+        source = definition.source
+        for name in dict.fromkeys([definition.name, *definition.uses]):
+            new_name = self.add(module, name)
+            if new_name != name:
+                source = re.sub(rf"(?<![\w.]){name}\b", new_name, source)
+        self.definitions.append(Definition(own_name, source, ()))
 
     def import_lines(self) -> str:
         """Return the import statements, in the order that isort would give them."""

@@ -9,14 +9,10 @@ from browseruse.core.errors import SetupError
 from browseruse.flows import steps
 from browseruse.flows.export.actions import ActionWriter, sets_a_box
 from browseruse.flows.export.body import Body, timeout_of
-from browseruse.flows.export.code import Manager, call, list_of
+from browseruse.flows.export.code import Manager, call
 from browseruse.flows.export.supported import check_step
 from browseruse.flows.parts import Expectation
 from browseruse.flows.steps import AnswerDialog, Step
-
-# These give the page no input, so there is nothing to wait for or to judge.
-PASSIVE_STEPS = (steps.Read, steps.ExtractText, steps.SwitchTab, steps.HandOver, steps.Wait)
-ROLES_THAT_NEVER_SUBMIT = {"option", "gridcell", "tab", "checkbox", "radio", "switch", "textbox", "combobox"}
 
 
 class StepWriter:
@@ -63,11 +59,12 @@ class StepWriter:
         presses_enter = isinstance(step, steps.TypeText) and step.submit
         if presses_enter:
             self._actions.write(step, target)
+        self._write_allowances(step, answers)
         if tab == "closed":
             self._lines.raw("opener = page.opener() or page.context.pages[0]")
-        with self._lines.within([*self._watching(step, answers), *_listeners(step, tab, download)]):
+        with self._lines.within(_managers(step, tab, download)):
             if presses_enter:
-                self._lines.add('page.keyboard.press("Enter")')
+                self._lines.add('watch.press(page, "Enter")')
             else:
                 self._actions.write(step, target)
 
@@ -81,22 +78,13 @@ class StepWriter:
                 raise SetupError(f"the step `{step}` has `checked`, but no target that could be checked")
             self._lines.add(f"expect({target}).to_be_checked(checked={step.then.checked}, timeout={timeout_of(step)})")
 
-    def _watching(self, step: Step, answers: list[AnswerDialog]) -> list[Manager]:
-        """Return the `watch.step` for an action, in a list that is empty if the action needs none."""
-        arguments = []
-        sent_by = _sent_by(step, answers)
-        if sent_by:
-            arguments.append(f'sent_by="{sent_by}"')
+    def _write_allowances(self, step: Step, answers: list[AnswerDialog]) -> None:
+        """Tell the watch beforehand what the action may bring."""
         for each in [step, *answers]:
             if each.then.status:
-                arguments.append(f"status={each.then.status}")
-                break
+                self._lines.add(f"watch.allow_status({each.then.status})")
         if answers:
-            arguments.append(f"answers={list_of(map(self._answer, answers))}")
-        watches_itself = isinstance(step, steps.TypeText | steps.SelectOption) or sets_a_box(step)
-        if not arguments and (watches_itself or isinstance(step, PASSIVE_STEPS)):
-            return []
-        return [Manager(call("watch.step", "page", *arguments))]
+            self._lines.add(call("watch.answer_dialogs", *map(self._answer, answers)))
 
     def _answer(self, step: AnswerDialog) -> str:
         if step.answer_dialog == "dismiss":
@@ -141,26 +129,19 @@ def _with_answers(flow_steps: Sequence[Step]) -> list[tuple[Step, list[AnswerDia
     return groups
 
 
-def _sent_by(step: Step, answers: list[AnswerDialog]) -> str:
-    """Return "click" or "key" if a step may send a form in that way, and "" if it is not known to."""
-    if isinstance(step, steps.TypeText):
-        return "key" if step.submit else ""
-    if isinstance(step, steps.PressKey):
-        return "key" if "enter" in step.press_key.lower() else ""
-    if isinstance(step, steps.Click) and step.click.role not in ROLES_THAT_NEVER_SUBMIT:
-        return "click" if step.click.role == "button" or step.then or answers else ""
-    return ""
-
-
-def _listeners(step: Step, tab: str | None, download: str | None) -> list[Manager]:
-    """Return what has to be waiting for a new tab, a closing tab or a download before the action is made."""
+def _managers(step: Step, tab: str | None, download: str | None) -> list[Manager]:
+    """Return what has to be waiting for a tab or a download, and watching the page, while the action is made."""
     managers = []
     if tab == "opened":
         managers.append(Manager("page.context.expect_page()", "opened"))
-    if download:
-        managers.append(Manager("page.expect_download()", "download"))
     if tab == "closed":
         managers.append(Manager('page.expect_event("close")'))
-    if tab == "closed" or (download and isinstance(step, steps.Goto)):
-        managers.append(Manager("suppress(Error)"))  # Playwright reports either as a failure of the action
+    if download:
+        managers.append(Manager("page.expect_download()", "download"))
+    if isinstance(step, steps.Goto | steps.GoBack | steps.Scroll | steps.Hover):
+        managers.append(Manager("watch.step(page, is_input=False)"))
+    elif isinstance(step, steps.Drag | steps.UploadFile | steps.SelectText):
+        managers.append(Manager("watch.step(page)"))
+    if download and isinstance(step, steps.Goto):
+        managers.append(Manager("suppress(Error)"))  # Playwright reports a download as a failure to load the page
     return managers

@@ -47,8 +47,10 @@ def test_a_variable_cannot_take_the_name_of_a_helper():
 
 
 class Shake(steps.Step):
-    tool = "shake"
     shake: None = None
+
+
+Shake.tool = "shake"  # set afterwards, so that flow files do not come to know it
 
 
 class GentleClick(steps.Click):

@@ -3,97 +3,132 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from playwright.sync_api import JSHandle, Locator, Page
+from playwright.sync_api import Locator
 
-from browseruse.core.text import contains_part, same_label
+from browseruse.actions.options import Option, matching_options
 from browseruse.flows.export.helpers.activity import wait_for_timers
 from browseruse.flows.export.helpers.pointer import click_control
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
 
+SELECT_OPTIONS_JS = read_script("select_options.js")
 DROPDOWN_JS = read_script("dropdown.js")
 MAX_LIST_SCREENS = 60
+MAX_OPTIONS_TOLD = 15
 
 
-def option_index(wanted: str, labels: Sequence[str]) -> int | None:
-    """Return the position of the one option that `wanted` names, or None. Fail if it names several."""
-    tests = (str.__eq__, same_label, lambda part, label: contains_part(label, part))
-    for fits in tests:
-        found = [index for index, label in enumerate(labels) if fits(wanted, label)]
-        assert len(found) < 2, f"{len(found)} options fit {wanted!r}: {[labels[index] for index in found]}"
-        if found:
-            return found[0]
-    return None
+def one_option(wanted: str, options: list[Option], decorated: bool = False) -> Option | None:
+    """Return the option that `wanted` names, or None. Fail if it names several, or one that is disabled."""
+    matches = matching_options(wanted, options, decorated)
+    if not matches:
+        return None
+    first = matches[0]
+    is_repeated = first.value is not None and all(each.value == first.value for each in matches)
+    assert len(matches) == 1 or is_repeated, f"{len(matches)} options fit {wanted!r}, so none was chosen"
+    assert not first.disabled, f"the option {wanted!r} is disabled"
+    return first
 
 
-def choose_in_select(select: Locator, wanted: Sequence[str]) -> list[str]:
+def choose_in_select(select: Locator, labels: Sequence[str]) -> list[str]:
     """Choose the options of a `<select>`, and return their labels as the page writes them."""
     for _ in polling(select.page):  # the options may come late
-        labels = select.evaluate("(select) => [...select.options].map((option) => option.label)")
-        values = select.evaluate("(select) => [...select.options].map((option) => option.value)")
-        indexes = []
-        for each in wanted:
-            index = option_index(each, labels)
-            if index is None and each in values:
-                index = values.index(each)
-            if index is not None:
-                indexes.append(index)
-        if len(indexes) == len(wanted):
-            select.select_option(index=indexes, force=not select.is_visible())
-            return [labels[index] for index in sorted(indexes)]
-    raise AssertionError(f"the dropdown lacks an option of {list(wanted)}: it has {labels[:15]}")
+        options = [Option(**each) for each in select.evaluate(SELECT_OPTIONS_JS)]
+        found = [one_option(label, options) for label in labels]
+        if all(found):
+            keys = sorted({option.key for option in found if option})
+            select.select_option(index=keys, force=not select.is_visible())
+            return [option.label for option in options if option.key in keys]
+    offered = [option.label for option in options[:MAX_OPTIONS_TOLD]]
+    raise AssertionError(f"the dropdown has no option for one of {list(labels)}: it has {offered}")
 
 
-def choose_in_list(dropdown: Locator, wanted: Sequence[str]) -> None:
-    """Choose options in a dropdown that is not a `<select>`, opening, searching and scrolling its list as needed."""
-    page = dropdown.page
-    frame = dropdown.element_handle().owner_frame()
-    assert frame
-    options = dropdown.evaluate_handle(DROPDOWN_JS)
-    search = frame.locator("input:focus:not([readonly])")
-    for label in wanted:
-        if not _read_options(options):
-            click_control(dropdown)
-            wait_for_timers(page)
-        index = _find_option(page, options, search, label)
-        if not options.evaluate("(list, index) => list.isChosen(index)", index):
-            option = options.evaluate_handle("(list, index) => list.option(index)", index).as_element()
-            assert option
-            option.click()
-            wait_for_timers(page)
-    if options.evaluate("(list) => list.isStillOpen()"):  # a list for several choices, which may hide the page
-        page.keyboard.press("Escape")
+class Dropdown:
+    """A dropdown that is not a `<select>`. Its options are the elements that appear when it is opened."""
 
+    def __init__(self, target: Locator) -> None:
+        self._target = target
+        self._page = target.page
+        self._script = target.evaluate_handle(DROPDOWN_JS)
+        self._seen: set[str] = set()  # the labels of all the options that have been in view
+        frame = target.element_handle().owner_frame()
+        assert frame
+        self._search = frame.locator("input:focus:not([readonly])")
 
-def _read_options(options: JSHandle) -> list[str]:
-    return list(options.evaluate("(list) => list.read()"))
+    def choose(self, labels: Sequence[str]) -> None:
+        """Choose the options. One label adds to what is chosen, and several replace it."""
+        shown_before = self._ask("shownChoices")
+        chosen = [self._pick(label, is_one_of_several=len(labels) > 1) for label in labels]
+        if len(labels) != 1:
+            self._remove_others(chosen)
+        if self._ask("hidesThePage"):  # a list for several choices stays open
+            self._page.keyboard.press("Escape")
+            wait_for_timers(self._page)
+        shown = self._ask("shownChoices")
+        others = [label for label in shown if label in self._seen and label not in chosen]
+        was_ignored = shown == shown_before and not set(chosen) <= set(shown)
+        assert not (others and (was_ignored or len(labels) > 1)), f"the dropdown holds {shown}, not {chosen}"
 
+    def _ask(self, question: str, argument: object = None) -> Any:
+        return self._script.evaluate("(script, [name, argument]) => script[name](argument)", [question, argument])
 
-def _find_option(page: Page, options: JSHandle, search: Locator, label: str) -> int:
-    has_searched = False
-    for _ in polling(page):
-        index = option_index(label, _read_options(options))
-        if index is None and not has_searched and search.count():
-            search.fill(label)
-            has_searched = True
-            wait_for_timers(page)
-            continue
-        if index is None:
-            index = _scroll_to_option(page, options, label)
-        if index is not None:
-            return index
-    raise AssertionError(f"the dropdown has no option {label!r}: it shows {_read_options(options)[:15]}")
+    def _options(self) -> list[Option]:
+        options = [Option(**each) for each in self._ask("read")]
+        self._seen.update(option.label for option in options)
+        return options
 
+    def _open(self) -> None:
+        if not self._options():
+            click_control(self._target)
+            wait_for_timers(self._page)
 
-def _scroll_to_option(page: Page, options: JSHandle, label: str) -> int | None:
-    """Scroll through a long list, which may hold only the options that are in view."""
-    for screen in range(MAX_LIST_SCREENS):
-        has_moved = options.evaluate("(list, toTop) => list.scroll(toTop)", screen == 0)
-        if screen and not has_moved:
-            break
-        wait_for_timers(page)
-        index = option_index(label, _read_options(options))
-        if index is not None:
-            return index
-    return None
+    def _pick(self, label: str, is_one_of_several: bool) -> str:
+        shown = self._ask("shownChoices")
+        self._open()
+        option = self._find(label)
+        is_shown = option.label in shown and (is_one_of_several or len(shown) > 1)
+        if not is_shown and option.key not in self._ask("ticked"):  # a second click would take a choice away
+            self._click(option)
+        return option.label
+
+    def _find(self, label: str) -> Option:
+        """Return the option, after searching for it or scrolling to it if need be."""
+        has_searched = False
+        for _ in polling(self._page):
+            option = one_option(label, self._options(), decorated=True)
+            if not option and not has_searched and self._search.count():
+                self._search.fill(label.rpartition(" > ")[2])
+                has_searched = True
+                wait_for_timers(self._page)
+                continue
+            option = option or self._scroll_to(label)
+            if option:
+                return option
+        raise AssertionError(f"the dropdown has no option {label!r}: it has {sorted(self._seen)[:MAX_OPTIONS_TOLD]}")
+
+    def _scroll_to(self, label: str) -> Option | None:
+        """Scroll through the list from its top, since a long one may hold only the options in view."""
+        for screen in range(MAX_LIST_SCREENS):
+            has_moved = self._ask("scroll", screen == 0)
+            if screen and not has_moved:
+                break
+            wait_for_timers(self._page)
+            option = one_option(label, self._options(), decorated=True)
+            if option:
+                return option
+        return None
+
+    def _remove_others(self, chosen: list[str]) -> None:
+        options = self._options()
+        ticked = [options[key].label for key in self._ask("ticked")]
+        for label in dict.fromkeys([*ticked, *self._ask("shownChoices")]):
+            if label in self._seen and label not in chosen:
+                self._open()
+                self._click(self._find(label))
+
+    def _click(self, option: Option) -> None:
+        element = self._script.evaluate_handle("(script, key) => script.element(key)", option.key).as_element()
+        assert element
+        element.click()
+        wait_for_timers(self._page)

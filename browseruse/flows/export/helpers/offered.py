@@ -11,7 +11,7 @@ from playwright.sync_api import Error, Page, expect
 
 from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
 from browseruse.flows.export.helpers.patterns import mentioning, named, path, with_part
-from browseruse.flows.export.helpers.pointer import click_control, drag, drop_file, scroll, select_text, spot, upload
+from browseruse.flows.export.helpers.pointer import drag, drop_file, scroll, select_text, spot, upload
 from browseruse.flows.export.helpers.preparing import open_shadow_roots, totp
 from browseruse.flows.export.helpers.reading import lines_with, read_between, read_cell, read_heading, text_of
 from browseruse.flows.export.helpers.waiting import appears

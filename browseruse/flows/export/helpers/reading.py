@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from playwright.sync_api import Error, Page
 
+from browseruse.flows.export.helpers.activity import loaded_frames
 from browseruse.flows.export.helpers.patterns import named
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
@@ -17,9 +18,9 @@ PAGE_LINES_JS = read_script("page_lines.js")
 def page_lines(page: Page) -> list[str]:
     """Return the visible lines and labels of the page and its frames, without what was typed."""
     lines = []
-    for frame in page.frames:
+    for frame in loaded_frames(page):
         with suppress(Error):  # the frame is being replaced
-            if frame.url and (not frame.parent_frame or frame.frame_element().is_visible()):
+            if not frame.parent_frame or frame.frame_element().is_visible():
                 lines += frame.evaluate(PAGE_LINES_JS)
     return lines
 
@@ -27,7 +28,7 @@ def page_lines(page: Page) -> list[str]:
 def text_of(page: Page) -> str:
     """Return the text of the page and its frames, with tabs between the cells of a row."""
     texts = []
-    for frame in page.frames:
+    for frame in loaded_frames(page):
         with suppress(Error):  # the frame is being replaced
             texts += frame.locator("body").all_inner_texts()
     return "\n".join(texts)

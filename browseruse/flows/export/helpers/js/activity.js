@@ -1,55 +1,67 @@
-// Runs at the start of each document. It notes what a step sets going, and which fields the step leaves invalid.
+// Runs at the start of each document, and notes the timers that a step sets going.
 (() => {
   const KEY = Symbol.for("exported test");
   const MAX_TIMER_MS = 1000; // a longer timer is no part of an action
   if (window[KEY]) {
     return;
   }
-  const timers = new Set();
-  let refused = [];
-  let invalidBefore = new Set();
+  const stepTimers = new Set();
+  let isInBackground = false; // a timer is running that the step did not set
+  let unprompted = [];
 
-  const { setTimeout: set, clearTimeout: clear } = window;
-  window.setTimeout = (callback, delay, ...rest) => {
-    if (typeof callback !== "function" || delay > MAX_TIMER_MS) {
-      return set(callback, delay, ...rest);
+  function run(callback, values, asBackground) {
+    isInBackground = asBackground;
+    try {
+      callback.apply(window, values);
+    } finally {
+      isInBackground = false;
     }
-    const id = set(() => {
-      timers.delete(id);
-      callback.apply(window, rest);
-    }, delay);
-    timers.add(id);
+  }
+
+  const original = { setTimeout, setInterval, clearTimeout, fetch, open: XMLHttpRequest.prototype.open };
+  window.setTimeout = (callback, delay, ...values) => {
+    if (typeof callback !== "function") {
+      return original.setTimeout.call(window, callback, delay);
+    }
+    const id = original.setTimeout.call(window, () => run(callback, values, !stepTimers.delete(id)), delay);
+    if (!isInBackground && !(delay > MAX_TIMER_MS)) {
+      stepTimers.add(id);
+    }
     return id;
   };
   window.clearTimeout = (id) => {
-    timers.delete(id);
-    clear(id);
+    stepTimers.delete(id);
+    original.clearTimeout.call(window, id);
+  };
+  window.setInterval = (callback, delay, ...values) => {
+    const tick = typeof callback === "function" ? () => run(callback, values, true) : callback;
+    return original.setInterval.call(window, tick, delay);
   };
 
-  // The browser moves the focus to a field when it refuses to send a form. A script's own check does not.
-  addEventListener("invalid", (event) => refused.push(event.target), true);
-
-  function invalidFields() {
-    return [...document.querySelectorAll("[aria-invalid=true]")].filter((field) => field.checkVisibility());
+  function noteCall(url) {
+    if (isInBackground && URL.canParse(url, document.baseURI)) {
+      unprompted.push(new URL(url, document.baseURI).href);
+    }
   }
-
-  function describe(field) {
-    const label = field.ariaLabel ?? field.labels?.[0]?.innerText ?? field.name ?? field.localName;
-    return `${label} ${field.validationMessage ?? ""}`.trim();
-  }
+  window.fetch = (resource, ...rest) => {
+    noteCall(resource?.url ?? resource);
+    return original.fetch.call(window, resource, ...rest);
+  };
+  XMLHttpRequest.prototype.open = function (...values) {
+    noteCall(values[1]);
+    return original.open.apply(this, values);
+  };
 
   function isMoving(animation) {
     return animation.playState === "running" && animation.effect.getComputedTiming().endTime <= MAX_TIMER_MS;
   }
 
   window[KEY] = {
-    begin: () => {
-      timers.clear();
-      refused = [];
-      invalidBefore = new Set(invalidFields());
+    forgetTimers: () => {
+      stepTimers.clear();
+      unprompted = [];
     },
-    isBusy: () => timers.size > 0 || document.getAnimations().some(isMoving),
-    refusedFields: () => (refused.includes(document.activeElement) ? refused.map(describe) : []),
-    invalidFields: () => invalidFields().filter((field) => !invalidBefore.has(field)).map(describe),
+    isBusy: () => stepTimers.size > 0 || document.getAnimations().some(isMoving),
+    unpromptedCalls: () => unprompted,
   };
 })();

@@ -3,6 +3,14 @@
 (dropdown) => {
   const OPTIONS = "[role=option], [role^=menuitem], [role=treeitem]";
   const SCROLL_SHARE = 0.85;
+  const MAX_POPUP_GAP = 40;
+  const MAX_POPUP_OVERLAP = 4;
+  const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
+
+  function isVisible(element) {
+    const box = element.getBoundingClientRect();
+    return box.width > 1 && box.height > 1 && element.checkVisibility({ visibilityProperty: true });
+  }
 
   function visibleIn(root) {
     const all = [...root.querySelectorAll("*")];
@@ -10,36 +18,70 @@
     return [...all.filter(isVisible), ...inShadows];
   }
 
-  function isVisible(element) {
-    const box = element.getBoundingClientRect();
-    return box.width > 1 && box.height > 1 && element.checkVisibility({ visibilityProperty: true });
-  }
-
   function hasOwnText(element) {
     return [...element.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
   }
 
-  const isOpen = dropdown.ariaExpanded === "true" || dropdown.matches("[role=listbox]");
-  const before = new Set(visibleIn(document).filter((element) => !(isOpen && element.matches(OPTIONS))));
+  // An input shows its choices beside it, in the box that is drawn around both.
+  const holder = dropdown.parentElement;
+  const face = dropdown.localName === "input" && holder.querySelectorAll("input").length === 1 ? holder : dropdown;
+
+  function isInPopup(element) {
+    for (let layer = element; layer && !layer.contains(dropdown); layer = layer.parentElement) {
+      const { top, bottom } = layer.getBoundingClientRect();
+      const own = dropdown.getBoundingClientRect();
+      const gap = Math.max(top - own.bottom, own.top - bottom);
+      const floats = ["absolute", "fixed"].includes(getComputedStyle(layer).position);
+      if (floats && gap > -MAX_POPUP_OVERLAP && gap < MAX_POPUP_GAP) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  const wasOpen = dropdown.ariaExpanded === "true" || dropdown.matches("[role=listbox]");
+  const isOfOpenList = (element) => wasOpen && (element.matches(OPTIONS) || isInPopup(element));
+  const before = new Set(visibleIn(document).filter((element) => !isOfOpenList(element)));
   let options = [];
+
+  function findOptions() {
+    const fresh = visibleIn(document).filter((element) => !before.has(element));
+    const withRole = fresh.filter((element) => element.matches(OPTIONS));
+    if (withRole.length || dropdown.ariaExpanded === "false") {
+      return withRole;
+    }
+    // Without roles, an option is a new text, but not the choice that the dropdown itself has come to show.
+    const texts = fresh.filter((element) => hasOwnText(element) && !(face.contains(element) && !isInPopup(element)));
+    return texts.filter((element) => !texts.some((other) => other !== element && other.contains(element)));
+  }
+
+  function groupOf(option) {
+    const group = option.closest("[role=group]");
+    return tidy(group?.ariaLabel ?? group?.ariaLabelledByElements?.[0]?.innerText);
+  }
+
+  function isTicked(option) {
+    const isOfSeveral = option.closest("[aria-multiselectable=true]") && option.ariaSelected === "true";
+    const hasTick = option.matches("[role=menuitemcheckbox][aria-checked=true], :has([type=checkbox]:checked)");
+    return Boolean(isOfSeveral) || hasTick;
+  }
 
   return {
     read: () => {
-      const fresh = visibleIn(document).filter((element) => !before.has(element));
-      options = fresh.filter((element) => element.matches(OPTIONS));
-      if (!options.length) {
-        // Without roles, an option is a text in the popup, but not the new choice that the dropdown itself shows.
-        const face = dropdown.localName === "input" ? dropdown.parentElement : null;
-        const texts = fresh.filter((element) => hasOwnText(element) && !face?.contains(element));
-        options = texts.filter((element) => !texts.some((other) => other !== element && other.contains(element)));
-      }
-      return options.map((option) => (option.ariaLabel ?? option.innerText ?? "").replace(/\s+/g, " ").trim());
+      options = findOptions();
+      return options.map((option, key) => ({
+        key,
+        label: tidy(option.ariaLabel ?? option.innerText),
+        group: groupOf(option),
+        disabled: option.ariaDisabled === "true",
+      }));
     },
-    option: (index) => options[index],
-    isChosen: (index) => {
-      const option = options[index];
-      const amongSeveral = option.closest("[aria-multiselectable=true]") || option.role === "menuitemcheckbox";
-      return Boolean(amongSeveral) && (option.ariaSelected === "true" || option.ariaChecked === "true");
+    element: (key) => options[key],
+    ticked: () => options.flatMap((option, key) => (isTicked(option) ? [key] : [])),
+    shownChoices: () => {
+      const parts = [face, ...face.querySelectorAll("*")].filter((part) => isVisible(part) && hasOwnText(part));
+      const choices = parts.filter((part) => !part.closest(OPTIONS) && !options.includes(part));
+      return choices.flatMap((part) => tidy(part.innerText).split(", "));
     },
     scroll: (toTop) => {
       let list = options[0];
@@ -53,6 +95,6 @@
       list.scrollTo({ top: toTop ? 0 : from + list.clientHeight * SCROLL_SHARE, behavior: "instant" });
       return list.scrollTop !== from;
     },
-    isStillOpen: () => options.some((option) => option.isConnected && isVisible(option)) && !isOpen,
+    hidesThePage: () => findOptions().length > 0 && Boolean(dropdown.closest("[aria-hidden=true], [inert]")),
   };
 };

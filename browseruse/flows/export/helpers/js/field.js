@@ -2,25 +2,41 @@
 (element) => {
   const PICKER_TYPES = ["date", "time", "datetime-local", "month", "week", "color", "range"];
   const root = element.getRootNode();
+  const group = element.matches("[role=spinbutton]:not(input)") ? element.closest("[role=group]") : null;
+  const segments = [...(group?.querySelectorAll("[role=spinbutton]:read-write") ?? [])]; // the parts of a date
   let inputs = [element]; // a code or a phone number may be typed on into the next boxes
 
   function kind() {
     if (element.localName === "select") {
       return "select";
     }
-    if (element.localName === "input") {
+    if (element.matches("input, textarea")) {
       return PICKER_TYPES.includes(element.type) ? "picker" : "text";
     }
-    if (element.localName === "textarea") {
-      return "text";
-    }
-    if (element.matches("[role=spinbutton]") && element.isContentEditable) {
-      return "segment"; // one part of a date
+    if (segments.length > 1) {
+      return "segments";
     }
     if (element.matches("[role=slider], [role=spinbutton]")) {
       return "slider";
     }
     return element.isContentEditable || element.editContext ? "editor" : "other";
+  }
+
+  // A part's unit follows from its largest value and its neighbours, in any language.
+  function unitOf(position) {
+    const limits = segments.map((segment) => Number(segment.ariaValueMax));
+    const minute = limits.indexOf(59);
+    const limit = limits[position];
+    if (limit >= 28 && limit !== 59) {
+      return limit > 999 ? "year" : "day";
+    }
+    if (limit === 59) {
+      return position === minute ? "minute" : "second";
+    }
+    if (position === minute - 1) {
+      return "hour";
+    }
+    return minute < 0 || position < minute ? "month" : "period";
   }
 
   function valueOf(field) {
@@ -36,11 +52,15 @@
   return {
     describe: () => ({
       kind: kind(),
+      type: element.type ?? "",
       wantsClick: element.matches("[role=combobox], [readonly]"),
-      suggests: element.matches("[role=combobox], [list], [aria-autocomplete]"),
       isCodeBox: element.maxLength === 1,
-      isMasked: element.type === "password",
+      isPassword: element.type === "password",
+      takesKeys: element.matches("canvas, [role=textbox]"),
+      isUnseen: element.offsetHeight <= 4 || !element.checkVisibility({ opacityProperty: true }),
+      segments: segments.map((segment, position) => ({ unit: unitOf(position), own: segment === element })),
     }),
+    value: () => (element.isConnected ? inputs.map(valueOf).join("") : null),
     followFocus: () => {
       const all = [...root.querySelectorAll("input")];
       const first = all.indexOf(element);
@@ -55,13 +75,23 @@
       box.focus();
       box.select();
     },
-    takesKeys: () => element.matches("canvas, [role=textbox]"),
-    isHidden: () => {
-      const box = element.getBoundingClientRect();
-      const isShown = box.width > 4 && box.height > 4 && element.checkVisibility({ opacityProperty: true });
-      return element.localName === "textarea" && !isShown;
+    focusSegment: (position) => group.querySelectorAll("[role=spinbutton]")[position].focus(),
+    segmentValues: (position) => {
+      const segment = group.querySelectorAll("[role=spinbutton]")[position];
+      return [segment.textContent, segment.ariaValueNow ?? ""];
     },
-    hasFocus: () => inputs.includes(root.activeElement),
-    value: () => (element.isConnected ? inputs.map(valueOf).join("") : null),
+    hasCompleted: () => element.selectionStart < element.selectionEnd,
+    // A list of suggestions would close before the click reaches it.
+    leave: () => {
+      const hasFocus = inputs.includes(root.activeElement) && element.ariaExpanded !== "true";
+      if (hasFocus) {
+        root.activeElement.blur();
+      }
+      return hasFocus;
+    },
+    isUndoneBy: (other) => {
+      const areRadios = [element, other].every((each) => each.matches("[type=radio], [role=radio]"));
+      return element === other || (areRadios && element.name === other.name);
+    },
   };
 };
