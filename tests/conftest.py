@@ -10,6 +10,7 @@ from browseruse.actions.session import Session
 from browseruse.browser.launch import launch_options
 from browseruse.cli import main
 from browseruse.core.settings import Settings
+from browseruse.guards import one_time_codes
 from tests.support.web import Web
 
 OUTSIDE = ("OPENAI_", "BROWSERUSE_", "SEARXNG_", "TAVILY_", "BRAVE_", "SERPER_", "SERPAPI_", "JINA_")
@@ -28,6 +29,12 @@ def no_real_services():
 def empty_folder(tmp_path, monkeypatch):
     """No test reads the developer's .env, or leaves records and downloads in the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def unused_one_time_codes(monkeypatch):
+    """No test waits for the next code because an earlier test typed the present one."""
+    monkeypatch.setattr(one_time_codes, "_last_reserved", {})
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,7 @@ from browseruse.actions.keyboard import chords
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.quoting import quoted
+from browseruse.guards.policy import is_risky_url
 from browseruse.guards.secrets import refuse_hidden_text
 
 ACTIVATING_KEYS = ("Enter", "Space", "Delete")
@@ -23,7 +24,7 @@ def check_permission(action: Action, context: ActionContext) -> None:
         case actions.Goto():
             url = context.absolute_url(action.url)
             policy.check_url(url)
-            if policy.acts(url):
+            if is_risky_url(url):
                 approve("Open", url, always=True)
         case actions.UploadFile():
             policy.file(action.path)
@@ -35,7 +36,7 @@ def check_permission(action: Action, context: ActionContext) -> None:
         case actions.SelectOption():
             approve("Choose", ", ".join(action.options))
         case actions.TypeText():
-            policy.secrets.fill(action.text, context.origin)
+            policy.secrets.prepare(action.text, context.origin, tab.runner.sleep)
             if action.submit and policy.asks:
                 approve("Press Enter for", context.pointer.ask(context.target, "pressedByEnter"))
         case actions.PressKey():

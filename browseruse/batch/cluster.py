@@ -26,7 +26,9 @@ from browseruse.core.settings import Settings
 CONNECT_TIMEOUT = 10  # seconds
 REPLY_TIMEOUT = 30  # seconds for which either side waits for the other
 POLL_SECONDS = 0.2
-SHARED_SETTINGS = {"allow", "action_timeout", "login"}  # these follow the batch; the rest are each worker's own
+# These follow the batch. The rest are each worker's own.
+SHARED_SETTINGS = {"allow", "action_timeout", "login", "http_auth", "trust_cert", "headers", "permissions"}
+SHARED_SETTINGS |= {"device", "viewport", "locale", "timezone", "user_agent"}
 
 
 def run_on_cluster(

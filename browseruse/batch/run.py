@@ -27,7 +27,7 @@ from browseruse.core.tables import check_table_name
 from browseruse.flows.format import Flow
 from browseruse.flows.variables import as_text
 from browseruse.guards.policy import given_files
-from browseruse.guards.secrets import SecretsLike, wanted_secrets
+from browseruse.guards.secrets import CREDENTIAL_HEADER, SecretsLike, wanted_secrets
 
 MAX_LOCAL_WORKERS = 64
 RETRYABLE_STATUSES = ("failed", "uncertain")
@@ -213,6 +213,11 @@ class Batch:
             require("distributed", "cluster")
             if any(secret.value for secret in self._job.secrets):
                 raise SetupError("no secret is sent to a cluster: give its name, and set it on the workers")
+            if any(CREDENTIAL_HEADER.search(name) for name in self._settings.headers):
+                raise SetupError("no secret is sent to a cluster: set that header in the workers' browseruse.toml")
+            totp_flags = [use.totp for use in self._job.flow.secrets.values()]
+            if any(totp_flags) or any(secret.totp for secret in self._job.secrets):
+                raise SetupError("the workers of a cluster would send the same one-time code: give --login FILE")
             return  # they check their own secrets, login and files
         if self.workers and self.workers > MAX_LOCAL_WORKERS:
             raise SetupError(f"each worker is a browser, and the limit is {MAX_LOCAL_WORKERS}: use --scheduler")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from contextlib import suppress
 from typing import Protocol
 
 from playwright.sync_api import Browser
@@ -13,7 +12,8 @@ from browseruse.actions.session import Session
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
 from browseruse.batch.row_queue import Claim
-from browseruse.browser.launch import first_line, new_context, start_browser
+from browseruse.browser.call_runner import is_connected
+from browseruse.browser.launch import close_context, first_line, new_page, start_browser
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.flows.replay import Replayed, replay
@@ -42,7 +42,7 @@ def work(job: Job, settings: Settings, queue: Dispatcher) -> None:
     pauses = iter(PAUSES)
     while True:
         with start_browser(settings) as browser:
-            while browser.is_connected():
+            while is_connected(browser):
                 claim = queue.take()
                 if claim is None:
                     return
@@ -67,11 +67,11 @@ def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> En
     except SetupError as missing:
         return Entry("failed", str(missing))
     try:
-        page = new_context(browser, settings).new_page()
+        page = new_page(browser, settings)
     except (PlaywrightError, SetupError) as failure:
         raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
     session = Session(page, settings=settings, secrets=job.secrets, files=files)
-    session.owns_browser = not settings.cdp
+    session.owns_page = True
     values, url_varies = job.variables | claim.values, bool(claim.values.keys() & names_in(job.flow.url or ""))
     try:
         with session:
@@ -80,15 +80,14 @@ def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> En
             )
     except (PlaywrightError, SetupError) as failure:
         why = session.secrets.redact(first_line(failure))
-        if isinstance(failure, PlaywrightError) or not browser.is_connected() or page.url != "about:blank":
+        if isinstance(failure, PlaywrightError) or not is_connected(browser) or page.url != "about:blank":
             return Entry("uncertain", why)
         if url_varies:
             return Entry("failed", why)
         raise NotStarted(why) from None  # every row would be refused alike
     finally:
-        with suppress(PlaywrightError):
-            page.context.close()
-    return _entry_for(result, not browser.is_connected(), url_varies)
+        close_context(page.context, settings)
+    return _entry_for(result, not is_connected(browser), url_varies)
 
 
 def _entry_for(result: Replayed, browser_lost: bool, url_varies: bool) -> Entry:

@@ -1,12 +1,14 @@
-"""Calls to Playwright that can be given up on.
+"""Playwright calls with a timeout.
 
 A page that hangs, or that opens a dialog, never answers the call that is under way, and the synchronous API would
-wait for ever. So a call runs in a greenlet of its own, as Playwright's event handlers do, while we wait with a bound.
+wait for ever. So each call runs in a greenlet of its own, as Playwright's event handlers do, while the caller waits
+for a limited time.
 """
 
 from __future__ import annotations
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -14,10 +16,17 @@ from threading import Thread
 from typing import Any, TypeVar
 
 from greenlet import greenlet
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, BrowserContext, Error, Page
+
+from browseruse.core.errors import SetupError
 
 T = TypeVar("T")
+Owner = Page | BrowserContext | Browser
+
+# How often a condition is checked again. The end of a call or a thread is noticed at once.
 POLL_SECONDS = 0.005
+CALL_POLL_SECONDS = 0.02
+THREAD_POLL_SECONDS = 0.2
 
 
 class Interrupted(Exception):
@@ -28,56 +37,129 @@ class Unanswered(Exception):
     """The time ran out before the call was answered."""
 
 
+class DriverStopped(SetupError):
+    """Playwright's driver, the process between Python and the browser, has ended."""
+
+    def __init__(self, message: str = "Playwright's driver has stopped, so the run cannot go on: start it again"):
+        super().__init__(message)
+
+
 class CallRunner:
-    def __init__(self, page: Page) -> None:
-        self._page = page
-        self.interrupted: Callable[[], bool] = page.is_closed
+    """Runs calls on a page, a context or a browser, and waits while Playwright's events are delivered.
+
+    Each method raises DriverStopped if it needs Playwright's driver and that has ended.
+    """
+
+    def __init__(self, owner: Owner) -> None:
+        self._owner = owner
+        self.interrupted: Callable[[], bool] = lambda: _is_closed(owner)
 
     def call(self, function: Callable[[], T], seconds: float) -> T:
+        """Return the result of `function`. Raise Unanswered after `seconds`, or Interrupted if it cannot come."""
         if self.interrupted():
             raise Interrupted
         return self.finish(self.start(function), seconds)
 
     def start(self, function: Callable[[], T]) -> Future[T]:
-        """Begin a call that goes on whenever we wait for something."""
+        """Start `function` without waiting for it. It makes progress whenever something else waits."""
         future: Future[T] = Future()
-        asyncio.get_running_loop().call_soon(lambda: greenlet(_settle).switch(future, function))
+        _event_loop().call_soon(lambda: greenlet(_run_into).switch(future, function))
         return future
 
     def finish(self, future: Future[T], seconds: float) -> T:
-        self._wait(lambda: future.done() or self.interrupted(), seconds, future, poll=0.02)
+        """Return the result of a started call. Raise as `call` does."""
+        self._wait(lambda: future.done() or self.interrupted(), seconds, future, CALL_POLL_SECONDS)
         if future.done():
             return future.result()
-        raise Interrupted if self.interrupted() else Unanswered
+        if self.interrupted():
+            raise Interrupted
+        raise Unanswered
 
     def wait(self, until: Callable[[], object], seconds: float, wakes: Future[Any] | None = None) -> bool:
-        """Let events arrive until something holds. False if the time ran out first."""
-        return bool(until()) or self._wait(until, seconds, wakes or Future(), POLL_SECONDS)
+        """Wait until `until()` is true, and return False on a timeout. It is checked at once when `wakes` is done."""
+        if until():
+            return True
+        return self._wait(until, seconds, wakes or Future(), POLL_SECONDS)
 
     def sleep(self, seconds: float) -> None:
+        """Wait for `seconds`, or until the runner is interrupted."""
         self.wait(self.interrupted, seconds)
 
     def run_in_thread(self, function: Callable[[], T]) -> T:
-        """Run something slow that does not touch the browser on another thread, and let events arrive meanwhile."""
+        """Run a slow function that does not touch the browser on another thread, and deliver events meanwhile."""
         future: Future[T] = Future()
-        Thread(target=_settle, args=(future, function), daemon=True).start()
-        self._wait(future.done, float("inf"), future, poll=0.2)
+        Thread(target=_run_into, args=(future, function), daemon=True).start()
+        self._wait(future.done, math.inf, future, THREAD_POLL_SECONDS)
         return future.result()
 
     def _wait(self, until: Callable[[], object], seconds: float, wakes: Future[Any], poll: float) -> bool:
-        loop, deadline = asyncio.get_running_loop(), time.monotonic() + seconds
+        loop = _event_loop()
+        deadline = time.monotonic() + seconds
         woken = loop.create_future()
-        wakes.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(woken.set_result, None))
+
+        def wake(_: Future[Any]) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(woken.set_result, None)
+
+        wakes.add_done_callback(wake)
         while not until():
-            if (left := deadline - time.monotonic()) <= 0:
+            seconds_left = deadline - time.monotonic()
+            if seconds_left <= 0:
                 return False
-            # Playwright has no public way to run its event loop without sending a request.
-            self._page._sync(asyncio.wait([woken], timeout=min(left, poll)))
+            try:
+                # Playwright has no public way to run its event loop without sending a request.
+                self._owner._sync(asyncio.wait([woken], timeout=min(seconds_left, poll)))
+            except Error:
+                raise DriverStopped from None
         return True
 
 
-def _settle(future: Future[T], function: Callable[[], T]) -> None:
+def call_with_timeout(owner: Owner, function: Callable[[], T], seconds: float) -> T:
+    """Make a call for which Playwright has no timeout, such as `new_page` or `close`.
+
+    Raise Playwright's Error if it is not answered in `seconds`, or if `owner` is closed or lost first.
+    """
+    try:
+        return CallRunner(owner).call(function, seconds)
+    except Interrupted:
+        raise Error("the browser was closed or crashed") from None
+    except Unanswered:
+        raise Error(f"the browser did not answer in {seconds:g} seconds") from None
+    except DriverStopped:
+        raise Error("Playwright's driver has stopped") from None
+
+
+def check_driver() -> None:
+    """Raise DriverStopped if Playwright's driver has ended. Playwright's own objects do not show that."""
+    _event_loop()
+
+
+def is_connected(browser: Browser) -> bool:
+    """Return whether `browser` and Playwright's driver can still be used."""
+    try:
+        check_driver()
+    except DriverStopped:
+        return False
+    return browser.is_connected()
+
+
+def _is_closed(owner: Owner) -> bool:
+    if isinstance(owner, Browser):
+        return not owner.is_connected()
+    return owner.is_closed()
+
+
+def _event_loop() -> asyncio.AbstractEventLoop:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:  # Playwright's loop counts as running for as long as its driver lives
+        raise DriverStopped from None
+
+
+def _run_into(future: Future[T], function: Callable[[], T]) -> None:
     try:
         future.set_result(function())
     except Exception as failure:  # noqa: BLE001 - raised again in whoever waits for the future
         future.set_exception(failure)
+    except asyncio.CancelledError:  # Playwright is stopping, and nobody waits for this call any more
+        future.cancel()

@@ -1,36 +1,50 @@
-"""Saving what a page sends: under a harmless name, and never over another file."""
+"""Save what a page sends: under a harmless name, and never over another file."""
 
 from __future__ import annotations
 
 import re
-from itertools import count
 from pathlib import Path
 
 from playwright.sync_api import Download, Error
 
-RESERVED = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
+RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+# Control characters, those that Windows forbids, and those that reverse text to disguise an extension.
+UNSAFE_CHARACTERS = re.compile(r'[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069]')
+MAX_STEM_BYTES = 150
+MAX_SUFFIX_LENGTH = 20
 
 
 def safe_name(name: str) -> str:
-    name = re.sub(r'[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069]', "_", re.split(r"[/\\]", name)[-1])
-    path = Path(name.rstrip(". ").lstrip("-. ") or "download")
-    stem = path.stem.encode()[:150].decode(errors="ignore")
-    return f"{'_' if RESERVED.fullmatch(path.name) else ''}{stem}{path.suffix[:20]}"
+    """Return a file name that stays in its folder, is not hidden, and is valid on every system."""
+    last_part = re.split(r"[/\\]", name)[-1]
+    cleaned = UNSAFE_CHARACTERS.sub("_", last_part).rstrip(". ").lstrip("-. ")
+    path = Path(cleaned or "download")
+    stem = path.stem.encode()[:MAX_STEM_BYTES].decode(errors="ignore")
+    if RESERVED_ON_WINDOWS.fullmatch(path.name):
+        stem = f"_{stem}"
+    return stem + path.suffix[:MAX_SUFFIX_LENGTH]
 
 
 def save_download(download: Download, folder: Path, name: str) -> Path:
+    """Save a download in `folder`, and return its path. A name that is taken gets a number."""
     folder.mkdir(parents=True, exist_ok=True)
-    wanted = folder / safe_name(name)
-    for copy in count(1):
-        path = wanted if copy == 1 else wanted.with_stem(f"{wanted.stem} ({copy})")
-        try:
-            path.touch(exist_ok=False)
-            break
-        except FileExistsError:
-            continue
+    path = _create_new_file(folder / safe_name(name))
     try:
         download.save_as(path)
     except Error:
         path.unlink()
         raise
     return path
+
+
+def _create_new_file(wanted: Path) -> Path:
+    path = wanted
+    number = 1
+    while True:
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            number += 1
+            path = wanted.with_stem(f"{wanted.stem} ({number})")
+        else:
+            return path

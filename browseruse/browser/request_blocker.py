@@ -1,95 +1,246 @@
-"""Holds every request of a run's tabs to the host policy, before it is sent."""
+"""Check each request of a run's tabs against the host policy, before it is sent."""
 
 from __future__ import annotations
 
+import json
 import re
+import secrets
+import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from functools import partial
 
-from playwright.sync_api import CDPSession, Error, Page, Route
+from playwright.sync_api import CDPSession, Error, Page, Request, Route
 
+from browseruse.browser.call_runner import CallRunner, call_with_timeout
 from browseruse.browser.connection import is_chromium
+from browseruse.browser.documents import script
+from browseruse.browser.errors import first_line
+from browseruse.browser.targets import Send, TabTargets, TargetSession
+from browseruse.core.errors import SetupError
 from browseruse.core.messages import Json
 from browseruse.guards.hosts import HostPolicy
 
+START_SECONDS = 15
+PAGE_SECONDS = 5  # for the page to take up the blocker, to drop it, or to close
+CLOSE_POLL_SECONDS = 0.01
+PAUSE_AT = {"patterns": [{"requestStage": "Request"}, {"resourceType": "Document", "requestStage": "Response"}]}
+OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][\w+.-]*:", re.IGNORECASE)
+
 
 class RequestBlocker:
-    """Playwright's routes miss redirects, so in Chromium the browser itself pauses each request.
+    """Aborts the requests that `policy` refuses. Raises SetupError if it cannot be put in place.
 
-    `refused` is told of each page that a tab was kept from opening. In a browser that is not `ours`, other people's
-    tabs may open any page, though the frames within them are held: a request does not tell which tab a frame is in.
+    Playwright's routes miss redirects, so in Chromium the browser itself pauses each request. With `whole_browser`,
+    which is for a browser that the run started, every request of the browser is checked. Otherwise only those of
+    `page`, its frames and its popups are. `on_refusal` gets the reason whenever a tab is kept from opening a page.
     """
 
-    def __init__(self, page: Page, policy: HostPolicy, refused: Callable[[str], None], ours: bool) -> None:
-        self._policy, self._refused, self._ours = policy, refused, ours
+    def __init__(
+        self, page: Page, policy: HostPolicy, on_refusal: Callable[[str], None], *, whole_browser: bool = False
+    ) -> None:
+        self._page = page
+        self._pages = [page]
+        self._uses_protocol = bool(page.context.browser) and is_chromium(page)
+        self._targets: TabTargets | None = None
+        self._policy = policy
+        self._on_refusal = on_refusal
         self._undo = ExitStack()
-        context = page.context
-        if context.browser and is_chromium(page):
-            own = context.new_cdp_session(page)
-            self._tabs = {own.send("Target.getTargetInfo")["targetInfo"]["targetId"]}
-            own.detach()
-            session = context.browser.new_browser_cdp_session()
-            self._undo.callback(session.detach)
-            session.on("Fetch.requestPaused", lambda event: self._paused(session, event))
-            answers = {"resourceType": "Document", "requestStage": "Response"}
-            session.send("Fetch.enable", {"patterns": [{"requestStage": "Request"}, answers]})
-        else:
-            context.route("**/*", self._routed)
-            self._undo.callback(context.unroute, "**/*", self._routed)
-        if ours:  # this route cannot be taken off again
-            context.route_web_socket(lambda url: bool(policy.refusal(url)), lambda socket: socket.close())
+        self._loaded_frames: set[str] = set()  # by id; a tab has the id of its main frame
+        self._closing_tabs: set[str] = set()
+        self._enabling: list[Future[Json]] = []
+        self._stop_event = f"bread:{secrets.token_hex(8)}"
+        self._no_preloading = f"{script('no_preloading')}({json.dumps(self._stop_event)})"
+        try:
+            call_with_timeout(page, partial(self._start, whole_browser), START_SECONDS)
+        except Error as failure:
+            self.lift()
+            raise _unusable(failure) from None
+
+    @property
+    def busy(self) -> bool:
+        """Whether a new tab whose page was refused is still being closed."""
+        return bool(self._closing_tabs)
+
+    def add_page(self, page: Page) -> None:
+        """Check the requests of a page that the run has opened in the same context. Raises Playwright's Error."""
+        call_with_timeout(page, partial(self._add_page, page), START_SECONDS)
+
+    def block_web_sockets(self) -> None:
+        """Check the WebSockets of the page's whole context too. This cannot be undone, so the context must be ours."""
+        context = self._page.context
+
+        def add_route() -> None:
+            context.route_web_socket(lambda url: bool(self._policy.refusal(url)), lambda socket: socket.close())
+
+        try:
+            call_with_timeout(context, add_route, START_SECONDS)
+        except Error as failure:
+            raise _unusable(failure) from None
 
     def lift(self) -> None:
-        with suppress(Error):
-            self._undo.close()
+        """Stop checking requests."""
+        with suppress(Error):  # the browser may be gone
+            call_with_timeout(self._page.context.browser or self._page.context, self._undo.close, PAGE_SECONDS)
 
-    def _refusal(self, url: str, is_page: bool) -> str | None:
-        return self._policy.refusal(url) if is_page or url.startswith("http") else None
+    def lift_when_closed(self) -> None:
+        """Go on checking until the page's context is closed, since a page sends requests up to its last moment."""
+        self._page.context.once("close", lambda _: self.lift())
 
-    def _paused(self, session: CDPSession, event: Json) -> None:
-        request, is_page = {"requestId": event["requestId"]}, event["resourceType"] == "Document"
+    def _start(self, whole_browser: bool) -> None:
+        context = self._page.context
+        if not (context.browser and self._uses_protocol):
+            context.route("**/*", self._on_route)
+            self._undo.callback(context.unroute, "**/*", self._on_route)
+            return
+        tab = _target_of(self._page)
+        self._loaded_frames.add(tab["targetId"])
+        self._browser = context.browser.new_browser_cdp_session()
+        self._undo.callback(self._browser.detach)
+        if whole_browser:
+            self._browser.on("Fetch.requestPaused", partial(self._on_paused, self._browser.send))
+            self._browser.send("Fetch.enable", PAUSE_AT)
+            context.add_init_script(self._no_preloading)
+            return
+        self._targets = TabTargets(self._browser, tab, self._prepare_target)
+        self._undo.callback(self._allow_preloading, self._targets)
+        self._wait_until_enabled(self._page, self._targets.start())
+
+    def _add_page(self, page: Page) -> None:
+        self._pages.append(page)
+        if not self._uses_protocol:
+            return
+        tab = _target_of(page)
+        self._loaded_frames.add(tab["targetId"])
+        if self._targets:
+            self._wait_until_enabled(page, self._targets.add(tab))
+
+    def _wait_until_enabled(self, page: Page, attached: Future[TargetSession]) -> None:
+        runner = CallRunner(page)
+        runner.finish(attached, START_SECONDS)
+        # A document that has loaded is checked only once its process has answered. A hung one does so when it wakes.
+        runner.wait(lambda: all(reply.done() for reply in self._enabling), PAGE_SECONDS)
+
+    def _prepare_target(self, session: TargetSession) -> None:
+        session.handlers["Fetch.requestPaused"] = partial(self._on_paused, session.send)
+        self._enabling = [reply for reply in self._enabling if not reply.done()]
+        enabled = session.send("Fetch.enable", PAUSE_AT)
+        self._enabling.append(enabled)
+        if session.type == "page":  # only a top document may preload
+            source = {"source": self._no_preloading, "worldName": "browseruse", "runImmediately": True}
+            session.send("Page.addScriptToEvaluateOnNewDocument", source)
+
+    def _allow_preloading(self, targets: TabTargets) -> None:
+        stop = f"performance.dispatchEvent(new Event({json.dumps(self._stop_event)}))"
+        for session in targets.sessions:
+            session.send("Runtime.evaluate", {"expression": stop})
+
+    def _refusal(self, url: str, is_document: bool) -> str | None:
+        if is_document or url.startswith("http"):
+            return self._policy.refusal(url)
+        return None
+
+    def _on_paused(self, send: Send, event: Json) -> None:
+        is_document = event["resourceType"] == "Document"
+        reason = self._refusal(_destination(event), is_document)
         with suppress(Error):  # the request or its tab may have gone meanwhile
-            why = self._refusal(_destination(event), is_page)
-            target = self._target(session, event.get("frameId", "")) if why else {}
-            is_tab = target.get("type") == "page"
-            if not why or (is_tab and not self._is_of_the_run(session, target)):
-                session.send("Fetch.continueRequest", request)
-                return
-            if is_page and is_tab:
-                self._refused(why)
-            # An aborted navigation leaves the page as it was; any other failure shows an error page.
-            session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
-            if is_page and is_tab and target.get("openerId") and target["url"] in ("", "about:blank"):
-                session.send("Target.closeTarget", {"targetId": target["targetId"]})
+            if not reason:
+                self._let_through(send, event)
+            elif is_document and self._is_tab(event.get("frameId", "")):
+                self._refuse_page(send, event, reason)
+            else:
+                _abort(send, event)
 
-    def _is_of_the_run(self, session: CDPSession, tab: Json) -> bool:
-        if self._ours or tab.get("targetId") in self._tabs:
-            return True
-        if "openerId" in tab and self._is_of_the_run(session, self._target(session, tab["openerId"])):
-            self._tabs.add(tab["targetId"])
-            return True
-        return tab.get("url") == ""  # a new tab that a modified click opened has no opener
+    def _let_through(self, send: Send, event: Json) -> None:
+        request = {"requestId": event["requestId"]}
+        if "responseStatusCode" in event and not _redirect_of(event):
+            self._loaded_frames.add(event["frameId"])
+        headers = event.get("responseHeaders", [])
+        kept = [header for header in headers if header["name"].lower() != "speculation-rules"]
+        if kept == headers:
+            send("Fetch.continueRequest", request)
+        else:
+            response = {"responseCode": event["responseStatusCode"], "responseHeaders": kept}
+            send("Fetch.continueResponse", request | response)
 
-    @staticmethod
-    def _target(session: CDPSession, frame_id: str) -> Json:
+    def _refuse_page(self, send: Send, event: Json, reason: str) -> None:
+        """Abort a tab's navigation, and close the tab if it was opened just for that page."""
+        tab_id = event["frameId"]
+        if tab_id in self._loaded_frames:
+            self._on_refusal(reason)
+            _abort(send, event)
+            return
+        self._closing_tabs.add(tab_id)
         try:
-            return dict(session.send("Target.getTargetInfo", {"targetId": frame_id})["targetInfo"])
-        except Error:  # a frame within a page
-            return {}
+            self._on_refusal(reason)
+            _abort(send, event)
+            self._close_tab(tab_id)
+        finally:
+            self._closing_tabs.discard(tab_id)
 
-    def _routed(self, route: Route) -> None:
-        is_page = route.request.is_navigation_request()
-        if not (why := self._refusal(route.request.url, is_page)):
-            return route.fallback()
-        if is_page:
-            self._refused(why)
+    def _close_tab(self, tab_id: str) -> None:
+        """Return when the tab is gone, so that its events are not taken for those of the next action."""
+        deadline = time.monotonic() + PAGE_SECONDS
+        self._browser.send("Target.closeTarget", {"targetId": tab_id})
+        while self._is_tab(tab_id) and time.monotonic() < deadline:
+            CallRunner(self._page.context).sleep(CLOSE_POLL_SECONDS)
+
+    def _is_tab(self, frame_id: str) -> bool:
+        try:
+            target = self._browser.send("Target.getTargetInfo", {"targetId": frame_id})["targetInfo"]
+        except Error:  # a frame within a page, or a tab that has closed
+            return False
+        return bool(target["type"] == "page")
+
+    def _on_route(self, route: Route) -> None:
+        """Check a request in Firefox or WebKit."""
+        is_document = route.request.is_navigation_request()
+        reason = self._refusal(route.request.url, is_document)
+        if not reason or not self._is_from_our_tabs(route.request):
+            route.fallback()
+            return
+        if is_document:
+            self._on_refusal(reason)
         route.abort("aborted")
+
+    def _is_from_our_tabs(self, request: Request) -> bool:
+        try:
+            page: Page | None = request.frame.page
+        except Error:  # the first request of a popup has no frame
+            return True
+        while page and page not in self._pages:
+            page = page.opener()
+        return page is not None
+
+
+def _unusable(failure: Error) -> SetupError:
+    return SetupError(f"the tab cannot be used ({first_line(failure)}): start the run again")
+
+
+def _target_of(page: Page) -> Json:
+    session: CDPSession = page.context.new_cdp_session(page)
+    target = dict(session.send("Target.getTargetInfo")["targetInfo"])
+    CallRunner(page).start(session.detach)  # this waits for the page, which may hang
+    return target
+
+
+def _abort(send: Send, event: Json) -> None:
+    # An aborted navigation leaves the page as it was. Any other failure shows an error page.
+    send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
+
+
+def _redirect_of(event: Json) -> str | None:
+    if 300 <= event.get("responseStatusCode", 0) < 400:
+        for header in event.get("responseHeaders", []):
+            if header["name"].lower() == "location":
+                return str(header["value"])
+    return None
 
 
 def _destination(event: Json) -> str:
-    """A redirect to file: and the like makes no request to pause, and would leave an error page."""
-    if 300 <= event.get("responseStatusCode", 0) < 400:
-        for header in event.get("responseHeaders", []):
-            if header["name"].lower() == "location" and re.match(r"(?i)(?!https?:)[a-z][\w+.-]*:", header["value"]):
-                return str(header["value"])
+    """Return the URL to check. A redirect to file: and the like makes no new request, so it is checked here."""
+    location = _redirect_of(event)
+    if location and OTHER_SCHEME.match(location):
+        return location
     return str(event["request"]["url"])

@@ -56,6 +56,21 @@ def add_browser_flags(parser: ArgumentParser) -> None:
     group.add_argument("--proxy", metavar="URL", help="send the browser's requests through this proxy")
     group.add_argument("--cdp", metavar="URL", help="attach to a running Chromium")
     group.add_argument("--connect", metavar="URL", help="attach to a Playwright server")
+    group.add_argument("--device", metavar="NAME", help='emulate one of Playwright\'s devices, such as "iPhone 15"')
+    group.add_argument("--viewport", metavar="WIDTHxHEIGHT", help="the size of the page (default: 1280x720)")
+    group.add_argument("--locale", metavar="TAG", help="the browser's language and formats, such as de-DE")
+    group.add_argument("--timezone", metavar="ZONE", help="the browser's time zone, such as Europe/Berlin")
+    group.add_argument("--user-agent", metavar="TEXT", help="the browser's User-Agent")
+    group.add_argument(
+        "--header", dest="headers", action="append", metavar="'NAME: VALUE'", help="add a header to every request"
+    )
+    group.add_argument(
+        "--permission", dest="permissions", action="append", metavar="NAME", help="grant one, such as clipboard-read"
+    )
+    group.add_argument(
+        "--http-auth", metavar="USER:SECRET_NAME", help="log in to the start origin, with the password in that variable"
+    )
+    group.add_argument("--trust-cert", type=Path, metavar="FILE", help="trust this self-signed certificate")
 
 
 def add_secret_flags(parser: ArgumentParser) -> None:

@@ -16,6 +16,8 @@ from browseruse.core.settings_files import PREFIX, read_dotenv, read_toml, refus
 
 STANDARD_VARIABLES = {"api_key": "OPENAI_API_KEY", "base_url": "OPENAI_BASE_URL"}
 PROXY_SCHEMES = ("http", "https", "socks4", "socks5")
+MAX_VIEWPORT_PIXELS = 10_000
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 class McpServer(BaseModel):
@@ -78,6 +80,19 @@ class Settings(BaseModel):
     login: Path | None = Field(default=None, description="A saved login to start from")
     cdp: str | None = Field(default=None, repr=False, description="Attach to a running Chromium at this CDP address")
     connect: str | None = Field(default=None, repr=False, description="Attach to a Playwright server at this address")
+    device: str | None = Field(default=None, description="A device for Playwright to emulate, such as `iPhone 15`")
+    viewport: str | None = Field(default=None, description="Width and height of the page, such as `1440x900`")
+    locale: str | None = Field(default=None, description="The browser's language and formats, such as `de-DE`")
+    timezone: str | None = Field(default=None, description="The browser's time zone, such as `Europe/Berlin`")
+    user_agent: str | None = Field(default=None, description="The browser's User-Agent")
+    headers: dict[str, str] = Field(default={}, repr=False, description="Headers for every request (a TOML table)")
+    permissions: list[str] = Field(
+        default=[], description="What pages may use, such as `clipboard-read`; comma-separated in a variable"
+    )
+    http_auth: str | None = Field(
+        default=None, repr=False, description="`USER:SECRET_NAME` for HTTP authentication on the start origin"
+    )
+    trust_cert: Path | None = Field(default=None, description="A self-signed certificate to trust (PEM or DER)")
     downloads: Path = Field(default=Path("downloads"), description="Where downloads go")
     records: Path = Field(default=Path(".browseruse"), description="Where run records go")
     screenshots: bool = Field(default=False, description="Keep screenshots in every record, for a report made later")
@@ -134,7 +149,56 @@ class Settings(BaseModel):
             hosts.extend(names if names else [""])
         return hosts
 
-    @field_validator("browser", "profile", "login", "downloads", "records")
+    @field_validator("permissions", mode="before")
+    @classmethod
+    def _split_permissions(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("viewport", mode="before")
+    @classmethod
+    def _check_viewport(cls, value: object) -> object:
+        if value is None:
+            return None
+        if isinstance(value, Mapping):  # as Playwright takes it
+            value = f"{value.get('width')}x{value.get('height')}"
+        size = re.fullmatch(r"([0-9]{1,9}) *[xX×] *([0-9]{1,9})", str(value).strip())
+        if not size or not all(0 < int(pixels) <= MAX_VIEWPORT_PIXELS for pixels in size.groups()):
+            raise ValueError(f"write WIDTHxHEIGHT, such as 1440x900, with each from 1 to {MAX_VIEWPORT_PIXELS}")
+        return f"{size[1]}x{size[2]}"
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _parse_headers(cls, value: object) -> object:
+        """Accept lines of the form `Name: value`, as `--header` gives them."""
+        lines = value.splitlines() if isinstance(value, str) else value
+        if not isinstance(lines, list | tuple):
+            return value
+        headers = {}
+        for line in lines:
+            name, colon, text = str(line).partition(":")
+            if not colon:
+                raise ValueError("write each header as 'Name: value'")
+            headers[name.strip()] = text.strip()
+        return headers
+
+    @field_validator("headers")
+    @classmethod
+    def _check_headers(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in headers.items():
+            if not HEADER_NAME.fullmatch(name):
+                raise ValueError("a header's name may have only letters, digits and signs such as '-'")
+            if re.search(r"[\r\n\0]", value):
+                raise ValueError(f"the header {name} must be one line")
+        return headers
+
+    @field_validator("http_auth")
+    @classmethod
+    def _check_http_auth(cls, value: str | None) -> str | None:
+        if value is not None and not re.fullmatch(r"[^:]*:\w+", value):
+            raise ValueError("write USER:SECRET_NAME, and put the password in the variable SECRET_NAME")
+        return value
+
+    @field_validator("browser", "profile", "login", "trust_cert", "downloads", "records")
     @classmethod
     def _expand_path(cls, value: Path | str | None) -> Path | str | None:
         if value is None:

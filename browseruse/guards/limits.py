@@ -1,20 +1,31 @@
-"""The limits of one run, and what it has spent of them."""
+"""The limits of one run, and how much of each it has used."""
 
 from __future__ import annotations
 
 import time
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from browseruse.core.errors import SetupError
 from browseruse.core.messages import Usage
 from browseruse.core.settings import Settings
 
-NEARLY = 0.8
+DEFAULT_STEPS = 30
+WARN_AT_SHARE = 0.8
+WARN_AT_STEPS_LEFT = 3
+STEPS_THAT_MUST_FIT = 2
+
+
+class _Budget(NamedTuple):
+    name: str  # such as "500 tokens"
+    share_used: float
 
 
 @dataclass
 class Limits:
-    steps: int = 30
+    """The most steps, seconds, tokens and US dollars that a run may use. None means no limit."""
+
+    steps: int = DEFAULT_STEPS
     seconds: float | None = None
     tokens: int | None = None
     cost: float | None = None
@@ -24,19 +35,24 @@ class Limits:
     began: float = field(default_factory=time.monotonic, init=False)
 
     @classmethod
-    def of(cls, settings: Settings, steps: int = 30) -> Limits:
-        """`steps` applies when the settings name no step limit."""
+    def of(cls, settings: Settings, steps: int = DEFAULT_STEPS) -> Limits:
+        """Return the limits that the settings give. `steps` applies if they have no step limit."""
         return cls(settings.max_steps or steps, settings.max_seconds, settings.max_tokens, settings.max_cost)
 
     @property
     def elapsed(self) -> float:
+        """The seconds since the run began."""
         return time.monotonic() - self.began
 
     @property
     def seconds_left(self) -> float | None:
-        return None if self.seconds is None else max(0.0, self.seconds - self.elapsed)
+        """The seconds until the time limit, or None if there is none."""
+        if self.seconds is None:
+            return None
+        return max(0.0, self.seconds - self.elapsed)
 
     def spend(self, usage: Usage) -> None:
+        """Count the usage of one request. Raise SetupError if there is a cost limit and its cost is unknown."""
         self.usage += usage
         if self.cost is not None and usage.cost is None:
             raise SetupError(
@@ -45,27 +61,41 @@ class Limits:
             )
 
     def reached(self) -> str | None:
-        """Why the run must stop, if it must."""
-        return next((f"reached the limit of {name}" for name, share in self._shares() if share >= 1), None)
+        """Return why the run must stop, or None if it may go on."""
+        if self.steps_taken >= self.steps:
+            return f"reached the limit of {self.steps} steps"
+        for budget in self._budgets():
+            if budget.share_used >= 1:
+                return f"reached the limit of {budget.name}"
+        return None
 
     def warning(self) -> str | None:
-        """What to tell the model as the end nears."""
-        left = self.steps - self.steps_taken
-        if left == 1:
+        """Return what to tell the model if a limit is near."""
+        steps_left = self.steps - self.steps_taken
+        if steps_left == 1:
             return "This is your last step. Finish now with what you have."
-        if left <= 3 and self.steps_taken:
-            return f"Only {left} steps are left. Finish soon."
-        # A few large steps could leap over any fixed mark, so two more of the average size must fit too.
-        ahead = 1 + 2 / self.steps_taken if self.steps_taken else 1
-        near = [name for name, share in self._shares()[1:] if share >= NEARLY or share * ahead >= 1]
-        return f"The limit of {near[0]} is nearly used up. Finish now with what you have." if near else None
+        if steps_left <= WARN_AT_STEPS_LEFT and self.steps_taken > 0:
+            return f"Only {steps_left} steps are left. Finish soon."
+        for budget in self._budgets():
+            if self._is_nearly_used(budget):
+                return f"The limit of {budget.name} is nearly used up. Finish now with what you have."
+        return None
 
-    def _shares(self) -> list[tuple[str, float]]:
-        shares = [(f"{self.steps} steps", self.steps_taken / self.steps)]
+    def _is_nearly_used(self, budget: _Budget) -> bool:
+        if budget.share_used >= WARN_AT_SHARE:
+            return True
+        if self.steps_taken == 0:
+            return False
+        # A few large steps could leap over any fixed mark, so some more of the average size must fit too.
+        return budget.share_used * (1 + STEPS_THAT_MUST_FIT / self.steps_taken) >= 1
+
+    def _budgets(self) -> list[_Budget]:
+        """Return each limit that is set, other than that on steps."""
+        budgets = []
         if self.seconds:
-            shares.append((f"{self.seconds:g} seconds", self.elapsed / self.seconds))
+            budgets.append(_Budget(f"{self.seconds:g} seconds", self.elapsed / self.seconds))
         if self.tokens:
-            shares.append((f"{self.tokens} tokens", self.usage.tokens / self.tokens))
+            budgets.append(_Budget(f"{self.tokens} tokens", self.usage.tokens / self.tokens))
         if self.cost:
-            shares.append((f"${self.cost:g}", (self.usage.cost or 0) / self.cost))
-        return shares
+            budgets.append(_Budget(f"${self.cost:g}", (self.usage.cost or 0) / self.cost))
+        return budgets

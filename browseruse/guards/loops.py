@@ -1,4 +1,4 @@
-"""Notices a run that goes nowhere: one useless action over and over, or a cycle among a few pages."""
+"""Notice a run that makes no progress: one useless action over and over, or a cycle among a few pages."""
 
 from __future__ import annotations
 
@@ -6,41 +6,42 @@ import re
 from collections import Counter
 from typing import Literal
 
-from browseruse.core.result import Step
+from browseruse.core.result import Act, Step
 
-WARN_AT = 3
-INCIDENTAL = {"index", "to_index", "note", "reason"}  # a re-rendered element has a new number, but the same label
+WARN_AT = 3  # times that the same step has been seen
+MIN_REPEATS_IN_A_ROW = 2  # going back to a list between new items repeats too, but never twice in a row
+# An element that is drawn again has a new number but the same label, so numbers are not compared.
+IGNORED_ARGUMENTS = {"index", "to_index", "note", "reason"}
+ELEMENT_NUMBER = re.compile(r"\[\d+\]")
 
 
 class LoopGuard:
-    """A step is a repeat when the same calls had the same results and left the same page as once before."""
+    """Counts repeats. A step is a repeat if the same calls once had the same results and left the same page."""
 
     def __init__(self) -> None:
-        self._seen: Counter[int] = Counter()
+        self._times_seen: Counter[int] = Counter()
         self._repeats_in_a_row = 0
-        self._warned: int | None = None
+        self._warned = False
 
     def judge(self, step: Step) -> Literal["warn", "stop"] | None:
-        key = hash(
-            tuple(
-                (
-                    act.call.name,
-                    repr([pair for pair in sorted(act.call.arguments.items()) if pair[0] not in INCIDENTAL]),
-                    re.sub(r"\[\d+\]", "", act.outcome.text),
-                    act.outcome.state,
-                )
-                for act in step.acts
-            )
-        )
-        self._seen[key] += 1
-        if self._seen[key] == 1:
-            self._repeats_in_a_row, self._warned = 0, None
+        """Note a step, and return whether the model should be warned or the run stopped."""
+        key = hash(tuple(_fingerprint(act) for act in step.acts))
+        self._times_seen[key] += 1
+        times_seen = self._times_seen[key]
+        if times_seen == 1:
+            self._repeats_in_a_row = 0
+            self._warned = False
             return None
         self._repeats_in_a_row += 1
-        # Going back to a list between new items repeats too, but never twice in a row.
-        if self._seen[key] < WARN_AT or self._repeats_in_a_row < 2:
+        if times_seen < WARN_AT or self._repeats_in_a_row < MIN_REPEATS_IN_A_ROW:
             return None
-        if self._warned is None:
-            self._warned = key
+        if not self._warned:
+            self._warned = True
             return "warn"
-        return "stop" if self._seen[key] > WARN_AT else None
+        return "stop" if times_seen > WARN_AT else None
+
+
+def _fingerprint(act: Act) -> tuple[object, ...]:
+    arguments = [(name, value) for name, value in sorted(act.call.arguments.items()) if name not in IGNORED_ARGUMENTS]
+    result = ELEMENT_NUMBER.sub("", act.outcome.text)
+    return act.call.name, repr(arguments), result, act.outcome.state

@@ -1,4 +1,4 @@
-"""Asking the person at the terminal."""
+"""Ask the person at the terminal."""
 
 from __future__ import annotations
 
@@ -6,17 +6,22 @@ import sys
 
 
 def someone_is_there() -> bool:
+    """Return whether standard input is a terminal."""
     return bool(sys.stdin and sys.stdin.isatty())
 
 
 def ask_person(question: str) -> str | None:
-    """Their answer, or None with nobody to ask."""
+    """Return the person's answer, or None if there is nobody to ask."""
     if not someone_is_there():
         return None
-    print("".join(c if c.isprintable() else " " for c in question), end=" ", file=sys.stderr, flush=True)
+    # The question holds text from a page, whose control characters could redraw the terminal.
+    printable = "".join(character if character.isprintable() else " " for character in question)
+    print(printable, end=" ", file=sys.stderr, flush=True)
     line = sys.stdin.readline()
     return line.strip() if line else None
 
 
 def confirm(question: str) -> bool:
-    return (ask_person(f"{question} [y/N]") or "").lower() in ("y", "yes")
+    """Return whether the person answers yes."""
+    answer = ask_person(f"{question} [y/N]") or ""
+    return answer.lower() in ("y", "yes")

@@ -23,9 +23,11 @@ class SavedLogin:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        state = read_login(path)
+        login = read_login(path)
+        state = login.storage_state
         self._cookies = state.get("cookies", [])
-        self.uses_storage = bool(state.get("origins"))  # such as a token in localStorage, which only a browser can use
+        # Such as a token in localStorage, which only a browser can use.
+        self.uses_storage = bool(state.get("origins") or login.session_storage)
 
     def headers_for(self, url: str) -> dict[str, str]:
         """Return the Cookie header that a browser with this login would send to the URL."""

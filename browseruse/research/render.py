@@ -11,8 +11,9 @@ from pathlib import Path
 from playwright.sync_api import Error
 
 from browseruse.actions.session import Session
-from browseruse.browser.call_runner import Interrupted, Unanswered
+from browseruse.browser.call_runner import Interrupted, Unanswered, call_with_timeout
 from browseruse.browser.connection import connection_to
+from browseruse.browser.launch import CLOSE_SECONDS
 from browseruse.core.errors import ActionError, BrowserUseError
 from browseruse.core.settings import Settings
 from browseruse.research.documents import Document, from_html
@@ -26,7 +27,9 @@ class Renderer:
     """A browser that starts on first use. What it reads may be cached, so it has no login but the one given here."""
 
     def __init__(self, settings: Settings, login: Path | None = None) -> None:
-        self._settings = settings.model_copy(update={"headed": False, "profile": None, "login": login, "cdp": None})
+        self._settings = settings.model_copy(
+            update={"headed": False, "profile": None, "login": login, "cdp": None, "headers": {}, "http_auth": None}
+        )
         self._thread = ThreadPoolExecutor(1, "browseruse-render")
         self._stack = ExitStack()
         self._session: Session | None = None
@@ -48,7 +51,8 @@ class Renderer:
             try:
                 return _load(session, url)
             finally:
-                session.page.close()  # the Session opens a new tab for the next page
+                page = session.page
+                call_with_timeout(page, page.close, CLOSE_SECONDS)  # the Session opens a new tab for the next page
         except (Error, BrowserUseError, Unanswered) as failure:
             cause = str(failure).partition("\n")[0] or "the page hung"
             raise ActionError(f"scripts build this page, and the browser failed: {cause}") from None

@@ -61,6 +61,7 @@ def test_killed_again_and_again_at_any_moment(counter, spawn, tmp_path):
     assert counter.names == sorted({*counter.names} | ({*names} - uncertain))  # none twice, and every done row once
 
 
+@pytest.mark.skipif(not hasattr(os, "killpg"), reason="needs process groups, which Windows lacks")
 def test_ctrl_c_finishes_the_row_under_way(counter, spawn, tmp_path):
     flow, rows, out = counter.files(tmp_path, "abc")
     counter.hold = {"b"}

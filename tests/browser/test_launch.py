@@ -19,7 +19,7 @@ import pytest
 
 from browseruse import Agent
 from browseruse.browser import launch
-from browseruse.browser.logins import read_login, save_login
+from browseruse.browser.options import QUIET
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.guards import hosts
@@ -29,6 +29,7 @@ from tests.support.processes import browser_among
 from tests.support.provider import Provider
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses shell scripts and signals")
+KILLED = -9  # the exit code after SIGKILL, which the signal module lacks on Windows
 DONE = {"tool": "done"}
 SIGN_IN = "<script>document.cookie = 'who=ann; max-age=999'; localStorage.theme = 'dark'</script>"
 WHO = "<body><script>document.write(`Known: ${document.cookie} ${localStorage.theme}`)</script>"
@@ -36,9 +37,8 @@ WHO = "<body><script>document.write(`Known: ${document.cookie} ${localStorage.th
 
 def seen_at(url, **options):
     """The page as the model of a run in a browser of its own sees it."""
-    save = options.pop("save_login", None)
     model = ScriptedModel([DONE])
-    assert Agent(model=model, **options).run("Look", url, save_login=save).status == "done"
+    assert Agent(model=model, **options).run("Look", url).status == "done"
     return model.views[0]
 
 
@@ -114,36 +114,7 @@ def test_headed_needs_a_display(playwright, monkeypatch):
         launch.launch_options(playwright.chromium, Settings(headed=True))
 
 
-def test_a_saved_login_is_private_and_is_reused(page, web):
-    (file := Path("login.json")).touch(mode=0o644)
-    seen_at(web.add("/in", SIGN_IN), page=page, save_login=file)
-    assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert json.loads(file.read_text())["version"] == 1
-    file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
-    assert "Known: who=ann dark" in seen_at(web.add("/who", WHO), login=file)
-    Path("folder").mkdir()
-    with pytest.raises(SetupError, match="cannot save the login to folder"):
-        save_login(page.context, Path("folder"))
-    assert sorted(os.listdir()) == ["folder", "login.json"]
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (None, "make it with --save-login"),
-        ("{", "not JSON"),
-        ("[]", "no cookies"),
-        ('{"version": 2, "cookies": []}', "upgrade"),
-    ],
-)
-def test_a_bad_login_is_explained(text, message):
-    if text:
-        Path("login.json").write_text(text)
-    with pytest.raises(SetupError, match=message):
-        read_login(Path("login.json"))
-
-
-def test_a_profile_keeps_a_login_and_is_fenced(web):
+def test_a_profile_keeps_a_login_and_is_guarded(web):
     def meanwhile(_):
         with pytest.raises(SetupError, match="the profile me is in use"):
             seen_at(web.url, profile="me")
@@ -212,7 +183,7 @@ def test_attaching_by_cdp_shares_the_login_and_leaves_the_browser_running(playwr
 
 def test_attaching_to_a_playwright_server(playwright, web):
     path = launch.find_browser(Settings.load(), playwright.chromium)
-    Path("server.json").write_text(json.dumps({"executablePath": path, "host": "127.0.0.1", "args": launch.QUIET}))
+    Path("server.json").write_text(json.dumps({"executablePath": path, "host": "127.0.0.1", "args": QUIET}))
     command = (sys.executable, "-m", "playwright", "launch-server", "--browser", "chromium", "--config", "server.json")
     with running(*command, stdout=subprocess.PIPE) as server:
         web.add("/file", b"data", {"Content-Disposition": "attachment; filename=a.txt"})
@@ -236,7 +207,8 @@ def alive(process):
 
 
 @pytest.mark.parametrize(
-    ("ending", "code", "status"), [("Ctrl-C", 130, "stopped"), ("crash", 2, "error"), ("kill", -signal.SIGKILL, None)]
+    ("ending", "code", "status"),
+    [("Ctrl-C", 130, "stopped"), ("crash", 2, "error"), ("driver", 2, "error"), ("kill", KILLED, None)],
 )
 def test_a_sudden_end_leaves_a_readable_record_and_no_browser(web, ending, code, status):
     url = web.add("/", "<button>First</button> <a href='/slow?delay=100000'>Slow</a>")
@@ -246,7 +218,13 @@ def test_a_sudden_end_leaves_a_readable_record_and_no_browser(web, ending, code,
         eventually(lambda: any("slow" in visit for visit in web.visits))
         family = psutil.Process(run.pid).children(recursive=True)
         browser = browser_among(filter(alive, family))
-        {"Ctrl-C": lambda: os.killpg(run.pid, signal.SIGINT), "crash": browser.kill, "kill": run.kill}[ending]()
+        endings = {
+            "Ctrl-C": lambda: os.killpg(run.pid, signal.SIGINT),
+            "crash": browser.kill,
+            "driver": psutil.Process(run.pid).children()[0].kill,
+            "kill": run.kill,
+        }
+        endings[ending]()
         said = run.communicate()[1]
         eventually(lambda: not any(map(alive, family)))
     assert (run.returncode, "Traceback" in said) == (code, False), said

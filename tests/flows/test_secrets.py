@@ -15,6 +15,7 @@ from browseruse.flows.record.templater import Templater
 from tests.flows.kit import call
 
 KEY = "JBSWY3DPEHPK3PXP" * 2
+OTHER_KEY = "MFRGGZDFMZTWQ2LK" * 2
 LOGIN = """<input id=p aria-label=Password type=password><input id=c aria-label=Code>
   <button onclick="log(p.value); log(c.value); out.innerText = 'Welcome, ' + p.value">Go</button><p id=out></p>"""
 
@@ -32,11 +33,11 @@ def test_secrets_are_kept_by_name_and_read_from_the_environment(bench, monkeypat
         bench.replay()
 
     monkeypatch.setenv("PASSWORD", "pear-Grove-17")
-    monkeypatch.setenv("OTP", KEY)
+    monkeypatch.setenv("OTP", OTHER_KEY)  # with the same key, the replay would wait for the next code
     for run in (bench.replays, bench.run_export):
         began, result = time.time(), run()
         assert bench.seen[0] == "pear-Grove-17"
-        assert bench.seen[1] in [pyotp.TOTP(KEY).at(t) for t in range(int(began), int(time.time()) + 1)]
+        assert bench.seen[1] in [pyotp.TOTP(OTHER_KEY).at(t) for t in range(int(began), int(time.time()) + 1)]
         assert "pear-Grove" not in repr(result)
     for file in ("flow.yaml", "test_flow.py"):
         assert not [word for word in ("plum", "pear-", KEY) if word in (tmp_path / file).read_text()]

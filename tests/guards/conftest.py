@@ -13,12 +13,16 @@ def fake_resolver(monkeypatch):
 
 @pytest.fixture
 def roam(browser, web):
-    """roam(html, **options) gives a Session at http://shop.test/. Every host is `web`, which acts as the proxy."""
+    """roam(html, **options) gives a Session at http://shop.test/. Every host is `web`, which acts as the proxy.
+
+    With `owned`, the page counts as the run's own, so requests are blocked in the whole browser.
+    """
     context, sessions = browser.new_context(proxy={"server": web.url}), []
 
-    def roam(html, **options):
+    def roam(html, owned=False, **options):
         settings = Settings(**{key: options.pop(key) for key in list(options) if key in Settings.model_fields})
         sessions.append(Session(context.new_page(), settings=settings, **options))
+        sessions[-1].owns_page = owned
         web.add("/", html)
         sessions[-1].open("http://shop.test/")
         return sessions[-1]

@@ -1,4 +1,6 @@
+import base64
 import json
+import time
 from pathlib import Path
 
 import pyotp
@@ -14,6 +16,7 @@ from tests.support.web import do
 
 VALUE = 'Zq7<wé&kx 9/"Lm4'
 KEY = "JBSWY3DPEHPK3PXP"
+SHOP = "https://shop.test"
 pytestmark = pytest.mark.filterwarnings("ignore:Loaded a 80-bit")
 FRAMES = """<input aria-label=Top>
 <iframe src="/same"></iframe> <iframe src="http://pay.test/given"></iframe>
@@ -95,6 +98,7 @@ def test_a_secret_goes_into_no_url_dialog_or_clipboard(roam, web):
         Secret("OTP", KEY, totp=True),
         Secret("OTP", "jbsw y3dp ehpk 3pxp", totp=True),
         Secret("OTP", f"otpauth://totp/Shop:ann?secret={KEY}&issuer=Shop"),
+        Secret("OTP", f"otpauth://totp/Contoso:ann%40contoso.example?secret={KEY}&issuer=Microsoft&algorithm=sha1"),
     ],
 )
 def test_a_totp_key_gives_its_current_code(secret):
@@ -105,6 +109,27 @@ def test_a_totp_key_gives_its_current_code(secret):
     assert secrets.redact(f"{code} from {KEY}") == "{{OTP}} from {{hidden-OTP}}"
 
 
+def test_a_link_sets_the_digits_the_period_and_the_algorithm(monkeypatch):
+    """The key, the time and the code are a test vector of RFC 6238."""
+    key = base64.b32encode(b"12345678901234567890123456789012").decode().rstrip("=")
+    secrets = Secrets([Secret("OTP", f"otpauth://totp/a?secret={key}&digits=8&period=60&algorithm=sha256", (SHOP,))])
+    monkeypatch.setattr(time, "time", lambda: 2 * 59)
+    assert secrets.fill("{{OTP}}", SHOP) == "46119246"
+
+
+def test_runs_in_one_process_wait_so_that_no_code_is_typed_twice(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 3010)
+    waits = []
+    codes = []
+    for _ in range(3):
+        secrets = Secrets([Secret("OTP", KEY, (SHOP,), totp=True)])
+        secrets.prepare("{{OTP}}", SHOP, lambda seconds: None)  # for an action that then failed
+        secrets.prepare("{{OTP}}", SHOP, waits.append)
+        codes.append(secrets.fill("{{OTP}}", SHOP))
+    assert waits == [0, 20, 50]
+    assert codes == [pyotp.TOTP(KEY).at(3010 + wait) for wait in waits]
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [
@@ -113,6 +138,8 @@ def test_a_totp_key_gives_its_current_code(secret):
         ([Secret("PW", "hunter2", ("ftp://a",))], "must look like https://example.com"),
         ([Secret("OTP", "hunter2!", totp=True)], "is not a TOTP key"),
         ({"OTP": "otpauth://totp/hunter2"}, "is not a TOTP key"),
+        ({"OTP": f"otpauth://hotp/hunter2?secret={KEY}"}, "is not a TOTP key"),
+        ({"OTP": f"otpauth://totp/hunter2?secret={KEY}&period=0"}, "is not a TOTP key"),
     ],
 )
 def test_a_bad_secret_is_named_but_not_shown(given, message):

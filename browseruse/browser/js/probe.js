@@ -1,6 +1,7 @@
 // The only script that runs among the page's own. It knows two things that an isolated world cannot: which elements
 // have listeners, and which timers and requests an action set going. It answers through events on `performance`,
 // which every world shares. The page may have replaced built-ins, so it makes do with plain loops.
+// It wraps the page's timers and requests only between the events "patch" and "restore".
 (function (listenersOf) {
   const bus = performance, tell = bus.dispatchEvent.bind(bus), Reply = CustomEvent, now = bus.now.bind(bus);
   if (!tell(new Reply("bread:there", { cancelable: true }))) return;
@@ -19,9 +20,10 @@
   // cause. Timers use up the budget, and a request that descends from itself is polling, so every round ends.
   const ACTION_MS = 1000, LOAD_MS = 300, GRACE_MS = 100, FRAME_MS = 25, BACKGROUND = { round: -1 };
   const table = () => ({ __proto__: null }); // an old library may have added to Object.prototype
-  const late = document.readyState !== "loading", outlasting = table();
+  const outlasting = table();
+  let late = true; // whether the page may have taken hold of built-ins before they were wrapped
   let round = 0, timers = table(), requests = table(), serial = 0;
-  let running = null, latest = { round, budget: LOAD_MS, trail: "" }, openUntil = late ? 0 : Infinity;
+  let running = null, latest = { round, budget: LOAD_MS, trail: "" }, openUntil = 0;
 
   // A cause holds through the microtasks that follow its callback; a message ends it. Work of unknown cause, such as
   // a framework's own scheduling, is put down to the action for a moment after the action's last sign of life.
@@ -63,11 +65,44 @@
   answer("background", () => (current() === BACKGROUND ? "yes" : ""));
   answer("late", () => (late ? "yes" : ""));
   const inputs = ["pointermove", "pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change", "focusin"];
-  for (let n = 0; n < inputs.length; n++) addEventListener(inputs[n], () => root.round === round && enter(root), true);
+  const onInput = () => root.round === round && enter(root);
 
+  const wrappers = [];
+  let patched = false;
   function wrap(owner, name, around) {
-    if (typeof owner[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
+    wrappers[wrappers.length] = { owner, name, around, original: null, proxy: null };
   }
+  function install(wrapper) {
+    const { owner, name, around } = wrapper;
+    if (wrapper.proxy || typeof owner[name] !== "function") return;
+    // The page may keep a reference to the proxy, so once restored it only passes calls on.
+    const apply = (original, self, args) => (patched ? around : Reflect.apply)(original, self, args);
+    wrapper.original = owner[name];
+    wrapper.proxy = new Proxy(wrapper.original, { apply });
+    owner[name] = wrapper.proxy;
+  }
+  function uninstall(wrapper) {
+    const { owner, name } = wrapper;
+    if (owner[name] !== wrapper.proxy) return; // the page has wrapped ours in turn, and its wrapper must stay
+    owner[name] = wrapper.original;
+    wrapper.proxy = null;
+  }
+  answer("patch", () => {
+    if (patched) return;
+    patched = true;
+    late = document.readyState !== "loading";
+    openUntil = late ? 0 : Infinity;
+    for (let n = 0; n < wrappers.length; n++) install(wrappers[n]);
+    for (let n = 0; n < inputs.length; n++) addEventListener(inputs[n], onInput, true);
+  });
+  answer("restore", () => {
+    if (!patched) return;
+    patched = false;
+    timers = table();
+    requests = table();
+    for (let n = 0; n < wrappers.length; n++) uninstall(wrappers[n]);
+    for (let n = 0; n < inputs.length; n++) removeEventListener(inputs[n], onInput, true);
+  });
 
   function schedule(name, cancel, family, delayOf, repeats) {
     wrap(window, name, (original, self, args) => {
@@ -110,10 +145,10 @@
   const readers = ["json", "text", "blob", "arrayBuffer"];
   for (let n = 0; n < readers.length; n++)
     wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url, "body"));
-  const addresses = new WeakMap();
-  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => (addresses.set(self, args), Reflect.apply(original, self, args)));
+  const OPENED_WITH = Symbol("opened with"); // and not a WeakMap, which an old library may have removed
+  wrap(XMLHttpRequest.prototype, "open", (original, self, args) => ((self[OPENED_WITH] = args), Reflect.apply(original, self, args)));
   wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {
-    const opened = addresses.get(self), over = request(opened?.[1], opened?.[0]);
+    const opened = self[OPENED_WITH], over = request(opened?.[1], opened?.[0]);
     const ended = () => self.readyState === 4 && (self.removeEventListener("readystatechange", ended, true), over());
     self.addEventListener("readystatechange", ended, true);
     try {
