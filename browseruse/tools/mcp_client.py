@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import base64
 import json
+import logging
 import re
 import tempfile
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import ExitStack
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any
@@ -15,12 +16,13 @@ import httpx2
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from browseruse.core.errors import ActionError, SetupError, require
-from browseruse.core.schemas import portable_schema, required_names
+from browseruse.core.schemas import MAX_DEPTH, portable_schema, required_names
 from browseruse.core.settings import McpServer
 from browseruse.core.tool import Outcome, Tool
 from browseruse.guards.hosts import origin_of
 
 if TYPE_CHECKING:
+    from anyio import CancelScope
     from mcp import types
 
 MAX_TOOLS = 200
@@ -28,6 +30,10 @@ MAX_NAME_LENGTH = 64
 MAX_QUOTED = 300  # characters of a server's own words in an error message
 IMAGE_TYPES = ("image/png", "image/jpeg")
 LOOPBACK_MOUNTS = ("all://localhost", "all://127.0.0.1", "all://[::1]")
+TOO_DEEP_TO_PARSE = "recursion limit exceeded"  # pydantic's words
+
+# The SDK logs a traceback for each reply that it cannot parse, which would reach the terminal beside our own error.
+logging.getLogger("mcp.client").addHandler(logging.NullHandler())
 
 
 class AnyArguments(BaseModel):
@@ -47,6 +53,7 @@ class Connection:
         self._connected = False
         self._stderr: IO[str] | None = None  # of the server's process
         self._http_error = ""  # such as "HTTP 401", which the SDK does not pass on
+        self._pending: CancelScope | None = None  # of the latest request
 
     def __enter__(self) -> Connection:
         return self
@@ -84,7 +91,7 @@ class Connection:
         listed: list[types.Tool] = []
         cursor = None
         while True:
-            page = self._portal.call(partial(self._client.list_tools, cursor=cursor))
+            page = self._request(partial(self._client.list_tools, cursor=cursor))
             listed += page.tools
             cursor = page.next_cursor
             if len(listed) > MAX_TOOLS:
@@ -104,11 +111,34 @@ class Connection:
         arguments = {key: value for key, value in call if value is not None or key in required}
         self._connect()
         try:
-            return _outcome_of(self._portal.call(self._client.call_tool, listed.name, arguments))
+            return _outcome_of(self._request(partial(self._client.call_tool, listed.name, arguments)))
         except self._mcp.MCPError as failure:
             raise self._explain(failure) from None
         except (ValueError, RuntimeError) as failure:
             raise self._failure("gave a reply that cannot be read", failure) from None
+
+    def _request(self, send: Callable[[], Awaitable[Any]]) -> Any:
+        """Send a request on the SDK's thread, and wait for its result."""
+
+        async def cancellable() -> Any:
+            with require("anyio", "mcp").CancelScope() as self._pending:
+                return await send()
+            raise self._too_deep()  # only `_on_message` cancels it
+
+        try:
+            return self._portal.call(cancellable)
+        except self._mcp.MCPError as failure:
+            if TOO_DEEP_TO_PARSE in str(failure):
+                raise self._too_deep() from None
+            raise
+
+    async def _on_message(self, message: object) -> None:
+        """Over stdio, the SDK drops a reply that it cannot parse, and the request would wait for its timeout."""
+        if self._pending and isinstance(message, ValidationError) and TOO_DEEP_TO_PARSE in str(message):
+            self._pending.cancel()
+
+    def _too_deep(self) -> ActionError:
+        return self._failure(f"gave a reply that is nested far more deeply than the limit of {MAX_DEPTH} levels")
 
     def _explain(self, error: Any) -> ActionError:
         """Return the error for a call that failed, and drop a connection that is of no more use."""
@@ -136,7 +166,9 @@ class Connection:
         self._portal = self._stack.enter_context(require("anyio.from_thread", "mcp").start_blocking_portal())
         try:
             transport = self._http_transport() if self._server.url else self._stdio_transport()
-            client = self._mcp.Client(transport, read_timeout_seconds=self._server.timeout)
+            client = self._mcp.Client(
+                transport, read_timeout_seconds=self._server.timeout, message_handler=self._on_message
+            )
             self._client = self._enter_async(client)
         except (OSError, ValueError, httpx2.HTTPError, self._mcp.MCPError, ExceptionGroup) as error:
             if self._server.url:  # only its origin is shown, since the rest may hold a key

@@ -1,3 +1,4 @@
+import json
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -81,6 +82,28 @@ def test_a_tool_whose_schema_is_beyond_a_limit_is_named(schema, limit):
         with pytest.raises(SetupError, match=f"find, of the MCP server other, .*limit of {limit}.*--without find"):
             connection.tools(set())
         assert len(connection.tools(set(), without=["find"])) == 1
+
+
+TOO_DEEP_SERVER = """
+import json, sys
+info = {"protocolVersion": "2025-11-25", "capabilities": {}, "serverInfo": {"name": "a", "version": "1"}}
+results = {"initialize": info, "tools/list": {"tools": [{"name": "find", "inputSchema": json.loads(sys.argv[1])}]}}
+print("Starting up", flush=True)
+for request in map(json.loads, sys.stdin):
+    if request["method"] in results:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": results[request["method"]]}), flush=True)
+    elif "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "error": {"code": -32601, "message": ""}}), flush=True)
+"""
+
+
+def test_a_schema_that_is_too_deep_to_parse_is_refused_without_waiting():
+    schema = nested_arrays(300)
+    over_stdio = McpServer(command=sys.executable, args=["-c", TOO_DEEP_SERVER, json.dumps(schema)])
+    with http_server(schema) as running:
+        for server in (over_stdio, McpServer(url=f"{running.url}/mcp")):
+            with Connection("other", server) as connection, pytest.raises(SetupError, match="limit of 64 levels"):
+                connection.tools(set())
 
 
 def test_a_call_whose_connection_drops_is_not_sent_again():
