@@ -119,13 +119,9 @@ class _SavedFlow:
 
 
 def _outcome_of(result: Replayed) -> Outcome:
-    if result.status == "done":
-        lines = ["done"]
-    elif result.performed:
-        warning = "Some of its actions reached the page, so check what they did before you run it again."
-        lines = [f"{result.status}: {result.reason}", warning]
-    else:
-        lines = [f"{result.status}: {result.reason}"]
+    lines = ["done" if result.status == "done" else f"{result.status}: {result.reason}"]
+    if result.status != "done" and result.doubts:
+        lines.append("The site may have accepted part of it, so check the site before you call this again.")
     if result.output:
         lines.append(prompts.untrusted(json.dumps(result.output, ensure_ascii=False)))
     lines += [f"Downloaded {path}" for path in result.downloads]
@@ -163,7 +159,7 @@ def _free_name(stem: str, taken: set[str]) -> str:
 def _site_variables(flow: Flow) -> set[str]:
     """Return the variables in the scheme, host or port of any address that the flow opens."""
     urls = [flow.url or ""]
-    urls += [step.goto for step in flow.steps if isinstance(step, steps.Goto)]
+    urls += [step.goto for step in flow.walk() if isinstance(step, steps.Goto)]
     names: set[str] = set()
     for url in urls:
         site = SITE_OF_URL.match(url)
@@ -174,7 +170,7 @@ def _site_variables(flow: Flow) -> set[str]:
 def _file_variables(flow: Flow) -> dict[str, bool]:
     """Return the variables in the path of an upload, each with whether it is always the whole path."""
     variables: dict[str, bool] = {}
-    for step in flow.steps:
+    for step in flow.walk():
         if isinstance(step, steps.UploadFile):
             for name in names_in(step.path):
                 is_whole_path = step.path == "{{" + name + "}}"

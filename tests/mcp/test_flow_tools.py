@@ -1,5 +1,6 @@
 """What a client may choose of a flow that is served as a tool."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -49,13 +50,19 @@ def test_a_client_uploads_only_a_file_that_the_user_gave(page, web):
     flows = {"apply.yaml": UPLOAD.format(url=web.add("/", "<input type=file aria-label=CV>"))}
     assert arguments_of(tools_for(flows)[0]) == []
 
-    def replay_in_page(path, variables):
-        return replay(path, variables=variables, page=page)
-
-    toolbox = Toolbox(tools_for(flows, replay_in_page, files=["new.txt"]))
+    toolbox = Toolbox(tools_for(flows, partial(replay, page=page), files=["new.txt"]))
     assert "only these files" in toolbox.call(ToolCall("apply", {"file": "private.txt"})).outcome.text
     assert toolbox.call(ToolCall("apply", {"file": "new.txt"})).outcome.text == "done"
     assert page.evaluate("document.querySelector('input').files[0].name") == "new.txt"
+
+
+def test_a_failure_after_a_submission_warns_against_calling_again(page, web):
+    url = web.add("/", "<button onclick=\"fetch('/', {method: 'POST'}); this.after(' Sent')\">Send</button>")
+    flow = f"url: {url}\nsteps:\n  - click: {{label: Send}}\n  - click: {{label: Missing}}"
+    toolbox = Toolbox(tools_for({"send.yaml": flow}, partial(replay, page=page, timeout=0.5)))
+    outcome = toolbox.call(ToolCall("send", {})).outcome
+    assert not outcome.ok
+    assert "check the site before you call this again" in outcome.text
 
 
 def test_a_flow_that_changed_since_it_was_listed_is_not_run():
