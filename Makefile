@@ -11,7 +11,7 @@ FOR_WIKI = php-cli php-cgi dokuwiki
 # Tests and benchmarks start many interpreters, and each would compile every library afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench miniwob apps lint lint-js docs api course lessons media lock browser debian
+.PHONY: demo test bench verdicts miniwob apps lint lint-js docs api course lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
@@ -22,6 +22,10 @@ test: .venv/all browser debian
 # For example: make bench ARGS="snapshot form --runs 5 --write"
 bench: .venv/all browser debian .venv/bench/peer/0.13.14 .venv/bench/o200k_base.tiktoken
 	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# Runs 1,000 rows through generated forms on a faulty server, and compares each status with what the server holds.
+verdicts: .venv/all browser
+	$(BIN)/python -m benchmarks.verdicts $(ARGS)
 
 # Replays the saved flows. To let a model play: make miniwob ARGS="play --seeds 1 2 3"
 miniwob: .venv/local browser

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from browseruse.core.effect import Alteration, Effect, PageChanges, Target
+from browseruse.core.errors import ErrorCode
 from browseruse.snapshots.lines import Element, Line, Text
 from browseruse.snapshots.page import Snapshot
 
@@ -59,7 +60,8 @@ def compare(effect: Effect, before: Snapshot, after: Snapshot) -> None:
     if is_another_page:
         return
     changes = effect.changes
-    typed_into = effect.target.index if effect.target and effect.value is not None else None
+    is_value_told = effect.value is not None or (effect.error and effect.error.code == ErrorCode.NOT_KEPT)
+    typed_into = effect.target.index if effect.target and is_value_told else None
     for old, new in altered[:MAX_ALTERATIONS]:
         alteration = _alteration(old, new, ignore_value=new.index == typed_into)
         if alteration != Alteration(alteration.name):

@@ -10,6 +10,7 @@ from functools import partial
 
 from playwright.sync_api import Error
 
+from browseruse.actions.answers import is_press
 from browseruse.actions.changes import digest, target_of
 from browseruse.actions.context import ActionContext
 from browseruse.actions.inputs import make_input
@@ -121,6 +122,8 @@ class Executor:
         approval_seconds = time.monotonic() - began
         settler.deadline += approval_seconds
 
+        if is_press(action) and not context.tab.dialog:
+            context.pointer.call(partial(self._tabs.requests.watch_for_resends, context.tab.page))
         if self._bring_into_view(action, context):
             before = self._reader.read(settler.left)
 

@@ -11,6 +11,8 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import BrowserContext, Error, Page, Request, Response, WebSocket
 
+from browseruse.browser.connection import connection_to
+from browseruse.browser.resends import ResendDetector
 from browseruse.browser.sites import same_site
 from browseruse.core.payload import Payload, reports_error
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
@@ -18,6 +20,7 @@ from browseruse.core.requests import RequestKind, RequestState, SentRequest
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
 SCRIPT_TYPES = ("xhr", "fetch", "ping")
 MAX_TYPED_VALUES = 200
+MAX_RECENT_WRITES = 20
 MAX_REQUESTS_AN_ACTION = 500  # of those that are no writes
 MAX_ANSWER_BYTES = 200_000  # a longer answer is not searched for an error
 MIN_SOCKET_MESSAGE = 8  # anything shorter is a heartbeat
@@ -51,6 +54,8 @@ class RequestTracker:
         self._back_ends: set[str] = set()  # other hosts, from which the page has fetched data
         self._unprompted: Counter[str] = Counter()  # how often the page has posted to each address by itself
         self._reading_answers = 0
+        self._recent_writes: deque[SentRequest] = deque(maxlen=MAX_RECENT_WRITES)
+        self._resend_detectors: dict[Page, ResendDetector] = {}
         self.is_blocked: Callable[[str], object] = lambda url: False  # whether the host policy stops this URL
         self._handlers = {
             "request": self._on_request,
@@ -63,6 +68,21 @@ class RequestTracker:
     def release(self) -> None:
         for event, handler in self._handlers.items():
             self._context.remove_listener(event, handler)
+        for page, detector in self._resend_detectors.items():
+            if not page.is_closed():
+                connection_to(page).runner.start(detector.stop)
+
+    def watch_for_resends(self, page: Page) -> None:
+        """Call it before an action that may submit something. It talks to the browser, so give it a timeout."""
+        if page not in self._resend_detectors:
+            self._resend_detectors[page] = ResendDetector(page, self._on_resend)
+            self._resend_detectors[page].start()
+
+    def _on_resend(self, url: str) -> None:
+        for write in reversed(self._recent_writes):
+            if write.url.partition("#")[0] == url:
+                write.resent_by_browser = True
+                return
 
     def begin_action(self, page_url: str, is_input: bool) -> list[SentRequest]:
         """Return the list that this action's requests are added to, even after the action has been reported."""
@@ -111,6 +131,8 @@ class RequestTracker:
         elif kind == RequestKind.SCRIPT and not same_site(request.url, self._action.page_url):
             self._back_ends.add(urlsplit(request.url).netloc)
             return
+        if sent.may_write:
+            self._recent_writes.append(sent)
         if sent.may_write or len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
             self._action.requests.append(sent)
             self._open[request] = sent
