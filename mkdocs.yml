@@ -45,6 +45,7 @@ nav:
       - Running a task: tasks.md
       - Snapshots and browser tools: browser.md
       - Flows: flows.md
+      - What done means: verdicts.md
       - Batches: batch.md
       - Scheduling: scheduling.md
       - The pytest plugin: pytest.md
@@ -57,6 +58,7 @@ nav:
       - Demos and reports: demos.md
       - Run records: records.md
   - Reference:
+      - The flow file: flow-format.md
       - API: api.md
       - Settings: settings.md
   - About:
