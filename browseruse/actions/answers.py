@@ -26,6 +26,9 @@ class PageAnswers:
     invalid_fields: list[Json] = field(default_factory=list)
     form_submitted: bool = False
     press_was_held: bool = False
+    copied: str = ""  # to the clipboard
+    printed: str = ""  # what the page asked to print, if anything
+    shows_pdf: bool = False
 
     def add(self, report: Json) -> None:
         self.messages += report["messages"]
@@ -35,6 +38,9 @@ class PageAnswers:
         self.invalid_fields += report["invalidFields"]
         self.form_submitted |= report["formSubmitted"]
         self.press_was_held |= report["pressWasHeld"]
+        self.copied = report["copied"] or self.copied
+        self.printed = report["printed"] or self.printed
+        self.shows_pdf = report["showsPdf"]
 
     def forget_state(self) -> None:
         """Drop what describes the page at an earlier moment, before a new round of reports."""

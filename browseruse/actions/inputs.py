@@ -15,6 +15,7 @@ from playwright.sync_api import Error
 from browseruse.actions.choosing import choose
 from browseruse.actions.context import ActionContext
 from browseruse.actions.keyboard import Keyboard, chords
+from browseruse.actions.uploading import upload
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.effect import Scrolled
@@ -26,7 +27,6 @@ from browseruse.snapshots.extract import page_text
 from browseruse.snapshots.lines import FrameRef
 
 MODIFIERS = {"Control", "Shift", "Alt", "Meta", "ControlOrMeta"}
-FILE_CHOOSER_SECONDS = 2
 POLL_SECONDS = 0.1
 # Playwright raises these although the browser has done what was asked.
 HARMLESS_NAVIGATION_ERRORS = ("HTTP_RESPONSE_CODE_FAILURE", "interrupted by another")
@@ -65,7 +65,7 @@ def _type_text(action: actions.TypeText, context: ActionContext) -> None:
 
     if action.submit:
         verify()
-        keyboard.press("Enter")
+        keyboard.submit(field, text)
     else:
         context.verify = verify
 
@@ -172,24 +172,8 @@ def _wait(action: actions.Wait, context: ActionContext) -> None:
 @make_input.register
 def _upload_file(action: actions.UploadFile, context: ActionContext) -> None:
     file = context.policy.file(action.path)
-    element = context.target
-    tabs = context.tabs
-    pointer = context.pointer
     context.effect.value = file.name
-    tabs.events.chooser = None
-    pointer.click(element)
-    context.tab.runner.wait(lambda: tabs.events.chooser, FILE_CHOOSER_SECONDS)
-    chooser = tabs.take_chooser()
-    if chooser:
-        held_names = element.value.split(", ") if chooser.is_multiple() else []
-        held_files = [each for each in context.policy.files if each.name in held_names and each != file]
-        pointer.call(partial(chooser.set_files, [*held_files, file]))
-        return
-    aim = pointer.aim(element)
-    try:
-        pointer.call(partial(aim.locator.drop, {"files": file}, position=aim.position, timeout=2000))
-    except Error:
-        raise ActionError(f"{element.name} was clicked, but neither asks for a file nor takes one") from None
+    upload(context, file)
 
 
 @make_input.register

@@ -9,6 +9,7 @@ from functools import partial
 from playwright.sync_api import Error
 
 from browseruse.actions.pointer import MAX_QUOTED_LENGTH, Pointer, no_retry, raise_problem
+from browseruse.actions.sliders import step_to
 from browseruse.actions.spellings import spell_for_input, spell_for_segments
 from browseruse.browser.documents import Gone
 from browseruse.core.errors import ActionError, ErrorCode
@@ -18,7 +19,6 @@ from browseruse.snapshots.lines import Element, quoted
 
 MAX_KEYS = 300
 MAX_KEY_BY_KEY_LENGTH = 60  # longer text is inserted at once, even if the field listens to keys
-MIN_DISTANCE_FOR_PAGE_KEYS = 20
 MASK = "••••"
 
 NAMED_KEYS = (
@@ -122,6 +122,19 @@ class Keyboard:
             return MASK if typed["masked"] and value else value
         raise _not_kept(element, text, typed)
 
+    def submit(self, element: Element, text: str) -> None:
+        """Press Enter in the field. If that makes the page change the value, raise ActionError and send no form."""
+        is_guarded = False
+        with suppress(Gone):
+            is_guarded = not self._pointer.tab.network.navigating and self._pointer.ask(element, "guardSubmit")
+        self.press("Enter")
+        if not is_guarded or self._pointer.tab.network.navigating:
+            return
+        with suppress(Gone):
+            if self._pointer.ask(element, "submitWasHeld"):
+                self.holds(element, text)
+                self.press("Enter")  # it was only formatted
+
     def _click_if_needed(self, element: Element, field: Json) -> bool:
         """Click a field that may react to the mouse. Return whether it was clicked."""
         if not field["wantsClick"] or field["kind"] == "slider":
@@ -150,7 +163,7 @@ class Keyboard:
             return
         self._focus(element, focus)
         if kind == "slider":
-            self._step_to(element, text)
+            step_to(self._pointer, self.press, element, text)
         elif field["terminal"] or (kind == "other" and self._pointer.ask(element, "typesBlind")):
             self._type(text)
         elif kind == "editor":
@@ -172,7 +185,7 @@ class Keyboard:
             self._focus(element, focus)
             self._replace(element, text, field, key_by_key=True)  # an input mask may take only single keys
         if field["spins"] and self._pointer.ask(element, "ignoredKeys") and parse_number(text) is not None:
-            self._step_to(element, text)
+            step_to(self._pointer, self.press, element, text)
 
     def _fill_editor(self, element: Element, text: str, draws_own_text: bool) -> None:
         pause = self._pointer.settler.pause
@@ -212,33 +225,6 @@ class Keyboard:
                 problem = f"the text did not stick: {segments[position]['label']} holds {quoted(now[position][0])}"
                 raise ActionError(problem, code=ErrorCode.NOT_KEPT)
         self._confirmed = text
-
-    def _step_to(self, element: Element, text: str) -> None:
-        """Move a slider or spinner to a number with its keys."""
-        number = parse_number(text)
-        if number is None:
-            raise ActionError(f"{element.name} takes a number")
-        goal = float(number)
-        value = self._pointer.ask(element, "sliderValue")
-        if value is not None and abs(goal - value) > MIN_DISTANCE_FOR_PAGE_KEYS:
-            value = self._step_with(element, value, goal, "PageUp", "PageDown")
-        value = self._step_with(element, value, goal, "ArrowUp", "ArrowDown")
-        value = self._step_with(element, value, goal, "ArrowRight", "ArrowLeft")
-        if value != goal:
-            state = "does not tell its value" if value is None else f"stopped at {value:g}"
-            raise ActionError(f"{element.name} {state}: drag it, or press its arrow keys", code=ErrorCode.NOT_KEPT)
-
-    def _step_with(self, element: Element, value: float | None, goal: float, up: str, down: str) -> float | None:
-        """Press one pair of keys until the value reaches or passes the goal, or stops moving. Return the value."""
-        for _ in range(MAX_KEYS):
-            if value is None or value == goal:
-                break
-            before = value
-            self.press(up if value < goal else down)
-            value = self._pointer.ask(element, "sliderValue")
-            if value is None or value == before or (value < goal) != (before < goal):
-                break
-        return value
 
     def _read_back(self, element: Element) -> Json | None:
         if self._pointer.tab.network.navigating:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from browseruse.actions.answers import has_submitted, invalid_fields, page_messages
 from browseruse.actions.changes import compare, is_same_document, target_of
 from browseruse.actions.context import ActionContext
+from browseruse.actions.pdfs import save_printout
 from browseruse.browser.tabs import TabEvents
 from browseruse.core import actions
 from browseruse.core.actions import Action
@@ -30,8 +31,14 @@ class Observer:
         """Fill in `context.effect`, and return the page as the action left it."""
         earlier = before if before.places else context.reader.latest  # a dialog may have hidden the page
         after = _read_after(context, before)
+        if _is_download_tab(action, context, after):
+            context.tab.runner.call(context.tabs.current.page.close, max(context.settler.left, 1))
+            after = _read_after(context, before)
         effect = context.effect
         tab = context.tabs.current
+        answers = context.settler.answers
+        if answers.printed:
+            save_printout(context.tabs, answers.printed, after.title, max(context.settler.left, 1))
         events = context.tabs.take_events()
         effect.tab = _tab_change(action, context)
         effect.navigation = Navigation(before.url, after.url, after.title, tab.network.status)
@@ -42,6 +49,9 @@ class Observer:
         effect.messages += events.dialogs
         effect.downloads = events.downloads
         effect.failed_downloads = events.failed_downloads
+        effect.copied = answers.copied
+        context.tabs.last_pdf = next((path for path in events.downloads if path.suffix.lower() == ".pdf"), None)
+        effect.opened_pdf = answers.shows_pdf or (bool(context.tabs.last_pdf) and not answers.printed)
         effect.asks_for_file = bool(events.chooser) and not isinstance(action, actions.UploadFile)
         effect.has_files = bool(context.policy.files)
         effect.restyled = bool(context.settler.restyled)
@@ -106,6 +116,13 @@ def _is_still_there(target: Target | None, page: Snapshot) -> bool:
     return any((each.role, each.label) == (target.role, target.label) for each in page.elements.values())
 
 
+def _is_download_tab(action: Action, context: ActionContext, page: Snapshot) -> bool:
+    """Whether the action opened a tab only for a download, which has left it blank."""
+    tabs = context.tabs
+    is_blank = page.url == "about:blank" and not page.lines and not tabs.current.dialog
+    return is_blank and bool(tabs.events.arrivals) and not tabs.saving and _tab_change(action, context) == "opened"
+
+
 def _tab_change(action: Action, context: ActionContext) -> str:
     if context.tabs.current is context.tab:
         return ""
@@ -118,7 +135,7 @@ def _has_changed(action: Action, effect: Effect) -> bool:
     if action.always_changes or (isinstance(action, actions.Wait) and action.text):
         return True
     has_moved = effect.tab or effect.url != effect.url_before or effect.navigation.new_document
-    has_news = effect.messages or effect.downloads or effect.asks_for_file
+    has_news = effect.messages or effect.downloads or effect.asks_for_file or effect.copied
     return bool(has_moved or has_news or effect.changes or effect.restyled)
 
 

@@ -46,6 +46,7 @@ class Aim:
     scrolled: bool
     position_ignored: bool  # the point that was asked for misses an ordinary control, so another is used
     leaves_field: bool  # the element is a button, and the focus is still in a field that was typed into
+    by_script: bool  # the element is offered only to screen readers, so the mouse cannot reach it
 
 
 def raise_problem(element: Element, answer: Json | None) -> None:
@@ -112,8 +113,9 @@ class Pointer:
             locator=self.tab.page.locator(f'[data-bread-id="{top["tag"]}"]'),
             position=top["place"],
             scrolled=any(answer["scrolled"] for answer in answers),
-            position_ignored=own["positionIgnored"],
-            leaves_field=own["leavesField"],
+            position_ignored=own.get("positionIgnored", False),
+            leaves_field=own.get("leavesField", False),
+            by_script=own.get("byScript", False),
         )
 
     def click(
@@ -129,6 +131,9 @@ class Pointer:
         is_plain_click = button == "left" and count == 1 and not keys
         for _ in range(MAX_CLICK_ATTEMPTS):
             aim = self.aim(element, at)
+            if aim.by_script and is_plain_click:
+                raise_problem(element, self.ask(element, "clickByScript"))
+                return
             if aim.leaves_field and is_plain_click:
                 self._click_unless_field_changes(element, aim)
             elif not self._act(aim, aim.locator.click, options):

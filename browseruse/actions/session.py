@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from playwright.sync_api import Error, Page
 
 from browseruse.actions.changes import digest
+from browseruse.actions.pdfs import pdf_lines
 from browseruse.actions.running_browser import RunningBrowser
 from browseruse.browser.call_runner import DriverStopped, Interrupted, Unanswered
 from browseruse.browser.documents import Document, Gone
@@ -315,6 +316,7 @@ class Session:
 
     def _extract_text(self, query: str) -> Outcome:
         snapshot = self.peek(whole=True)
+        snapshot.lines += pdf_lines(self._live.tabs, self.settings.action_timeout)
         if not query.strip():
             return Outcome(page_text(snapshot) or "The page has no text.", digest(snapshot))
         passages, total = find(snapshot, query)

@@ -29,6 +29,9 @@ SCRIPTS = (
     "typed",
     "segments",
     "choices",
+    "grids",
+    "canvases",
+    "outputs",
     "messages",
     "watch",
     "places",
@@ -87,7 +90,8 @@ def script(name: str) -> str:
 def probe_script(patched: bool) -> str:
     """Return a script that installs the probe if need be, and has it wrap the page's built-ins or restore them."""
     command = "patch" if patched else "restore"
-    return f'{script("probe")}performance.dispatchEvent(new CustomEvent("bread:{command}"));'
+    source = script("probe") + script("system_dialogs")
+    return f'{source}performance.dispatchEvent(new CustomEvent("bread:{command}"));'
 
 
 def installer(handle: str) -> str:

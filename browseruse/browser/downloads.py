@@ -27,8 +27,7 @@ def safe_name(name: str) -> str:
 
 def save_download(download: Download, folder: Path, name: str) -> Path:
     """Save a download in `folder`, and return its path. A name that is taken gets a number."""
-    folder.mkdir(parents=True, exist_ok=True)
-    path = _create_new_file(folder / safe_name(name))
+    path = reserve_path(folder, name)
     try:
         download.save_as(path)
     except Error:
@@ -37,7 +36,10 @@ def save_download(download: Download, folder: Path, name: str) -> Path:
     return path
 
 
-def _create_new_file(wanted: Path) -> Path:
+def reserve_path(folder: Path, name: str) -> Path:
+    """Create an empty file under a safe form of `name`, with a number added if that is taken. Return its path."""
+    folder.mkdir(parents=True, exist_ok=True)
+    wanted = folder / safe_name(name)
     path = wanted
     number = 1
     while True:

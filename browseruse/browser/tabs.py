@@ -14,7 +14,7 @@ from typing import Literal
 from playwright.sync_api import Download, Error, FileChooser, Page
 
 from browseruse.browser.call_runner import call_with_timeout, check_driver
-from browseruse.browser.downloads import save_download
+from browseruse.browser.downloads import reserve_path, save_download
 from browseruse.browser.errors import first_line
 from browseruse.browser.launch import CLOSE_SECONDS, OPEN_SECONDS
 from browseruse.browser.network import RequestTracker
@@ -51,6 +51,8 @@ class Tabs:
     def __init__(self, page: Page, folder: Path, rename: Callable[[str], str]) -> None:
         self.events = TabEvents()
         self.downloads: list[Path] = []
+        self.last_pdf: Path | None = None  # one that the last action downloaded
+        self.sent_files: set[Path] = set()  # files that a page sent off as soon as it was given them
         self.blocker: RequestBlocker | None = None
         self.requests = RequestTracker(page.context, self._has_page)
         self._context = page.context
@@ -137,6 +139,13 @@ class Tabs:
         self._expected = {}
         self.events.arrivals += 1
         self._saving.append(tab.runner.start(partial(self._save, download)))
+
+    def save_file(self, name: str, content: bytes) -> None:
+        """Save `content` as if it had been downloaded."""
+        path = reserve_path(self._folder, self._rename(name))
+        path.write_bytes(content)
+        self.downloads.append(path)
+        self.events.downloads.append(path)
 
     def finish_downloads(self, seconds: float) -> None:
         """Wait at most `seconds` for the downloads that are being saved."""

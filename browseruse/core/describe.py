@@ -230,6 +230,10 @@ def _answers(effect: Effect) -> list[str]:
     parts += describe_failures(effect)
     parts += [describe_dialog(dialog) for dialog in effect.messages_from(MessageSource.DIALOG)]
     parts += [f"downloaded {path}" for path in effect.downloads]
+    if effect.opened_pdf:
+        parts.append("extract_text reads this PDF")
+    if effect.copied:
+        parts.append(f"copied to the clipboard: {quoted(effect.copied)}")
     parts += [f"the form was not sent: {complaint}" for complaint in effect.complaints]
     doubtful = [each for each in judgement.failed_writes if not was_refused(each)]
     if doubtful or judgement.unanswered_writes:

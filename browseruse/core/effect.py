@@ -159,6 +159,8 @@ class Effect:
     scrolled: Scrolled | None = None
     downloads: list[Path] = field(default_factory=list)
     failed_downloads: list[FailedDownload] = field(default_factory=list)
+    opened_pdf: bool = False  # a PDF is shown in the tab or was downloaded, and extract_text reads it
+    copied: str = ""  # the text that was put on the clipboard
     asks_for_file: bool = False  # a file chooser opened, and nothing was given to it
     has_files: bool = False  # the user gave files that could be uploaded
 

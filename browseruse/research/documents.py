@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import re
-import threading
 import warnings
-from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 from browseruse.core.errors import ActionError, require
+from browseruse.core.pdf import read_pdf
 from browseruse.research import html_text
 from browseruse.research.download import Download
 
-MAX_PDF_PAGES = 1000
 MAX_CHARACTERS = 2_000_000
 LITTLE_TEXT = 250  # characters; a page with scripts and less than this has probably not been rendered yet
 SHORT_PAGE = 2000  # characters; with more than this, a sign that the page is loading is not believed
@@ -23,7 +21,6 @@ TEXT_TYPE = re.compile(r"text/.*|.*(?:json|xml|yaml|javascript)")
 LINK_OR_IMAGE_NOTE = re.compile(r" ?⟨(?:https?:|mailto:|image: )[^⟩\n]*⟩")
 MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\((https?://(?:[^\s()]|\([^\s()]*\))+)(?: \"[^\"]*\")?\)")
 MARKDOWN_IMAGE = re.compile(f"!{MARKDOWN_LINK.pattern}")
-PDF_NOISE = re.compile("[\r\x02\ufffe]")  # the last two stand for a hyphen at the end of a line
 LOADING_WORDS = re.compile(r"(?im)^\W*(?:loading|please wait|正在加载|加载中).{0,20}$|enable javascript")
 
 # XPath expressions
@@ -32,7 +29,6 @@ OWN_TEXT = "/html/body/descendant::text()[not(ancestor::a or ancestor::nav or an
 EMPTY_CONTAINER = "(//main | //tbody | //*[@id='root' or @id='app' or @id='__next'])[not(normalize-space())]"
 PASSWORD_FIELDS = "//input[translate(@type, 'PASWORD', 'pasword') = 'password']"
 
-_pdfium_lock = threading.Lock()  # PDFium is not thread-safe
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # importing trafilatura sets it off
 
 
@@ -72,18 +68,8 @@ def from_download(download: Download) -> Document:
 
 def from_pdf(url: str, data: bytes) -> Document:
     """Return the text of a PDF. Raise ActionError if it is broken, too long or has no text."""
-    pdfium = require("pypdfium2", "research")
-    try:
-        with _pdfium_lock, closing(pdfium.PdfDocument(data)) as pdf:
-            if len(pdf) > MAX_PDF_PAGES:
-                raise ActionError(f"the PDF has {len(pdf)} pages, and the limit is {MAX_PDF_PAGES}")
-            text = "\n\n".join(page.get_textpage().get_text_bounded() for page in pdf)
-            title = pdf.get_metadata_value("Title")
-    except pdfium.PdfiumError as failure:
-        raise ActionError(f"the PDF cannot be read: {failure}") from None
-    if not text.strip():
-        raise ActionError("the PDF has no text; it may be a scan")
-    return Document(url, title, PDF_NOISE.sub("", text))
+    title, text = read_pdf(data)
+    return Document(url, title, text)
 
 
 def from_markdown(url: str, title: str, markdown: str) -> Document:

@@ -205,3 +205,53 @@ def test_content_is_not_taken_for_a_label(visit):
     session = visit("""<ul><li>Buy milk</ul><input name=a><p role=status>Saved</p><input name=b>
         <p>Phone</p><input name=c aria-describedby=help><p id=help>With area code</p><input name=d>""")
     assert [line.partition(">")[2] for line in lines_of(session) if line.startswith("<")] == ["", "", " Phone", ""]
+
+
+def test_a_grid_with_a_pinned_column_is_read_row_by_row(visit):
+    def part(column, *texts):
+        rows = ""
+        for number, text in enumerate(texts, start=1):
+            cell = "role=columnheader" if number == 1 else "role=gridcell tabindex=-1"
+            rows += f"<div role=row aria-rowindex={number}><div {cell} aria-colindex={column}>{text}</div></div>"
+        return f"<div>{rows}</div>"
+
+    session = visit(f"<div role=grid style=display:flex>{part(1, 'Name', 'Ada', 'Bo')}{part(2, 'Sum', 7, 9)}</div>")
+    assert lines_of(session)[2:] == [
+        '<div role="gridcell" row="1" column="Name"> Ada',
+        '<div role="gridcell" column="Sum"> 7',
+        '<div role="gridcell" row="2" column="Name"> Bo',
+        '<div role="gridcell" column="Sum"> 9',
+    ]
+    assert session.perform("click", index=3).effect.target.row == ["Bo"]
+
+
+def test_a_terminal_gets_each_key_once(visit, page):
+    session = visit("""<div style="position:relative;height:80px"><pre id=screen1>$ </pre>
+        <textarea aria-label="Terminal input" style="position:absolute;top:0;width:1px;height:1px;opacity:0"
+          onpaste="screen1.append(event.clipboardData.getData('text/plain'))"
+          onkeydown="screen1.append(event.key); return false"></textarea></div>""")
+    assert do(session, "type_text", "Terminal", text="ls -l").startswith("typed")
+    assert page.text_content("#screen1") == "$ ls -l"
+
+
+@pytest.mark.parametrize(("selects", "told"), [("true", "typed"), ("false", "error: the text did not stick")])
+def test_an_editor_with_an_edit_context_is_read_back_whole(visit, selects, told):
+    session = visit(f"""<div style="position:relative;height:60px"><pre id=drawn>old</pre>
+        <div id=keys role=textbox aria-label=Rule tabindex=0 style="position:absolute;top:0;width:90px;height:19px">
+        </div></div><script>keys.textContent = ""; keys.editContext = new EditContext(); let text = "old";
+        keys.onpaste = e => {{ text = ({selects} ? "" : text + "\\n") + e.clipboardData.getData("text/plain");
+          drawn.textContent = text.split("\\n").pop(); return false }};
+        keys.oncopy = e => e.clipboardData.setData("text/plain", text)</script>""")
+    assert do(session, "type_text", "Rule", text="a\nb").startswith(told)
+
+
+def test_a_canvas_application_is_operated_through_its_accessibility_tree(visit, page):
+    session = visit("""<span role=button aria-label="Enable access" onclick="tree.hidden = false; remove()"
+        style="position:absolute;left:-1px;width:1px;height:1px"></span>
+        <canvas><button onclick="zoomed = true">Zoom</button></canvas>
+        <div id=tree hidden style="position:absolute;top:20px;color:transparent">Timer<p role=button>Start</div>
+        <p style="color:transparent">Not drawn""")
+    do(session, "click", "Enable access")
+    do(session, "click", "<button> Zoom")
+    assert page.evaluate("zoomed")
+    assert lines_of(session)[1:] == ["Timer", '<p role="button"> Start', "<button> Zoom"]

@@ -141,6 +141,14 @@ def test_a_button_is_not_clicked_if_the_field_changes_as_it_is_left(visit, page)
     assert page.evaluate("sent") == ["4.00"]
 
 
+def test_enter_sends_no_form_if_it_makes_the_field_change(visit, page):
+    session = visit("""<form onsubmit="sent.push(f.value); f.value = ''; return false"><button>Save</button>
+        <input id=f aria-label=Seats onchange="value = Math.max(1, value).toFixed(2)"><script>sent = []</script>""")
+    assert do(session, "type_text", "Seats", text="0", submit=True).startswith("error: the text did not stick")
+    assert do(session, "type_text", "Seats", text="4", submit=True).startswith("typed")
+    assert page.evaluate("sent") == ["4.00"]
+
+
 def test_a_picker_that_cannot_hold_the_value(visit, page):
     session = visit("""<input type=range aria-label=Level step=5 value=10>
         <input type=date aria-label=Day onchange="setTimeout(() => value = '2031-01-01', 30)">""")

@@ -28,6 +28,7 @@ async function steady(element) {
 api.aim = async (id, at, anyway) => {
   const element = elementOf(id);
   if (!element) return NO_LONGER_THERE;
+  if (unpointable.has(element)) return { point: { x: 0, y: 0 }, place: null, tag: `${id}`, box: [0, 0, 0, 0], scrolled: false, byScript: true };
   await steady(element);
   const positionIgnored = !!at && missesControl(element, at);
   if (positionIgnored) at = null;

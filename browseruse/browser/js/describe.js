@@ -8,7 +8,7 @@ const HEADINGS = "legend, caption, h1, h2, h3, h4, h5, h6, [role=heading]";
 function rowOf(element) {
   const row = closest(parentOf(element), (each) => each.matches(ROWS));
   if (!row || row.textContent.length > 2000) return [];
-  return childrenOf(row).map((part) => shorten(tidy(textUnder(part, element)), 80)).filter(Boolean).slice(0, 8);
+  return rowParts(row).flatMap(childrenOf).map((part) => shorten(tidy(textUnder(part, element)), 80)).filter(Boolean).slice(0, 8);
 }
 
 // The name of the nearest part of the page that holds an element, or the heading that it comes under.

@@ -1,4 +1,4 @@
-// What the other scripts share. All but probe.js are joined into one scope, in a world that the page cannot touch.
+// What the other scripts share. All but probe.js and system_dialogs.js are joined into one scope, in a world that the page cannot touch.
 // Python calls what is put on `api`.
 const api = { own: new WeakSet() }; // `own`: elements that we put on the page, which are neither read nor watched
 const TAG = "data-bread-id";

@@ -120,12 +120,13 @@ function findEditors(root) {
   findFaces(root);
   for (const field of root.querySelectorAll("textarea, [role=textbox]")) {
     const box = boxOf(field), parent = field.parentElement;
+    if (field.ariaHidden === "true" && field.readOnly) continue; // a helper of the real one
     if (!parent || !field.checkVisibility({ visibilityProperty: true }) || getComputedStyle(field).position !== "absolute") continue;
-    if (isShown(field) && box.width > 4 && box.height > 4 && solid(boxOf(parent))) continue;
+    if (isShown(field) && !(field.editContext && !field.textContent) && box.width > 4 && box.height > 4 && solid(boxOf(parent))) continue;
     let holder = parent;
     for (let up = 0; up < 2 && holder && !solid(boxOf(holder)); up++) holder = holder.parentElement;
     if (!holder || holder === document.body || holder.localName === "form" || gap(box, boxOf(holder)) > 4) continue;
-    if (![...holder.querySelectorAll("input, textarea, select, button")].some((other) => other !== field && isShown(other))) standIns.set(holder, field);
+    if (![...holder.querySelectorAll("input, textarea, select, button")].some((other) => other !== field && isShown(other) && other.ariaHidden !== "true")) standIns.set(holder, field);
   }
 }
 

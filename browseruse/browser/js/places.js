@@ -32,7 +32,7 @@ api.surroundings = (ids) => {
     const tableRow = closest(parentOf(element), (each) => each.matches("tr, [role=row]"));
     for (let holder = parentOf(element); holder && holder !== document.body && shares.get(holder) === 1 && !listed; holder = parentOf(holder)) {
       if (holder.textContent.length > (holder.matches(ROWS) ? 4000 : 800)) break;
-      row = cellsIn(holder, element);
+      row = rowParts(holder).flatMap((part) => cellsIn(part, element));
       listed = row.length > 0 && (tableRow && shares.get(tableRow) === 1 ? holder === tableRow : isItem(holder));
     }
     const loose = !row.length && shares.get(parentOf(element)) > 1;

@@ -1,4 +1,4 @@
-// The only script that runs among the page's own. It knows two things that an isolated world cannot: which elements
+// A script that runs among the page's own. It knows two things that an isolated world cannot: which elements
 // have listeners, and which timers and requests an action set going. It answers through events on `performance`,
 // which every world shares. The page may have replaced built-ins, so it makes do with plain loops.
 // It wraps the page's timers and requests only between the events "patch" and "restore".

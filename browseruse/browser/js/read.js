@@ -13,6 +13,7 @@ api.read = ({ enough, next, images }) => {
     if (!found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
   }
   const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
+  arrangeGrids(lines);
   lines.forEach((line, n) => line.element && name(line, lines[n - 1], lines[n + 1]));
   const names = new Map(lines.filter((line) => line.element).map((line) => [controlOf(line.element), line.name]));
   const kept = lines.filter((line) => !line.spent && !(line.label && names.get(line.label)?.includes(line.text)));
@@ -84,7 +85,7 @@ function describeLine(line, valueLength) {
   if (line.hint?.startsWith("drop")) states.push("droppable");
   if (isEditable(control)) states.push("editable");
   if (line.scroller) states.push("scrollable", ...scrollRoom(element));
-  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line) }, states, mark: markOf(element) });
+  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line), ...line.cellAttributes }, states, mark: markOf(element) });
   if (placeholder && placeholder !== label) data.attributes.placeholder = shorten(placeholder, 40);
   if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
   if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;
@@ -112,5 +113,5 @@ function markOf(element) {
   };
   const row = element.parentElement?.closest("tr, li, [role=row], [role=listitem]");
   const fixed = isField(controlOf(element)) || element.getAttribute("role") === "combobox" || scrolls(element);
-  return [fixed ? "" : firstWords(element), row ? firstWords(row) : ""].map((text) => tidy(text.slice(0, 200).replace(/\(\d+\)/g, "")));
+  return [fixed ? "" : firstWords(element), row ? rowParts(row).map(firstWords).find(Boolean) ?? "" : ""].map((text) => tidy(text.slice(0, 200).replace(/\(\d+\)/g, "")));
 }

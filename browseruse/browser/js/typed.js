@@ -129,3 +129,36 @@ api.changeOnLeaving = async () => {
 api.cancelClick = () => {
   missed = true;
 };
+
+// ---- Pressing Enter in the field
+
+// Enter fires `change`, then clicks the form's button, then submits. The last two wait if the first changed the value.
+let valueAtEnter = null;
+let submitWasHeld = false;
+
+for (const type of ["click", "submit"]) {
+  addEventListener(type, holdSubmitIfChanged, true);
+}
+addEventListener("keyup", () => (valueAtEnter = null), true);
+
+function holdSubmitIfChanged(event) {
+  if (valueAtEnter === null) return;
+  // A field that is empty now has been used by the page's own key handler.
+  if (!event.isTrusted || [valueAtEnter, ""].includes(ownText(typingInto))) {
+    valueAtEnter = null; // the page has the press now, and may empty its form
+    return;
+  }
+  submitWasHeld = true;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+// Guard the next press of Enter. Return false if the field is in no form, so that there is nothing to guard.
+api.guardSubmit = () => {
+  const control = typingInto?.isConnected && controlOf(typingInto);
+  submitWasHeld = false;
+  valueAtEnter = control && isTextInput(control) && control.form ? ownText(typingInto) : null;
+  return valueAtEnter !== null;
+};
+
+api.submitWasHeld = () => submitWasHeld;

@@ -7,7 +7,7 @@ const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
 function walk(margin, images) {
-  const lines = [], hosts = [], survey = surveyLayers(), screen = viewport();
+  const lines = [], hosts = [], canvases = [], survey = surveyLayers(), screen = viewport();
   let run = null, boundary = false, skipped = false, passages = 0;
 
   // A far subtree may still hold something fixed to the viewport.
@@ -44,7 +44,7 @@ function walk(margin, images) {
       return;
     }
     const box = contentBox(node);
-    if (style.visibility !== "visible" || !solid(meet(box, context.clip)) || isInkless(style)) return;
+    if (style.visibility !== "visible" || !solid(meet(box, context.clip)) || (isInkless(style) && !liesOnCanvas(box, canvases))) return;
     if (words.length <= LINE_LENGTH && !(context.pre && words.includes("\n"))) return write(words, box, context, node);
     // Long text goes in pieces, each placed by its share of the height, so that a part of it can be shown.
     const pieces = context.pre ? words.split("\n").flatMap((line) => pieceUp(line) ?? [""]) : pieceUp(words);
@@ -119,6 +119,7 @@ function walk(margin, images) {
     context.inControl ||= control && !isFace(element) && !/^(treeitem|combobox)$/.test(element.getAttribute("role"));
 
     const start = lines.length, before = run, line = control || hint || scroller ? add({ element, hint }, box, context) : null;
+    if (tag === "canvas" && shown) canvases.push({ element, box });
     const shadow = shadowOf(element);
     if (shadow) watchRoot(shadow), findEditors(shadow);
     else if (mayHideRoot(element, box)) hosts.push(element);
@@ -188,6 +189,7 @@ function walk(margin, images) {
   findEditors(document);
   hasDragged = null;
   visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
+  lines.push(...screenReaderLines(lines, canvases));
   return { lines, hosts, skipped };
 }
 

@@ -113,7 +113,7 @@ api.settle = async (ms) => {
   const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
   const answers = { messages: newMessages(), invalidFields: invalidFields(), formSubmitted: submittedForm !== null };
-  return { ...report, ...answers, pressWasHeld, unprompted: probe("unprompted").split(" ").filter(Boolean) };
+  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, unprompted: probe("unprompted").split(" ").filter(Boolean) };
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.
@@ -130,7 +130,7 @@ api.startUp = async (ms) => {
 };
 
 api.resume = () => void (glimpses.clear(), probe("begin"));
-api.end = () => void (unpin(), stopGuardingFields(), (watching = false));
+api.end = () => void (unpin(), stopGuardingFields(), probe("end"), (watching = false));
 
 // For the scripts of screenshots and the overlay, which are sent when they are needed.
 api.parts = { childrenOf, frameOrigin, isMasked, meet, nextFrame, numbers, parentOf, solid, viewport };
