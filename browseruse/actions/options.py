@@ -77,6 +77,12 @@ def matching_options(wanted: str, options: list[Option], decorated: bool = False
     return twins[position - 1 : position] if len(twins) > 1 else []
 
 
+def is_qualified(wanted: str, label: str) -> bool:
+    """Return whether `wanted` is `label` with a group or a position, which tells it from options of the same label."""
+    pattern = rf".+ > {re.escape(normalize(label))}|{re.escape(normalize(label))} #\d+"
+    return re.fullmatch(pattern, normalize(wanted)) is not None
+
+
 def no_such_option(field: Element, wanted: str, labels: list[str]) -> ActionError:
     """Return the error for a missing option, which lists the nearest ones."""
     labels = list(dict.fromkeys(label for label in labels if label))

@@ -20,3 +20,12 @@ def test_a_drawing_that_listens_is_a_target_beside_its_shapes(bench):
     bench.record([call("click", "<svg", x=50, y=50)])
     assert bench.replay().status == "done"
     assert bench.seen == ["50"]
+
+
+def test_an_option_keeps_its_group_and_a_click_drops_an_ignored_position(bench):
+    bench.serve("""<select id=s aria-label=Town><optgroup label=Maine><option value=me>Portland</optgroup>
+        <optgroup label=Oregon><option value=or>Portland</optgroup></select>
+        <button onclick="log(s.value); this.after('Saved')">Save</button>""")
+    bench.record([call("select_option", "Town", options=["Oregon > Portland"]), call("click", "Save", x=260, y=320)])
+    assert "260" not in bench.path.read_text().partition("steps:")[2]
+    bench.agree(["or"])

@@ -33,14 +33,23 @@
     framePrinted = false;
   });
 
-  // During an action, call `standIn(args, callOriginal)` in place of a method.
+  // During an action, call `standIn(args, callOriginal)` in place of a method. The method is wrapped only for a run.
   function replace(owner, name, standIn) {
-    if (typeof owner?.[name] !== "function") return;
-    owner[name] = new Proxy(owner[name], {
+    const method = owner?.[name];
+    if (typeof method !== "function") return;
+    const proxy = new Proxy(method, {
       apply(original, self, args) {
         const callOriginal = () => Reflect.apply(original, self, args);
         return isActing || bus.now() < activeUntil ? standIn(args, callOriginal) : callOriginal();
       },
+    });
+    bus.addEventListener("bread:patch", () => {
+      if (owner[name] === method) owner[name] = proxy;
+    });
+    bus.addEventListener("bread:restore", () => {
+      isActing = false;
+      activeUntil = 0;
+      if (owner[name] === proxy) owner[name] = method;
     });
   }
 

@@ -35,7 +35,9 @@ def _unmet_by_browser(then: Expectation, effect: Effect) -> str:
         return "no dialog opened"
     if then.dialog and not any(contains_words(text, then.dialog) for text in dialog_texts(effect)):
         return f'no dialog said "{then.dialog}"'
-    if then.tab and effect.tab != then.tab:
+    # A tab that opens only for a download is closed again, though an older flow may expect it.
+    was_download_tab = then.tab == "opened" and then.download and effect.downloads
+    if then.tab and effect.tab != then.tab and not was_download_tab:
         return "no new tab opened" if then.tab == "opened" else "the tab did not close"
     names = [original_stem(file) + file.suffix for file in effect.downloads]
     if then.download and not any(re.fullmatch(glob(then.download), name) for name in names):

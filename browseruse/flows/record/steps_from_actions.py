@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin
 
+from browseruse.actions.options import is_qualified
 from browseruse.actions.session import Session
 from browseruse.core import actions
 from browseruse.core.actions import Action
@@ -37,6 +38,9 @@ class StepMaker:
             return self._wait(action)
         kind = KINDS[action.tool]
         keys = action.model_dump(exclude={"note", "reason"}, exclude_defaults=True)
+        if effect.position_ignored:
+            keys.pop("x", None)
+            keys.pop("y", None)
         keys[action.tool] = selectors.get(keys.pop("index", -1))
         if kind.main_argument:
             keys[action.tool] = keys.pop(kind.main_argument)
@@ -78,6 +82,8 @@ class StepMaker:
         """Return each option by its variable, or else as the page writes it."""
         options = [self.templater.typed(option, field_label) for option in action.options]
         if len(options) == 1 and effect.value and not names_in(options[0]):
+            if is_qualified(action.options[0], effect.value):
+                return options
             return [self.templater.typed(effect.value, field_label)]
         return options
 
