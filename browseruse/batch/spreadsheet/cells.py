@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import compress
 from pathlib import Path
 from typing import Literal
 
@@ -53,7 +54,7 @@ class Row:
     @property
     def filled(self) -> list[int]:
         """The indexes of the cells that are not empty."""
-        return [index for index, text in enumerate(self.cells) if text]
+        return list(compress(range(len(self.cells)), self.cells))
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 A code such as a phone or invoice number is read exactly as it is shown. A quantity is read with the decimals that are
 shown, and without currency or grouping. Formats outside this subset, such as fractions and thousands that are scaled
-away, are refused. The one Python library for these codes, ssf, was last released in 2020 and brings seven others.
+away, are refused. The ssf library, which knows all of them, dates from 2020 and fails with today's Babel.
 """
 
 from __future__ import annotations
@@ -28,9 +28,9 @@ SPACED_THOUSANDS = re.compile(r"t*#[#t]*t##0t*")
 
 def number_cell(value: float, code: str, *, is_formula: bool = False) -> Cell:
     """Return the cell for a number under a format code. Raises UnclearCell if what it shows cannot be typed."""
-    number = Decimal(f"{value:.{MAX_DIGITS}g}") if abs(value) < 10**MAX_DIGITS else None
-    if number is None:
+    if not abs(value) < 10**MAX_DIGITS:
         raise UnclearCell("has more digits than a spreadsheet keeps: format the column as Text and enter it again")
+    number = Decimal(f"{value:.{MAX_DIGITS}g}")
     section = _section_for(number, code)
     shape = _shape(section)
     if not section.is_known or not section.tokens:
@@ -83,6 +83,8 @@ def _section_for(number: Decimal, code: str) -> Section:
         other = sections[1]
     elif number == 0 and len(sections) > 2:
         other = sections[2]
+        if "0" in other.symbols:
+            return other
     if other and not other.symbols and re.search(r"\w", _shown(other, "")):
         return other
     return first  # brackets for a negative number and a dash for zero are only ways to write the same quantity

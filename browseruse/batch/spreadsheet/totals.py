@@ -97,13 +97,15 @@ def find_totals(rows: list[Row], usual_columns: set[int], after_gap: Collection[
 
 def _amounts(rows: list[Row]) -> dict[int, dict[int, Decimal]]:
     """Return the numbers in each row, by row number and then by column."""
-    amounts: dict[int, dict[int, Decimal]] = {row.number: {} for row in rows}
-    for index in range(len(rows[0].cells)):
-        texts = {}
-        for row in rows:
+    texts_by_column: dict[int, dict[int, str]] = {}
+    for row in rows:
+        for index in row.filled:
             text = row.cells[index]
-            if text and len(text) <= MAX_AMOUNT_LENGTH and AMOUNT.fullmatch(text):
-                texts[row.number] = CURRENCY_AROUND.sub("", text)
+            if len(text) <= MAX_AMOUNT_LENGTH and AMOUNT.fullmatch(text):
+                texts_by_column.setdefault(index, {})[row.number] = CURRENCY_AROUND.sub("", text)
+
+    amounts: dict[int, dict[int, Decimal]] = {row.number: {} for row in rows}
+    for index, texts in texts_by_column.items():
         mark = decimal_mark_of(texts.values()) or "."
         for number, text in texts.items():
             digits = readings_of(text).get(mark)
@@ -114,7 +116,7 @@ def _amounts(rows: list[Row]) -> dict[int, dict[int, Decimal]]:
 
 def _labels(row: Row) -> list[str]:
     """Return the texts of a row that are not amounts."""
-    return [text for text in row.cells if re.search(r"[^\W\d]", text) and not text.startswith("=")]
+    return [text for text in filter(None, row.cells) if re.search(r"[^\W\d]", text) and not text.startswith("=")]
 
 
 def _is_labelled_total(row: Row, stands_out: bool) -> bool:

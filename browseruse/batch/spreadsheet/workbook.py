@@ -44,6 +44,7 @@ DAMAGE = (
     ValueError,
     RuntimeError,  # a part that is encrypted, or packed in an unknown way
 )
+ELEMENT_BYTES = 15  # what an XML element counts for; a real workbook takes more than this for each
 CELL_BYTES = 10  # what a cell counts for besides its text; it takes more than this in the file
 ACCOUNTING_FORMAT_ID = 44  # openpyxl's copy of this format lacks its semicolons
 # Built-in formats that a workbook names only by number, and that openpyxl takes for General.
@@ -69,7 +70,7 @@ def read_workbook(path: Path, data: bytes) -> list[Sheet]:
     """Return the visible sheets of a workbook. Raises SetupError if it is damaged or too large."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_size(path, sum(part.file_size for part in archive.infolist()), " when unpacked")
+            _check_unpacked_size(path, archive)
             has_placeholders = _awaits_calculation(archive)
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are of no use here
             book = load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
@@ -77,6 +78,16 @@ def read_workbook(path: Path, data: bytes) -> list[Sheet]:
             return [reader.read(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
     except DAMAGE:
         raise SetupError(f"{path} is damaged or is not an xlsx workbook: save it again as .xlsx or CSV") from None
+
+
+def _check_unpacked_size(path: Path, archive: zipfile.ZipFile) -> None:
+    """Raise SetupError if a workbook is too large, or has so many empty elements that parsing it would take as long."""
+    check_size(path, sum(part.file_size for part in archive.infolist()), " when unpacked")
+    elements = 0
+    for part in archive.infolist():
+        data = archive.read(part)
+        elements += data.count(b"<") - data.count(b"</")
+    check_size(path, elements * ELEMENT_BYTES, " when unpacked")
 
 
 def _awaits_calculation(archive: zipfile.ZipFile) -> bool:

@@ -154,6 +154,7 @@ def test_what_is_unclear_is_refused_by_name(read, content, message):
         ("A7", '"INV-"@', "INV-A7"),
         (1, '"Yes";;"No"', "Yes"),
         (0, '"Yes";;"No"', "No"),
+        (0, "+0;-0;0", "0"),
         (0.075, "0.00%", "7.50%"),
         (dt.datetime(2024, 2, 1, 14, 30, 5), "dd/mm/yyyy", "2024-02-01"),
         (dt.datetime(2024, 2, 1, 14, 30, 5), "h:mm", "14:30"),
@@ -343,6 +344,12 @@ def test_a_long_text_that_many_cells_share_counts_each_time(read, monkeypatch):
     book.active.merge_cells("B2:B42")
     with pytest.raises(SetupError, match="limit of 1 MB when unpacked"):
         read(book, {"x": None})
+
+
+def test_a_small_workbook_of_countless_empty_cells_is_refused_before_it_is_parsed(read):
+    row = f"<row>{'<c/>' * 3_000_000}</row></sheetData>"
+    with pytest.raises(SetupError, match="limit of 30 MB when unpacked"):
+        read(edited(workbook(["x"], ["a"]), ("</sheetData>", row)), {"x": None})
 
 
 def test_the_limits(read, monkeypatch, tmp_path):
