@@ -18,6 +18,9 @@ from browseruse.core.events import StepFinished, Subscriber, Watcher, watching
 from browseruse.core.files import check_writable
 from browseruse.core.result import Result, Step
 from browseruse.core.settings import Settings, settings_with
+from browseruse.flows.format import Flow
+from browseruse.flows.login import LoginFlow
+from browseruse.flows.login_in_runs import LoginKeeper
 from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.variables import as_text, fill_task, fill_url
 from browseruse.guards.limits import Limits
@@ -105,6 +108,7 @@ class Agent:
         video: Path | str | None = None,
         slow: float | None = None,
         step: bool = False,
+        login_flow: Flow | Path | str | None = None,
     ) -> Result:
         """Do a task, and return its result.
 
@@ -120,6 +124,7 @@ class Agent:
             video: A .gif, .mp4 or .webm file to write a video to.
             slow: Seconds to pause before each action.
             step: Wait for Enter before each action.
+            login_flow: A flow that logs in. It is played first, and again whenever the site shows its login page.
         """
         if save_login:
             check_writable(Path(save_login))
@@ -134,14 +139,19 @@ class Agent:
                 model = self.model or choose_model(self.settings)
                 limits = Limits.of(self.settings)
                 tools = stack.enter_context(open_tools(self._tools, session, model, reasons=outputs.shows_reasons))
+                start_url = fill_url(url, as_text(variables)) if url else None
+                if login_flow:
+                    keeper = LoginKeeper(LoginFlow(login_flow, variables), session)
+                    keeper.before_start(start_url)
+                    tools = [keeper.keeping(tool) for tool in tools]
                 recorder = None
                 if self._savable:
                     recorder = FlowRecorder(session, task, variables, expect, url)
                     stack.enter_context(watching(session.events, [recorder]))
                 stack.enter_context(watching(session.events, self._watchers))
                 session.events.on(StepFinished, self._step_finished)
-                if url:
-                    session.open(fill_url(url, as_text(variables)))
+                if start_url:
+                    session.open(start_url)
                 result = run_task(
                     session,
                     model,

@@ -155,6 +155,13 @@ class Session:
             raise SetupError(self.secrets.redact(f"cannot open {url}: {outcome.message}"))
         return outcome
 
+    def unload(self) -> None:
+        """Leave the current page for a blank one."""
+        tab = self._live.tabs.current
+        self._live.reader.invalidate()
+        with suppress(Error, Interrupted, Unanswered):
+            tab.runner.call(partial(tab.page.goto, "about:blank"), self.settings.action_timeout)
+
     # ---- Reading the page
 
     def read(self, whole: bool = False) -> Snapshot:

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from browseruse.actions.session import Session
 from browseruse.browser.logins import read_login
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
+from browseruse.flows.login import LoginFlow
+from browseruse.flows.replay import Replay, Replayed, open_call_tools
 from browseruse.flows.steps import UploadFile
 from browseruse.flows.variables import fill
 from browseruse.guards.secrets import Secret, Secrets
@@ -28,10 +32,23 @@ class Job:
     folders: list[Path]  # the flow's and the table's
     tools: list[str | Callable[..., Any]]
     folder: Path | str | None  # of the file tools
+    path: Path | None = None  # of the flow
+    login: LoginFlow | None = None
+
+    def replay(self, session: Session, values: Mapping[str, str], log_in_first: bool) -> Replayed:
+        """Play the flow from its start, with a row's values. Raises SetupError only before the first step."""
+        with ExitStack() as stack:
+            tools = open_call_tools(stack, self.flow, session, self.tools, self.folder)
+            all_values = self.flow.values({**self.variables, **values})
+            replay = Replay(self.flow, self.path, session, all_values, tools, job_variables=values.keys())
+            if self.login:
+                replay.log_in_with(self.login, first=log_in_first)
+            return replay.play(self.url, from_the_start=True)
 
     def check(self, settings: Settings) -> None:
         """Raise SetupError if this machine lacks a secret or the saved login."""
-        secrets = {name: Secret(name, totp=use.totp) for name, use in self.flow.secrets.items()}
+        uses = self.flow.secrets | (self.login.flow.secrets if self.login else {})
+        secrets = {name: Secret(name, totp=use.totp) for name, use in uses.items()}
         for secret in self.secrets:
             secrets[secret.name] = secret
         Secrets(secrets.values(), settings)
@@ -41,7 +58,7 @@ class Job:
     def uploads(self, values: Mapping[str, str]) -> list[Path]:
         """Return the files that a row uploads. Raises SetupError if one is not there."""
         found: list[Path] = []
-        for step in self.flow.steps:
+        for step in self.flow.walk():
             if not isinstance(step, UploadFile):
                 continue
             wanted = Path(fill(step.path, {**self.variables, **values})).expanduser()

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from browseruse.core.errors import SetupError
+from browseruse.flows.evidence import Evidence
 
 VERSION = 2
 APPLICATION_ID = int.from_bytes(b"brws")
@@ -35,24 +36,6 @@ MIGRATIONS = {
         "ALTER TABLE rows ADD COLUMN loose_key TEXT NOT NULL DEFAULT ''",
     ),
 }
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """The files that show the page on which a row went wrong. Either may be missing."""
-
-    screenshot: Path | None = None
-    text: Path | None = None
-
-    def to_json(self) -> dict[str, str]:
-        """Return the paths in full, so that they hold in any working folder."""
-        paths = {"screenshot": self.screenshot, "text": self.text}
-        return {name: str(path.absolute()) for name, path in paths.items() if path}
-
-    @classmethod
-    def from_json(cls, data: dict[str, str]) -> Evidence:
-        """Return the evidence that `to_json` wrote."""
-        return cls(**{name: Path(path) for name, path in data.items()})
 
 
 @dataclass

@@ -25,6 +25,7 @@ from browseruse.core.errors import SetupError, require
 from browseruse.core.settings import Settings
 from browseruse.core.tables import check_table_name
 from browseruse.flows.format import Flow
+from browseruse.flows.login import LoginFlow
 from browseruse.flows.variables import as_text
 from browseruse.guards.policy import given_files
 from browseruse.guards.secrets import CREDENTIAL_HEADER, SecretsLike, wanted_secrets
@@ -65,6 +66,7 @@ class Batch:
     folder: Path | str | None = None
     url: str | None = None
     settings: Settings | None = None
+    login_flow: Flow | Path | str | None = None
     sheet: str | None = None
     encoding: str | None = None
     date_format: str | None = None
@@ -137,15 +139,19 @@ class Batch:
         else:
             flow = Flow.load(self.flow)
             folders.insert(0, Path(self.flow).parent)
+        login = LoginFlow(self.login_flow, self.variables) if self.login_flow else None
+        variables = login.variables_for(flow, self.variables) if login else self.variables
         return Job(
             flow=flow,
-            variables=as_text(self.variables),
+            variables=as_text(variables),
             url=self.url,
             secrets=wanted_secrets(self.secrets),
             files=given_files(self.files),
             folders=folders,
             tools=list(self.tools),
             folder=self.folder,
+            path=None if isinstance(self.flow, Flow) else Path(self.flow),
+            login=login,
         )
 
     def _check_options(self) -> None:
@@ -198,7 +204,7 @@ class Batch:
 
     def _check_flow(self) -> None:
         flow = self._job.flow
-        tools = [step.tool for step in flow.steps]
+        tools = [step.tool for step in flow.walk()]
         if not self.url and not flow.url and tools[:1] != ["goto"]:
             raise SetupError("the flow does not say where to start: give --url")
         if "hand_over" in tools:
@@ -211,6 +217,10 @@ class Batch:
             raise SetupError("each row of a batch has a clean browser, so it cannot use a profile: give --login FILE")
         if self.scheduler:
             require("distributed", "cluster")
+            if self._job.login:
+                raise SetupError(
+                    "on a cluster, a wrong password could lock the account: give --login, not --login-flow"
+                )
             if any(secret.value for secret in self._job.secrets):
                 raise SetupError("no secret is sent to a cluster: give its name, and set it on the workers")
             if any(CREDENTIAL_HEADER.search(name) for name in self._settings.headers):

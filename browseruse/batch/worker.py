@@ -1,29 +1,32 @@
-"""A worker: one browser, and a clean context for each row that the desk gives it."""
+"""A worker: one browser, which plays the flow for each row that the queue gives it."""
 
 from __future__ import annotations
 
 import time
+from contextlib import closing
 from typing import Protocol
 
 from playwright.sync_api import Browser
 from playwright.sync_api import Error as PlaywrightError
 
-from browseruse.actions.session import Session
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry
 from browseruse.batch.row_queue import Claim
+from browseruse.batch.row_sessions import RowSessions
 from browseruse.browser.call_runner import is_connected
-from browseruse.browser.launch import close_context, first_line, new_page, start_browser
+from browseruse.browser.errors import first_line
+from browseruse.browser.launch import start_browser
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
-from browseruse.flows.replay import Replayed, replay
+from browseruse.flows.login import LoginRefused
+from browseruse.flows.replay import Replayed
 from browseruse.flows.variables import names_in
 
 PAUSES = (1.0, 3.0)  # seconds before trying again when a row could not be started
 
 
 class Dispatcher(Protocol):
-    """A Desk, or a line to one."""
+    """A RowQueue, or a connection to one."""
 
     def take(self) -> Claim | float | None: ...
 
@@ -39,55 +42,76 @@ class NotStarted(SetupError):
 def work(job: Job, settings: Settings, queue: Dispatcher) -> None:
     """Run rows until there are none. Raises SetupError if this worker cannot, and then holds no row."""
     job.check(settings)
-    pauses = iter(PAUSES)
-    while True:
-        with start_browser(settings) as browser:
-            while is_connected(browser):
-                claim = queue.take()
-                if claim is None:
-                    return
-                if not isinstance(claim, Claim):
-                    time.sleep(claim)
-                    continue
-                try:
-                    entry = _run_row(browser, job, settings, claim)
-                except NotStarted:
-                    queue.give_back(claim.number)
-                    if (pause := next(pauses, None)) is None:
-                        raise
-                    time.sleep(pause)
-                else:
-                    queue.report(claim.number, entry)
-                    pauses = iter(PAUSES)
+    worker = _Worker(job, settings, queue)
+    while not worker.is_finished:  # a browser that dies is replaced
+        with start_browser(settings) as browser, closing(RowSessions(browser, job, settings)) as sessions:
+            worker.run_rows(browser, sessions)
 
 
-def _run_row(browser: Browser, job: Job, settings: Settings, claim: Claim) -> Entry:
-    try:
-        files = job.uploads(claim.values)
-    except SetupError as missing:
-        return Entry("failed", str(missing))
-    try:
-        page = new_page(browser, settings)
-    except (PlaywrightError, SetupError) as failure:
-        raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
-    session = Session(page, settings=settings, secrets=job.secrets, files=files)
-    session.owns_page = True
-    values, url_varies = job.variables | claim.values, bool(claim.values.keys() & names_in(job.flow.url or ""))
-    try:
-        with session:
-            result = replay(
-                job.flow, session=session, variables=values, url=job.url, tools=job.tools, folder=job.folder
-            )
-    except (PlaywrightError, SetupError) as failure:
-        why = session.secrets.redact(first_line(failure))
-        if isinstance(failure, PlaywrightError) or not is_connected(browser) or page.url != "about:blank":
-            return Entry("uncertain", why)
-        if url_varies:
-            return Entry("failed", why)
-        raise NotStarted(why) from None  # every row would be refused alike
-    finally:
-        close_context(page.context, settings)
-    return _entry_for(result, not is_connected(browser), url_varies)
+class _Worker:
+    def __init__(self, job: Job, settings: Settings, queue: Dispatcher) -> None:
+        self._job = job
+        self._settings = settings
+        self._queue = queue
+        self._false_starts = 0  # since the last row that did start
+        self.is_finished = False
+
+    def run_rows(self, browser: Browser, sessions: RowSessions) -> None:
+        """Return when the queue is empty, or the browser has died."""
+        while is_connected(browser):
+            if self._job.login:
+                self._job.login.raise_if_refused()
+            claim = self._queue.take()
+            if claim is None:
+                self.is_finished = True
+                return
+            if isinstance(claim, Claim):
+                self._run_or_give_back(browser, sessions, claim)
+            else:
+                time.sleep(claim)
+
+    def _run_or_give_back(self, browser: Browser, sessions: RowSessions, claim: Claim) -> None:
+        try:
+            entry = self._run_row(browser, sessions, claim)
+        except LoginRefused:
+            self._queue.give_back(claim.number)
+            raise
+        except NotStarted:
+            self._queue.give_back(claim.number)
+            if self._false_starts == len(PAUSES):
+                raise
+            time.sleep(PAUSES[self._false_starts])
+            self._false_starts += 1
+        else:
+            self._queue.report(claim.number, entry)
+            self._false_starts = 0
+
+    def _run_row(self, browser: Browser, sessions: RowSessions, claim: Claim) -> Entry:
+        job = self._job
+        try:
+            files = job.uploads(claim.values)
+        except SetupError as missing:
+            return Entry("failed", str(missing))
+        try:
+            session = sessions.start_row(files)
+        except (PlaywrightError, SetupError) as failure:
+            raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
+        url_varies = bool(claim.values.keys() & names_in(job.flow.url or ""))
+        result = None
+        try:
+            result = job.replay(session, claim.values, log_in_first=sessions.has_no_login)
+        except PlaywrightError as failure:
+            return Entry("uncertain", session.secrets.redact(first_line(failure)))
+        except SetupError as failure:  # `replay` raises it only before the first step
+            why = session.secrets.redact(first_line(failure))
+            if url_varies:
+                return Entry("failed", why)
+            raise NotStarted(why) from None  # every row would be refused alike
+        finally:
+            sessions.end_row(went_well=result is not None and result.status == "done")
+        if result.is_untouched and job.login:
+            job.login.raise_if_refused()
+        return _entry_for(result, not is_connected(browser), url_varies)
 
 
 def _entry_for(result: Replayed, browser_lost: bool, url_varies: bool) -> Entry:
@@ -99,10 +123,10 @@ def _entry_for(result: Replayed, browser_lost: bool, url_varies: bool) -> Entry:
         return Entry("done", output=output)
     broke_down = browser_lost or result.status == "error"
     # Opening a start URL that holds the row's values may be the very thing that the row does.
-    if broke_down and not (result.steps or url_varies):
+    if broke_down and result.is_untouched and not url_varies:
         raise NotStarted(result.reason)
     if result.doubts:
-        return Entry("uncertain", f"{result.doubts[-1]}; {result.reason}", output)
-    if browser_lost or (broke_down and result.steps):
-        return Entry("uncertain", result.reason, output)
-    return Entry("failed", result.reason, output)
+        return Entry("uncertain", f"{result.doubts[-1]}; {result.reason}", output, result.evidence)
+    if browser_lost or (broke_down and not result.is_untouched):
+        return Entry("uncertain", result.reason, output, result.evidence)
+    return Entry("failed", result.reason, output, result.evidence)

@@ -107,6 +107,15 @@ def new_page(browser: Browser, settings: Settings) -> Page:
     return page
 
 
+def replace_tabs(context: BrowserContext) -> Page:
+    """Open a new tab in a context of ours, and close the others."""
+    old_pages = list(context.pages)
+    page = _new_tab(context)
+    for old_page in old_pages:
+        _close(old_page)
+    return page
+
+
 def close_context(context: BrowserContext, settings: Settings) -> None:
     """Close a context of ours. A browser that has died or hangs is no error."""
     if settings.cdp or settings.connect or settings.profile:

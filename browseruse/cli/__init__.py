@@ -24,6 +24,7 @@ COMMANDS = {
     "doctor": "check the set-up",
     "replay": "repeat a saved flow, with no model",
     "export": "turn a flow into a pytest-playwright test",
+    "schema": "print the JSON Schema of flow files, for an editor",
     "batch": "replay a flow for each row of a CSV or xlsx file",
     "ask": "answer a question from the web, with checked citations",
     "extract": "turn a page into JSON",

@@ -49,6 +49,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--date-format", metavar="FORMAT", help="how the site wants dates, such as %%d/%%m/%%Y")
     add("--keep-rows", action="append", default=[], metavar="N,N", help="run rows that look like totals or notes")
     flags.add_browser_flags(parser)
+    flags.add_login_flow_flag(parser)
     flags.add_secret_flags(parser)
 
 
@@ -90,6 +91,7 @@ def _create_batch(args: Namespace) -> Batch:
         folder=args.folder,
         url=args.url,
         settings=flags.settings_of(args),
+        login_flow=args.login_flow,
         sheet=args.sheet,
         encoding=args.encoding,
         date_format=args.date_format,

@@ -73,6 +73,13 @@ def add_browser_flags(parser: ArgumentParser) -> None:
     group.add_argument("--trust-cert", type=Path, metavar="FILE", help="trust this self-signed certificate")
 
 
+def add_login_flow_flag(parser: ArgumentParser) -> None:
+    """Add the flag for logins that renew themselves."""
+    parser.add_argument(
+        "--login-flow", type=Path, metavar="FLOW", help="play this flow to log in, and again when the login runs out"
+    )
+
+
 def add_secret_flags(parser: ArgumentParser) -> None:
     """Add the flags that name secrets."""
     group = parser.add_argument_group("secrets")

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_show_flags(parser)
     flags.add_model_flags(parser)
     flags.add_browser_flags(parser)
+    flags.add_login_flow_flag(parser)
     flags.add_secret_flags(parser)
     flags.add_guard_flags(parser)
 
@@ -60,6 +61,7 @@ def main(args: Namespace) -> int:
             folder=args.folder,
             timeout=args.timeout,
             heal=args.heal,
+            login_flow=args.login_flow,
         )
         if args.save_login and result.status == "done":
             session.save_login(args.save_login)

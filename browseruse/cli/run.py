@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     flags.add_model_flags(parser)
     flags.add_tool_flags(parser)
     flags.add_browser_flags(parser)
+    flags.add_login_flow_flag(parser)
     flags.add_secret_flags(parser)
     flags.add_guard_flags(parser)
 
@@ -53,6 +54,7 @@ def main(args: Namespace) -> int:
         expect=args.expect,
         variables=flags.variables_of(args),
         save_login=args.save_login,
+        login_flow=args.login_flow,
         **flags.shows_of(args),
     )
     if args.save:

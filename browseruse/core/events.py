@@ -132,6 +132,16 @@ class EventStream:
         self._subscriptions = [*still_active, subscription]
         return subscription
 
+    @contextmanager
+    def isolated(self) -> Iterator[None]:
+        """Keep the block's events from the present subscribers, as those of a login are kept from a run's record."""
+        outer_subscriptions = self._subscriptions
+        self._subscriptions = []
+        try:
+            yield
+        finally:
+            self._subscriptions = outer_subscriptions
+
     def has_subscribers(self, event_type: type[Event]) -> bool:
         return any(each.active and issubclass(event_type, each.event_type) for each in self._subscriptions)
 

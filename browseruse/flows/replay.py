@@ -21,7 +21,9 @@ from browseruse.core.tool import Tool
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import start_url
+from browseruse.flows.evidence import Evidence, save_evidence
 from browseruse.flows.format import Flow
+from browseruse.flows.login import LoginFlow, has_no_login_yet
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.interpreter import Interpreter, StepLog
 from browseruse.flows.play.player import StepPlayer
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from browseruse.tools.registry import ToolLike
 
 TRY_LATER_STATUSES = (408, 429)
+MAX_LOGINS = 2  # in one replay, after the first
 
 
 @dataclass
@@ -52,6 +55,8 @@ class Replayed(Result):
         diff: The difference between the flow as it was and the repaired one.
         doubts: If it is not `done`, what the site may have accepted all the same. With none, it is safe to run again.
         at_login_page: Whether it failed because the site showed its login page.
+        evidence: If it failed, the paths of a `screenshot` and of the page's `text`.
+        is_untouched: Whether it ended before any step of the flow was played, or with all of them undone by a login.
     """
 
     performed: int = 0
@@ -60,6 +65,8 @@ class Replayed(Result):
     diff: str = ""
     doubts: list[Doubt] = field(default_factory=list, repr=False)
     at_login_page: bool = False
+    evidence: Evidence | None = None
+    is_untouched: bool = field(default=False, repr=False)
 
     def to_json(self) -> Json:
         """Return the result as JSON data, which is what `--json` prints."""
@@ -84,6 +91,7 @@ def replay(
     heal: bool = False,
     model: Model | str | None = None,
     watchers: Sequence[Watcher] = (),
+    login_flow: Flow | Path | str | None = None,
 ) -> Replayed:
     """Play a flow with no model, and return its result.
 
@@ -105,18 +113,22 @@ def replay(
         heal: Let a model repair the steps that fail, and rewrite the flow's file.
         model: The model for `heal`.
         watchers: Are told of each step.
+        login_flow: A flow that logs in. It is played if there is no login yet, or if the login runs out.
     """
     path = None if isinstance(flow, Flow) else Path(flow)
     flow = flow if isinstance(flow, Flow) else Flow.load(flow)
-    values = flow.values(variables)
+    login = LoginFlow(login_flow, variables) if login_flow else None
+    values = flow.values(login.variables_for(flow, variables) if login else variables)
     with ExitStack() as stack:
         if session is None:
             session = Session(page, settings=settings, secrets=secrets, files=files, approve=approve)
             stack.enter_context(session)
-        own_tools = _open_tools(stack, flow, session, tools, folder)
+        own_tools = open_call_tools(stack, flow, session, tools, folder)
         run = Replay(flow, path, session, values, own_tools, timeout)
         if heal:
             run.heal_with(model)
+        if login:
+            run.log_in_with(login, first=has_no_login_yet(session))
         stack.enter_context(watching(session.events, watchers))
         return run.play(url)
 
@@ -132,11 +144,14 @@ class Replay:
         values: dict[str, str],
         tools: list[Tool],
         timeout: float | None = None,
+        job_variables: Collection[str] | None = None,
     ) -> None:
         self._flow = flow
         self._path = path
         self._session = session
         self._healer: Healer | None = None
+        self._login: LoginFlow | None = None
+        self._logs_in_first = False
         self._recorded_url = complete_url(fill_url(flow.url, values)) if flow.url else None
         recorded_origin = origin_of(self._recorded_url or "")
         add_secrets(flow, session, recorded_origin)
@@ -153,7 +168,7 @@ class Replay:
             timeout or session.settings.action_timeout,
             self._log.report,
             uploads.find,
-            _job_variables(flow, values),
+            _job_variables(flow, values) if job_variables is None else job_variables,
             recorded_origin,
         )
         self._interpreter = Interpreter(self._player, self._log)
@@ -164,17 +179,27 @@ class Replay:
         self._healer = Healer(self._player, self._flow, self._path, model)
         self._interpreter.heal = self._healer.repair
 
-    def play(self, url: str | None) -> Replayed:
+    def log_in_with(self, login: LoginFlow, first: bool) -> None:
+        """Play `login` whenever the site asks for it. With `first`, also before anything else."""
+        login.load_secrets(self._session)
+        self._login = login
+        self._logs_in_first = first
+        self._player.logins.can_log_in = True
+
+    @property
+    def paths_typed_on(self) -> set[str]:
+        """The paths of the pages on which it has typed."""
+        return self._player.submissions.paths_typed_on()
+
+    def play(self, url: str | None, from_the_start: bool = False) -> Replayed:
+        """Play the flow. Unless `from_the_start`, it goes on from a page that is on a site already."""
         session = self._session
         result = Replayed("done", steps=self._log.records)
         began = time.monotonic()
         task = fill(self._flow.task, self._player.scope.variables)
         session.events.emit(RunStarted(session.secrets.redact(task), "replay"))
         try:
-            self._open(url)
-            with session.events.on(ActionFinished, self._player.submissions.on_action, raw=True):
-                self._interpreter.run(self._flow.steps)
-                self._player.finish()
+            self._play_logged_in(self._start_url(url, from_the_start))
             if self._healer:
                 result.healed, result.diff = self._healer.finish()
         except (StepFailed, ActionError) as failure:
@@ -192,13 +217,54 @@ class Replay:
             session.events.emit(RunFinished(result))
         return result
 
-    def _open(self, url: str | None) -> None:
-        """Go to the start, unless the page is on a site already."""
+    def _start_url(self, given: str | None, from_the_start: bool) -> str | None:
+        """Return where to start, or None to go on from the current page."""
+        session = self._session
+        is_on_a_site = session.started and origin_of(session.page.url)
+        if is_on_a_site and not (given or from_the_start):
+            return None
+        return start_url(self._recorded_url, given)
+
+    def _play_logged_in(self, start: str | None) -> None:
+        """Play the steps. If the site asks for a login before it has accepted anything, log in and start again."""
+        login = self._login
+        if not login:
+            self._play_steps(start)
+            return
+        session = self._session
+        first_page = start or (session.page.url if session.started and origin_of(session.page.url) else None)
+        must_log_in = self._logs_in_first
+        for logins_left in range(MAX_LOGINS, -1, -1):
+            if must_log_in:
+                self._player.start_over()
+                self._interpreter.position = None
+                login.log_in(session, first_page, self._player.recorded_origin)
+                start = first_page
+            try:
+                self._play_steps(start)
+                return
+            except StepFailed as failure:
+                failure.at_login_page = failure.at_login_page or login.recognizes(session)
+                if not failure.at_login_page or self._player.submissions.doubts() or not logins_left:
+                    raise
+                if must_log_in and not self._player.submissions.has_actions():
+                    self._player.start_over()
+                    self._interpreter.position = None
+                    raise login.refuse(f"the login flow was played, but {failure}") from None
+            must_log_in = True
+
+    def _play_steps(self, start: str | None) -> None:
+        self._open(start)
+        with self._session.events.on(ActionFinished, self._player.submissions.on_action, raw=True):
+            self._interpreter.run(self._flow.steps)
+            self._player.finish()
+
+    def _open(self, start: str | None) -> None:
         session = self._session
         player = self._player
-        if session.started and not url:
-            player.origin = origin_of(session.page.url)
-        start = None if player.origin else start_url(self._recorded_url, url)
+        player.origin = origin_of(session.page.url) if session.started else None
+        if start and player.origin and "#" in start:
+            session.unload()  # or the application would keep its state, as only the fragment changes
         if start:
             effect = session.open(start).effect
             status = effect.status if effect else None
@@ -224,6 +290,9 @@ class Replay:
             step = fill(str(position.step), self._player.scope.values)
             result.failed_step = position.path[0]
             result.reason = f"step {position} of {len(self._flow.steps)}, {step}: {failure}"
+        result.evidence = save_evidence(self._session)
+        if result.evidence:
+            result.reason += f" (see {result.evidence})"
 
     def _complete(self, result: Replayed) -> None:
         """Add what was read and what was sent, and redact it."""
@@ -231,6 +300,7 @@ class Replay:
         output = self._player.scope.output
         self._session.finalize(result)
         result.performed = self._player.actor.performed
+        result.is_untouched = self._interpreter.position is None
         for record in result.steps:
             result.usage += record.usage
         if result.status != "done":
@@ -241,7 +311,7 @@ class Replay:
         result.url = redact(result.url)
 
 
-def _open_tools(
+def open_call_tools(
     stack: ExitStack, flow: Flow, session: Session, tools: Iterable[ToolLike], folder: Path | str | None
 ) -> list[Tool]:
     """Return the tools for the flow's `call` steps."""

@@ -26,6 +26,7 @@ class Step(Part):
     optional: bool = False  # skipped if its target is not there
     timeout: float | None = Field(default=None, gt=0, le=3600)
     repeatable: bool = False  # what it sends changes nothing, as a search does not, so a retry is safe
+    save_as: Words | None = None  # the name for the file that it downloads
     read_back: bool = True  # the field that it sets must still hold that value when the form is sent
 
     def __init_subclass__(cls, **options: Any) -> None:

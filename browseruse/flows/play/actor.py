@@ -106,6 +106,9 @@ class Actor:
             self.last = effect
             self._report(_act_of(action, outcome))
 
+    def forget_fields(self) -> None:
+        self._fields = SetFields(self._session)
+
     def say(self, step: Step, text: str) -> None:
         """Report a step that made no action."""
         self._report(Act(ToolCall(step.tool), Outcome(text)))

@@ -15,12 +15,14 @@ class LoginWatch:
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self.can_log_in = False  # a login flow is at hand, so no step need wait on a login page
         self._was_login_page = False
         self._is_expected = False
         self._is_suspicious = False  # a redirect or an action has led to it
 
     def note_start(self, asked_for: str | None) -> None:
         page = self._session.peek()
+        self._is_expected = False
         self._was_login_page = is_login_page(page)
         was_redirected = asked_for is not None and path_of(asked_for) != path_of(page.url)
         self._is_suspicious = self._was_login_page and was_redirected

@@ -8,6 +8,7 @@ from functools import singledispatchmethod
 from pathlib import Path
 
 from browseruse.actions.session import Session
+from browseruse.browser.downloads import rename_download
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.describe import describe_judgement
@@ -17,7 +18,7 @@ from browseruse.core.requests import RequestState
 from browseruse.core.result import Act
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
-from browseruse.flows.addresses import rebased
+from browseruse.flows.addresses import path_fits, rebased
 from browseruse.flows.format import names_used_by
 from browseruse.flows.locate.login_page import is_login_page, is_password_field
 from browseruse.flows.parts import Expectation
@@ -53,11 +54,19 @@ class StepPlayer:
         self.logins = LoginWatch(self.session)
         self._reader = ValueReader(self.session, self.scope)
 
+    def start_over(self) -> None:
+        """Forget what was set, read and sent, of which the site has accepted nothing."""
+        self.scope.output.clear()
+        self.submissions = Submissions()
+        self.actor.forget_fields()
+
     def play(self, step: Step, following: list[Step]) -> None:
         """Play a step, and confirm that it has worked. Raises StepFailed."""
         self.submissions.step = step
         self._note_values(step)
         try:
+            if self.logins.can_log_in:
+                self.logins.raise_if_unexpected()
             self._play(self.filled(step), following)
         except StepFailed as failure:
             self._blame_login_page(failure)
@@ -91,11 +100,15 @@ class StepPlayer:
             step = step.model_copy(update={"goto": rebased(step.goto, self.recorded_origin, self.origin)})
         elif isinstance(step, steps.UploadFile):
             step = step.model_copy(update={"path": str(self.locate_file(step.path))})
+        if step.save_as and not step.then.download:
+            step = step.model_copy(update={"then": step.then.model_copy(update={"download": "*"})})
         self._reader.before_action(following)
         made = self.actor.act(step, self._seconds(step))
         if not made:
             return
         self.logins.note_action(made.effect, _is_typing_a_password(made.action, made.element))
+        if self.logins.can_log_in and not step.then.login_page and not _expects_url(step.then, made.effect.url):
+            self.logins.raise_if_unexpected()
         next_step = following[0] if following else None
         next_check = filled(next_step.expect, self.scope.values) if isinstance(next_step, steps.Expect) else None
         values = list(self.scope.variables.values())
@@ -105,6 +118,8 @@ class StepPlayer:
         if made.effect.writes and not _types_next(following):
             self.logins.raise_if_unexpected()
         self._raise_if_sent_to_login(step, made)
+        if step.save_as:
+            self._name_download(step, step.save_as, made)
 
     @_play.register
     def _expect(self, step: steps.Expect, following: list[Step]) -> None:
@@ -173,6 +188,13 @@ class StepPlayer:
         elif isinstance(action, actions.TypeText) and self.session.secrets.named_in(action.text):
             self.submissions.note_code_typed()
 
+    def _name_download(self, step: Step, name: str, made: Made) -> None:
+        downloads = self.session.downloads
+        file = made.effect.downloads[-1]
+        renamed = rename_download(file, self.session.secrets.redact(name))
+        downloads[downloads.index(file)] = renamed
+        self.actor.say(step, f"saved the download as {renamed}")
+
     def _raise_if_sent_to_login(self, step: Step, made: Made) -> None:
         """A script's write that ends at the login page is a logout only if the flow expects one."""
         turned_away = [write for write in made.effect.writes if write.leads_to_login and not write.carries_password]
@@ -207,6 +229,10 @@ class StepPlayer:
             if not seconds:
                 return
         raise StepFailed(f"after {self.filled(step)}, {describe_judgement(judgement)}", final=True)
+
+
+def _expects_url(then: Expectation, url: str) -> bool:
+    return then.url is not None and "*" not in then.url and path_fits(then.url, url)
 
 
 def _is_typing_a_password(action: Action, target: Element | None) -> bool:

@@ -100,6 +100,12 @@ class Submissions:
         if sent.is_login and sent.is_press and sent.effect.writes:
             self._is_logging_in = False
 
+    def has_actions(self) -> bool:
+        return bool(self._sent)
+
+    def paths_typed_on(self) -> set[str]:
+        return {path_of(each.effect.url_before) for each in self._sent if each.effect.tool == actions.TypeText.tool}
+
     def judge_all(self) -> tuple[Step, Judgement] | None:
         """Return the first step with a write that failed or has no answer, however late that came about."""
         for each in self._sent:
