@@ -62,6 +62,7 @@ docs: .venv/all
 # Rewrites docs/api.md from the docstrings.
 api: .venv/all
 	$(BIN)/python docs/make_api.py
+	$(BIN)/browseruse schema > docs/flow.schema.json
 
 # Runs the solutions to the course's exercises. `make test` runs the chapters themselves.
 course: .venv/all browser

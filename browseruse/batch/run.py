@@ -219,7 +219,7 @@ class Batch:
             require("distributed", "cluster")
             if self._job.login:
                 raise SetupError(
-                    "on a cluster, a wrong password could lock the account: give --login, not --login-flow"
+                    "a cluster's workers could lock an account with --login-flow: give --login FILE"
                 )
             if any(secret.value for secret in self._job.secrets):
                 raise SetupError("no secret is sent to a cluster: give its name, and set it on the workers")

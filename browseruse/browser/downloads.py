@@ -7,6 +7,8 @@ from pathlib import Path
 
 from playwright.sync_api import Download, Error
 
+from browseruse.core.errors import ActionError
+
 RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 # Control characters, those that Windows forbids, and those that reverse text to disguise an extension.
 UNSAFE_CHARACTERS = re.compile(r'[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069]')
@@ -34,6 +36,17 @@ def save_download(download: Download, folder: Path, name: str) -> Path:
         path.unlink()
         raise
     return path
+
+
+def rename_download(file: Path, name: str) -> Path:
+    """Give a saved download another name in its folder. It keeps its extension, and never replaces a file."""
+    name = re.sub(r"[/\\]", "-", name)
+    if not name.lower().endswith(file.suffix.lower()):
+        name += file.suffix
+    try:
+        return file.replace(reserve_path(file.parent, name))
+    except OSError as failure:
+        raise ActionError(f"cannot name the download {name}: {failure.strerror}") from None
 
 
 def reserve_path(folder: Path, name: str) -> Path:

@@ -14,5 +14,5 @@ def main(args: Namespace) -> int:
     """Print the schema, and return the exit code."""
     from browseruse.flows.schema import flow_schema
 
-    print(json.dumps(flow_schema(), indent=1))
+    print(json.dumps(flow_schema()))
     return 0

@@ -12,6 +12,7 @@ from browseruse.flows.parts import Expectation, Selector
 from browseruse.flows.steps import KINDS, GoBack
 
 TEXT = ["string", "number", "boolean"]  # a flow reads 7 and no as text
+ANNOTATIONS = ("title", "default")  # they would double the size, and tell nothing that the keys do not
 NAMES = {"type": "array", "items": {"type": "string"}}
 UNQUOTED_PLACEHOLDER = {"type": "object", "maxProperties": 1, "additionalProperties": {"type": "null"}}
 
@@ -39,7 +40,7 @@ def _with_short_forms(node: Any) -> Any:
         return [_with_short_forms(each) for each in node]
     if not isinstance(node, dict):
         return node
-    node = {key: _with_short_forms(value) for key, value in node.items()}
+    node = {key: _with_short_forms(value) for key, value in node.items() if key not in ANNOTATIONS}
     if node.get("type") == "string" and "enum" not in node and "const" not in node:
         return {"anyOf": [node | {"type": TEXT}, UNQUOTED_PLACEHOLDER]}
     if node.get("type") == "array" and "$ref" not in node.get("items", {}):

@@ -79,7 +79,7 @@ CONTROLS = {
     ),
     "customer": Control(
         "Customer",  # a look-up of this customer overwrites the name, which was typed before
-        """<input name=customer 
+        """<input name=customer
         oninput="if (value == 'Acme') setTimeout(() => form.elements.name.value = 'Wile', 30)">""",
         ("Delta Glass", "O'Neil"),
         ("Acme",),
