@@ -47,6 +47,7 @@ nav:
       - Flows: flows.md
       - What done means: verdicts.md
       - Batches: batch.md
+      - Logins: logins.md
       - Scheduling: scheduling.md
       - The pytest plugin: pytest.md
       - Guards: guards.md

@@ -14,7 +14,7 @@ from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
 from browseruse.flows.login import LoginFlow
-from browseruse.flows.replay import Replay, Replayed, open_call_tools
+from browseruse.flows.replay import Replay, open_call_tools
 from browseruse.flows.steps import UploadFile
 from browseruse.flows.variables import fill
 from browseruse.guards.secrets import Secret, Secrets
@@ -35,15 +35,14 @@ class Job:
     path: Path | None = None  # of the flow
     login: LoginFlow | None = None
 
-    def replay(self, session: Session, values: Mapping[str, str], log_in_first: bool) -> Replayed:
-        """Play the flow from its start, with a row's values. Raises SetupError only before the first step."""
-        with ExitStack() as stack:
-            tools = open_call_tools(stack, self.flow, session, self.tools, self.folder)
-            all_values = self.flow.values({**self.variables, **values})
-            replay = Replay(self.flow, self.path, session, all_values, tools, job_variables=values.keys())
-            if self.login:
-                replay.log_in_with(self.login, first=log_in_first)
-            return replay.play(self.url, from_the_start=True)
+    def prepare(self, stack: ExitStack, session: Session, values: Mapping[str, str], log_in_first: bool) -> Replay:
+        """Return the replay of one row, with its tools opened on `stack`. Raises SetupError, with nothing done."""
+        tools = open_call_tools(stack, self.flow, session, self.tools, self.folder)
+        all_values = self.flow.values({**self.variables, **values})
+        replay = Replay(self.flow, self.path, session, all_values, tools, job_variables=values.keys())
+        if self.login:
+            replay.log_in_with(self.login, first=log_in_first)
+        return replay
 
     def check(self, settings: Settings) -> None:
         """Raise SetupError if this machine lacks a secret or the saved login."""

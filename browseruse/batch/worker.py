@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Protocol
 
 from playwright.sync_api import Browser
@@ -97,15 +97,16 @@ class _Worker:
         except (PlaywrightError, SetupError) as failure:
             raise NotStarted(f"a row could not be started: {first_line(failure)}") from None
         url_varies = bool(claim.values.keys() & names_in(job.flow.url or ""))
+        replay = None
         result = None
         try:
-            result = job.replay(session, claim.values, log_in_first=sessions.has_no_login)
-        except PlaywrightError as failure:
-            return Entry("uncertain", session.secrets.redact(first_line(failure)))
-        except SetupError as failure:  # `replay` raises it only before the first step
+            with ExitStack() as stack:
+                replay = job.prepare(stack, session, claim.values, log_in_first=sessions.has_no_login)
+                result = replay.play(job.url, from_the_start=True)
+        except (PlaywrightError, SetupError) as failure:
             why = session.secrets.redact(first_line(failure))
-            if url_varies:
-                return Entry("failed", why)
+            if replay:
+                return Entry("uncertain", why)
             raise NotStarted(why) from None  # every row would be refused alike
         finally:
             sessions.end_row(went_well=result is not None and result.status == "done")

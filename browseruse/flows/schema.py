@@ -8,7 +8,7 @@ from pydantic.json_schema import models_json_schema
 
 from browseruse.core.messages import Json
 from browseruse.flows.format import Flow
-from browseruse.flows.parts import Expectation, Selector
+from browseruse.flows.parts import Expectation, Part, Selector
 from browseruse.flows.steps import KINDS, GoBack
 
 TEXT = ["string", "number", "boolean"]  # a flow reads 7 and no as text
@@ -19,7 +19,8 @@ UNQUOTED_PLACEHOLDER = {"type": "object", "maxProperties": 1, "additionalPropert
 
 def flow_schema() -> Json:
     """Return the schema, with the short forms that the models also accept."""
-    _, schema = models_json_schema([(model, "validation") for model in (Flow, *KINDS.values())])
+    models: list[type[Part]] = [Flow, *KINDS.values()]
+    _, schema = models_json_schema([(model, "validation") for model in models])
     definitions = _with_short_forms(schema["$defs"])
     steps = [{"$ref": f"#/$defs/{kind.__name__}"} for kind in KINDS.values()]
     definitions["Step"] = {"anyOf": [*steps, {"const": GoBack.tool}]}

@@ -17,7 +17,7 @@ from browseruse.core.text import contains_words
 from browseruse.flows.addresses import path_of
 from browseruse.flows.steps import Step
 from browseruse.flows.variables import pieces
-from browseruse.guards.policy import ActionPolicy
+from browseruse.guards.policy import is_risky_url
 
 CUT_SHORT = (ErrorCode.CRASHED, ErrorCode.TIMEOUT)
 STORED_STATUSES = (201, 202, 204)
@@ -141,7 +141,7 @@ class Submissions:
         """Some sites change things on a GET: by a link such as /delete?id=3, or a form that is then confirmed."""
         if request.method != "GET" or not (sent.is_press or sent.effect.tool == actions.Goto.tool):
             return False
-        if ActionPolicy.acts(request.url):
+        if is_risky_url(request.url):
             return True
         query = Payload("?" + urlsplit(request.url).query, b"")
         return bool(sent.step.then.text) and any(query.holds(value) for value in self._values if value.strip())
