@@ -3,11 +3,19 @@
 import argparse
 import sys
 
-from benchmarks.speed import batch, form, growth, publish, replay, snapshot, startup
+from benchmarks.speed import batch, form, growth, logins, publish, replay, snapshot, startup
 from benchmarks.speed.figures import Row, table
 from benchmarks.speed.rig import BenchmarkError
 
-PARTS = {"snapshot": snapshot, "form": form, "replay": replay, "growth": growth, "startup": startup, "batch": batch}
+PARTS = {
+    "snapshot": snapshot,
+    "form": form,
+    "replay": replay,
+    "growth": growth,
+    "startup": startup,
+    "batch": batch,
+    "logins": logins,
+}
 
 
 def parse_arguments() -> argparse.Namespace:

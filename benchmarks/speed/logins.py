@@ -17,7 +17,7 @@ from tests.support.django_admin import DjangoAdmin
 
 NAMES = [f"user{number}" for number in range(30)]
 NEW_PASSWORD = "walnut-Lantern-58"
-FlowRun = Callable[[DjangoAdmin], list[float]]  # adds the users, and returns the time at which each was done
+AddUsers = Callable[[DjangoAdmin], list[float]]  # adds the users, and returns the time at which each was done
 
 
 def measure(runs: int) -> list[Row]:
@@ -28,7 +28,7 @@ def measure(runs: int) -> list[Row]:
     return [Row("Time for a row", "s", medians(samples, "row"))]
 
 
-def _timed(add_users: FlowRun, admin: DjangoAdmin) -> Sample:
+def _timed(add_users: AddUsers, admin: DjangoAdmin) -> Sample:
     """The first row is left out, since it includes starting the browser and logging in."""
     admin.reset()
     times = add_users(admin)
