@@ -59,7 +59,7 @@ def is_press(action: Action) -> bool:
             return bool(re.search(r"(?i)enter|return|space|\+s$|^\s$", action.key))
         case actions.AnswerDialog():
             return action.accept
-    return False
+    return action.may_submit
 
 
 def has_submitted(action: Action, effect: Effect, answers: PageAnswers, after: Snapshot) -> bool:

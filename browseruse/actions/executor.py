@@ -38,7 +38,6 @@ from browseruse.snapshots.page import Snapshot
 
 MAX_TWINS = 200
 LONG_PAUSE_SECONDS = 0.1
-POINTER_ACTIONS = (actions.Click, actions.Hover, actions.Drag, actions.UploadFile)  # the target must be uncovered
 LEAVING_ACTIONS = (actions.Goto, actions.GoBack, actions.SwitchTab)  # these work on a page that hangs
 
 
@@ -171,7 +170,7 @@ class Executor:
         """Aim at the target, and return whether the page had to scroll."""
         if not context.element or not context.effect.target or isinstance(action, actions.Scroll):
             return False
-        if isinstance(action, POINTER_ACTIONS):
+        if action.uses_pointer:
             position = (getattr(action, "x", None), getattr(action, "y", None))
             aim = context.pointer.prepare(context.element, position, anyway=False)
         else:

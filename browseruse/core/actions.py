@@ -21,6 +21,8 @@ class Action(Arguments):
     leaves: ClassVar[bool] = False  # it may take what is shown out of sight, so `note` is offered
     always_changes: ClassVar[bool] = False  # if it works, it has changed something, whatever the page shows
     is_input: ClassVar[bool] = True  # it operates the page, so the requests that follow may be writes
+    uses_pointer: ClassVar[bool] = False  # its target must not be covered
+    may_submit: ClassVar[bool] = False  # it can send a form, so fields are read back before and refusals count after
 
     note: str = ""
     reason: str = ""
@@ -52,6 +54,8 @@ class Click(Aimed):
     """Click. x, y: pixels within the element. keys: held, such as Shift."""
 
     tool = "click"
+    may_submit = True
+    uses_pointer = True
     leaves = True
     button: Literal["left", "right", "middle"] = "left"
     count: int = Field(default=1, ge=1, le=3)
@@ -82,6 +86,7 @@ class PressKey(Action):
     """Press keys, such as Enter, Control+a or `Tab Tab`."""
 
     tool = "press_key"
+    may_submit = True
     key: str
 
 
@@ -89,6 +94,7 @@ class Hover(Aimed):
     """Rest the pointer on an element."""
 
     tool = "hover"
+    uses_pointer = True
     is_input = False
     x: float | None = None
     y: float | None = None
@@ -98,6 +104,7 @@ class Drag(Aimed):
     """Drag (from x, y within it) onto to_index, and/or by dx, dy pixels. via: offsets on the way, as `9,0 9,9`."""
 
     tool = "drag"
+    uses_pointer = True
     to_index: int | None = None
     x: float | None = None
     y: float | None = None
@@ -178,6 +185,7 @@ class UploadFile(Aimed):
     """Give a file to a file field, an upload button or a drop zone."""
 
     tool = "upload_file"
+    uses_pointer = True
     always_changes = True
     path: str
 
@@ -186,6 +194,7 @@ class AnswerDialog(Action):
     """Accept or decline the open dialog. text answers a prompt."""
 
     tool = "answer_dialog"
+    may_submit = True
     always_changes = True
     accept: bool
     text: str | None = None
@@ -216,3 +225,4 @@ ACTIONS: tuple[type[Action], ...] = (
     AnswerDialog,
     HandOver,
 )
+ACTIONS_BY_TOOL = {action.tool: action for action in ACTIONS}

@@ -75,7 +75,10 @@ class Recording(Watcher):
         is_taken = path.exists() or path.is_symlink()
         if is_taken and path not in self._written_files:
             raise ActionError(f"{path} exists: choose another name")
+        review = self._recorder.review(flow)
+        if review.objection:
+            raise ActionError(f"{path} was not written: {review.objection}")
         flow.save(path)
         self._written_files.add(path)
         steps = "1 step" if len(flow.steps) == 1 else f"{len(flow.steps)} steps"
-        return f"Saved {steps} as {path}"
+        return "\n".join([f"Saved {steps} as {path}", *(f"Warning: {warning}" for warning in review.warnings)])

@@ -47,10 +47,11 @@ def test_a_count_of_visits_on_another_domain_is_no_write(bench):
     assert (result.failed_step, result.doubts) == (3, [])
 
 
-def test_an_alert_that_the_recording_did_not_have_is_no_success(bench):
+@pytest.mark.parametrize("role", ["alert", "none"])
+def test_a_message_that_the_recording_did_not_have_is_no_success(bench, role):
     bench.serve(form("await post('/api')"))
     bench.record(SAVE_ADA)
-    bench.serve(form("await post('/api'); out.innerHTML = '<p role=alert>No se pudo guardar</p>'"))
+    bench.serve(form(f"await post('/api'); out.innerHTML = '<p role={role}>No se pudo guardar</p>'"))
     assert "No se pudo guardar" in bench.replay(**BRIEFLY).reason
 
 
@@ -102,6 +103,11 @@ def test_a_login_page_is_not_read_in_place_of_the_page(bench):
     bench.write("steps:\n- extract_text: text")
     result = bench.replay()
     assert result.at_login_page and "the login is missing or has run out" in result.reason
+
+
+def test_an_error_page_is_not_read_in_place_of_the_page(bench):
+    bench.write("steps:\n- extract_text: text")
+    assert "HTTP 403" in bench.replay(url=bench.serve("Kein Zugriff") + "?status=403").reason
 
 
 def test_a_read_waits_for_the_new_value(bench):

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.text import contains_words, normalize
-from browseruse.flows.wording import TROUBLE, cells_of
+from browseruse.flows.wording import TROUBLE, cells_of, stable_part
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
 MAX_MESSAGE_CELLS = 2  # a line with more cells is a row of data
+MAX_REMARK_LINES = 3
 
 
 def texts_of(snapshot: Snapshot) -> list[str]:
@@ -51,6 +52,15 @@ def reading_like_errors(texts: list[str], values: Iterable[str]) -> list[str]:
         if len(cells_of(text)) <= MAX_MESSAGE_CELLS and TROUBLE.search(own_words):
             errors.append(text)
     return errors
+
+
+def new_remarks(effect: Effect, values: Iterable[str]) -> list[str]:
+    """Return the few short texts that an action added to its page, unless they only echo a value or give a number."""
+    if effect.changes.new_lines > MAX_REMARK_LINES:
+        return []
+    echoes = [value for value in values if value.strip()]
+    texts = [text for text in effect.changes.new_texts if len(cells_of(text)) <= MAX_MESSAGE_CELLS]
+    return [text for text in texts if stable_part(text) and not any(contains_words(text, echo) for echo in echoes)]
 
 
 def original_stem(download: Path) -> str:

@@ -11,7 +11,7 @@ from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import Judgement, judge
 from browseruse.core.requests import RequestState
 from browseruse.core.text import contains_words
-from browseruse.flows.locate.texts import dialog_texts, error_texts, reading_like_errors, texts_of
+from browseruse.flows.locate.texts import dialog_texts, error_texts, new_remarks, reading_like_errors, texts_of
 from browseruse.flows.parts import Expectation
 from browseruse.flows.play.expectations import unmet
 from browseruse.flows.play.failure import StepFailed
@@ -109,7 +109,7 @@ class Confirmation:
             return f"the page says {quote_some(worded)}"
         alerts = self._unexplained_alerts()
         if alerts:
-            return f"the page raised the alert {quote_some(alerts)}. If that is no refusal, put its words in `then`"
+            return f"the page says {quote_some(alerts)}. If that is no refusal, put its words in `then`"
         return ""
 
     def _names_the_refusal(self, judgement: Judgement) -> bool:
@@ -127,7 +127,7 @@ class Confirmation:
         return []
 
     def _unexplained_alerts(self) -> list[str]:
-        """Return the alerts that may be a refusal or a confirmation, for all that the flow says."""
+        """Return the alerts and remarks that may be a refusal or a confirmation, for all that the flow says."""
         then = self.then
         if not self.effect.submitted or then.text or then.alert or then.dialog is not None or self.next_check:
             return []
@@ -136,7 +136,8 @@ class Confirmation:
             return []
         alerts = self.effect.messages_from(MessageSource.ALERT_ROLE)
         alerts += [each for each in self.effect.messages if each.dialog_type == "alert" and was_recorded_without_one]
-        return [alert.text for alert in alerts]
+        remarks = new_remarks(self.effect, self.values) if was_recorded_without_one and not then.is_specific else []
+        return [alert.text for alert in alerts] or remarks
 
     def _take_in_late_events(self) -> None:
         """Add to the effect a dialog, a tab or a download that came after the page had settled."""

@@ -132,6 +132,8 @@ class StepPlayer:
         if step.then.login_page:
             self.logins.note_met(step.then)
         self.logins.raise_if_unexpected(even_at_start=bool(step.heading))
+        if step.heading:
+            self._raise_if_start_page_is_an_error(step)
         value = self._reader.read(step, self.actor.last, self._seconds(step))
         self.scope.output[step.read] = value
         self.actor.say(step, f'read {step.read}: "{value}"')
@@ -141,6 +143,7 @@ class StepPlayer:
     def _extract_text(self, step: steps.ExtractText, following: list[Step]) -> None:
         self._check(step.then, step)
         self.logins.raise_if_unexpected(even_at_start=True)
+        self._raise_if_start_page_is_an_error(step)
         if step.query:
             passages, _ = find(self.session.peek(whole=True), step.query)
             text = "\n\n".join("\n".join(line.line for line in passage) for passage in passages)
@@ -165,6 +168,12 @@ class StepPlayer:
         if step.into:
             self.scope.output[step.into] = act.outcome.text.strip()
         self._check(step.then.model_copy(update={"changed": False}), step)
+
+    def _raise_if_start_page_is_an_error(self, step: Step) -> None:
+        """A step that reads whatever is there must not take an error page for the page that was asked for."""
+        status = self.actor.last.status
+        if status and status != step.then.status and not self.submissions.has_actions():
+            raise StepFailed(f"the server answered with HTTP {status}", final=True)
 
     def _check(self, then: Expectation, step: Step) -> None:
         """Wait for an expectation about the last action."""

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from pydantic import ValidationError
 
-from browseruse.core.actions import ACTIONS, Action
+from browseruse.core.actions import ACTIONS_BY_TOOL, Action
 from browseruse.core.messages import Json
 from browseruse.flows import steps
 from browseruse.flows.parts import Selector
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.steps import Step
-
-ACTIONS_BY_TOOL = {action.tool: action for action in ACTIONS}
 
 
 def selectors_of(step: Step) -> dict[str, Selector]:

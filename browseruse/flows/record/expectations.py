@@ -9,15 +9,23 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from browseruse.core.actions import ACTIONS_BY_TOOL
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize
 from browseruse.flows.addresses import path_fits, path_of, path_pattern
 from browseruse.flows.locate.login_page import is_login_page
-from browseruse.flows.locate.texts import dialog_texts, error_texts, has_whole_text, original_stem, texts_of
+from browseruse.flows.locate.texts import (
+    dialog_texts,
+    error_texts,
+    has_whole_text,
+    new_remarks,
+    original_stem,
+    texts_of,
+)
 from browseruse.flows.parts import Expectation
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.steps import AnswerDialog, Click, Drag, PressKey, Step, TypeText
+from browseruse.flows.steps import Click, Drag, Step, TypeText
 from browseruse.flows.variables import fill, names_in
 from browseruse.flows.wording import CONFIRMATION, TROUBLE, cells_of, is_stable, stable_part
 from browseruse.snapshots.lines import Text
@@ -66,7 +74,10 @@ class Change:
         if may_submit and not (then.download or follows_link or self.is_lookup(step)):
             self._note_confirmation(step, then)
         if not then.text and effect.submitted:
-            then.alert = bool(effect.messages_from(MessageSource.ALERT_ROLE))
+            may_say_more = effect.writes and not then.is_specific and self.is_lookup(step)
+            has_alert = effect.messages_from(MessageSource.ALERT_ROLE)
+            has_remark = effect.writes and not then.is_specific and new_remarks(effect, self.templater.values.values())
+            then.alert = bool(has_alert or has_remark or may_say_more)
         if not (then.text or then.url) and (effect.navigated or effect.writes or effect.appeared):
             then.login_page = is_login_page(self.after) and not isinstance(step, TypeText)
         return then
@@ -201,7 +212,8 @@ def values_sent(effect: Effect, typed: dict[str, str]) -> list[str] | None:
 def _may_submit(step: Step) -> bool:
     if isinstance(step, TypeText):
         return step.submit
-    return isinstance(step, Click | PressKey | AnswerDialog | Drag)
+    action = ACTIONS_BY_TOOL.get(step.tool)
+    return isinstance(step, Drag) or (action is not None and action.may_submit)
 
 
 def _query_parts(url: str) -> list[str]:

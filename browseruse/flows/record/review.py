@@ -12,7 +12,6 @@ from browseruse.flows.steps import Step
 from browseruse.flows.variables import PLACEHOLDER
 
 MIN_CELLS_OF_A_LIST = 3
-CHANGING_STEPS = (steps.Click, steps.TypeText, steps.SelectOption, steps.PressKey, steps.Drag, steps.UploadFile)
 
 
 @dataclass
@@ -60,6 +59,6 @@ def _has_evidence(flow: Flow) -> bool:
             return True
         if isinstance(step, steps.Expect) or step.gives:
             return True
-        if isinstance(step, CHANGING_STEPS):
+        if step.target or isinstance(step, steps.PressKey):
             return False
     return True
