@@ -47,6 +47,7 @@ nav:
       - Flows: flows.md
       - What done means: verdicts.md
       - Batches: batch.md
+      - A column for every control: columns.md
       - Logins: logins.md
       - Scheduling: scheduling.md
       - The pytest plugin: pytest.md

@@ -22,7 +22,8 @@ from browseruse.flows.format import Flow
 from browseruse.flows.login import LoginFlow
 from browseruse.flows.login_in_runs import LoginKeeper
 from browseruse.flows.record.recorder import FlowRecorder
-from browseruse.flows.variables import as_text, fill_task, fill_url
+from browseruse.flows.record.variable_tools import VariableTools
+from browseruse.flows.variables import fill_task, fill_url, relative_days, with_days_filled
 from browseruse.guards.limits import Limits
 from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
@@ -139,7 +140,8 @@ class Agent:
                 model = self.model or choose_model(self.settings)
                 limits = Limits.of(self.settings)
                 tools = stack.enter_context(open_tools(self._tools, session, model, reasons=outputs.shows_reasons))
-                start_url = fill_url(url, as_text(variables)) if url else None
+                values = with_days_filled(variables)
+                start_url = fill_url(url, values | relative_days(values)) if url else None
                 if login_flow:
                     keeper = LoginKeeper(LoginFlow(login_flow, variables), session)
                     keeper.before_start(start_url)
@@ -148,6 +150,8 @@ class Agent:
                 if self._savable:
                     recorder = FlowRecorder(session, task, variables, expect, url)
                     stack.enter_context(watching(session.events, [recorder]))
+                variable_tools = VariableTools(session, values, recorder.step_recorder if recorder else None)
+                tools = [variable_tools.adapted(tool) for tool in tools]
                 stack.enter_context(watching(session.events, self._watchers))
                 session.events.on(StepFinished, self._step_finished)
                 if start_url:

@@ -19,14 +19,15 @@ FIELD_ROLES = ("textbox", "searchbox", "combobox")
 OPTION_ROLES = ("option", "menuitem", "menuitemradio", "menuitemcheckbox", "treeitem")
 
 
-def choose(pointer: Pointer, reader: PageReader, element: Element, labels: list[str]) -> list[str]:
+def choose(pointer: Pointer, reader: PageReader, element: Element, labels: list[str], only: bool = False) -> list[str]:
     """Choose the options that `labels` name, and return their labels as the page writes them.
 
     Other choices are removed, except that a single label adds to a dropdown that is not a native select.
+    With `only`, it does not add.
     """
     if element.tag == "select":
         return _choose_in_select(pointer, element, labels)
-    return _Dropdown(pointer, reader, element).choose(labels)
+    return _Dropdown(pointer, reader, element).choose(labels, only)
 
 
 def _choose_in_select(pointer: Pointer, select: Element, labels: list[str]) -> list[str]:
@@ -70,9 +71,9 @@ class _Dropdown:
         if "expanded" in now.states and not self._option_elements():
             self._outside -= set(pointer.ask(element, "inPopupOf", list(self._outside)))
 
-    def choose(self, labels: list[str]) -> list[str]:
+    def choose(self, labels: list[str], only: bool) -> list[str]:
         """Choose each option, check the result, and return the options' labels."""
-        is_whole_choice = len(labels) != 1
+        is_whole_choice = only or len(labels) != 1
         shown_before = self._shown_choices()
         chosen = []
         for label in labels:

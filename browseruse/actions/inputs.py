@@ -74,7 +74,7 @@ def _type_text(action: actions.TypeText, context: ActionContext) -> None:
 def _select_option(action: actions.SelectOption, context: ActionContext) -> None:
     for option in action.options:
         context.tabs.requests.note_typed(option)
-    chosen = choose(context.pointer, context.reader, context.target, action.options)
+    chosen = choose(context.pointer, context.reader, context.target, action.options, action.several)
     context.effect.value = ", ".join(chosen)
 
 

@@ -16,7 +16,8 @@ from browseruse.flows.format import Flow
 from browseruse.flows.login import LoginFlow
 from browseruse.flows.replay import Replay, open_call_tools
 from browseruse.flows.steps import UploadFile
-from browseruse.flows.variables import fill
+from browseruse.flows.value_checks import paths_of
+from browseruse.flows.variables import relative_days
 from browseruse.guards.secrets import Secret, Secrets
 
 
@@ -57,10 +58,10 @@ class Job:
     def uploads(self, values: Mapping[str, str]) -> list[Path]:
         """Return the files that a row uploads. Raises SetupError if one is not there."""
         found: list[Path] = []
-        for step in self.flow.walk():
-            if not isinstance(step, UploadFile):
-                continue
-            wanted = Path(fill(step.path, {**self.variables, **values})).expanduser()
+        all_values = {**relative_days(self.variables), **self.variables, **values}
+        upload_steps = [step for step in self.flow.walk() if isinstance(step, UploadFile)]
+        for path in [path for step in upload_steps for path in paths_of(step, all_values)]:
+            wanted = Path(path).expanduser()
             file = self._find_file(wanted)
             has_namesake = any(other.name == file.name and other != file for other in found)
             if has_namesake and file != wanted.resolve():  # a replay would find this one by its name alone

@@ -31,6 +31,7 @@ MIGRATIONS = {
     2: (
         "ALTER TABLE batch ADD COLUMN key_column TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE batch ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
+        "ALTER TABLE batch ADD COLUMN day TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE rows ADD COLUMN evidence TEXT NOT NULL DEFAULT 'null'",
         "ALTER TABLE rows ADD COLUMN content TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE rows ADD COLUMN loose_key TEXT NOT NULL DEFAULT ''",
@@ -68,6 +69,7 @@ class StoredBatch:
     variables: str  # the names of those that have a column, as JSON
     key_column: str = ""
     version: int = VERSION  # of the journal for which the input was read
+    day: str = ""  # what `{{@today}}` stood for, if the batch uses it
 
 
 @dataclass
@@ -126,7 +128,7 @@ class Journal:
 
     def stored_batch(self) -> StoredBatch | None:
         """Return what the batch was last run with, or None if the journal is new."""
-        found = self._db.execute("SELECT flow, input, variables, key_column, version FROM batch").fetchone()
+        found = self._db.execute("SELECT flow, input, variables, key_column, version, day FROM batch").fetchone()
         return StoredBatch(*found) if found else None
 
     def stored_rows(self) -> list[StoredRow]:
@@ -140,7 +142,7 @@ class Journal:
     def replace(self, batch: StoredBatch, rows: Iterable[StoredRow]) -> None:
         """Replace all that the journal holds."""
         self._db.execute("DELETE FROM batch")
-        self._db.execute("INSERT INTO batch VALUES (?, ?, ?, ?, ?)", astuple(batch))
+        self._db.execute("INSERT INTO batch VALUES (?, ?, ?, ?, ?, ?)", astuple(batch))
         self._db.execute("DELETE FROM rows")
         self._db.executemany(
             "INSERT INTO rows (key, number, content, loose_key, status, error, output, evidence)"

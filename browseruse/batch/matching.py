@@ -28,8 +28,13 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
 
 
+def input_digest(table: Table) -> str:
+    """Return a hash of all the table's cells."""
+    return digest([table.header, *(row.cells for row in table.rows)])
+
+
 def load_table(
-    journal: Journal, table: Table, flow: str, *, accept_changes: bool = False, restart: bool = False
+    journal: Journal, table: Table, flow: str, *, accept_changes: bool = False, restart: bool = False, day: str = ""
 ) -> list[str]:
     """Put the rows of `table` into the journal, keeping what is known of them, and return notes for the user.
 
@@ -39,7 +44,7 @@ def load_table(
     matcher = _Matcher(table, flow, accept_changes)
     stored = [] if restart else journal.stored_rows()
     rows = matcher.match(journal.stored_batch(), stored)
-    journal.replace(matcher.batch, rows)
+    journal.replace(replace(matcher.batch, day=day), rows)
     journal.skipped = matcher.skipped
     return matcher.notes
 
@@ -50,8 +55,7 @@ class _Matcher:
         self._accept_changes = accept_changes
         self._value_keys = _value_keys(table)
         key_column = "" if table.key_column is None else column_key(table.header[table.key_column])
-        cells = digest([table.header, *(row.cells for row in table.rows)])
-        self.batch = StoredBatch(flow, cells, json.dumps(sorted(table.columns)), key_column)
+        self.batch = StoredBatch(flow, input_digest(table), json.dumps(sorted(table.columns)), key_column)
         self.skipped = dict(table.skipped)
         self.notes: list[str] = []
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from browseruse.batch.cluster import run_on_cluster
+from browseruse.batch.days import day_to_go_on_with, uses_relative_dates
 from browseruse.batch.job import Job
 from browseruse.batch.journal import Entry, Journal, open_journal
 from browseruse.batch.matching import digest, load_table
@@ -26,7 +27,8 @@ from browseruse.core.settings import Settings
 from browseruse.core.tables import check_table_name
 from browseruse.flows.format import Flow
 from browseruse.flows.login import LoginFlow
-from browseruse.flows.variables import as_text
+from browseruse.flows.value_checks import ValueChecker, examples_for_columns
+from browseruse.flows.variables import TODAY, as_text, has_relative_date, relative_days, with_days_filled
 from browseruse.guards.policy import given_files
 from browseruse.guards.secrets import CREDENTIAL_HEADER, SecretsLike, wanted_secrets
 
@@ -83,11 +85,14 @@ class Batch:
 
     def __post_init__(self) -> None:
         self._job = self._create_job()
+        self._today = relative_days(self._job.variables)[TODAY]
+        self._set_day(self._today)
         self._settings = self.settings or Settings.load()
         self._out = Path(self.out)
         self._interval = interval_of(self.rate)
         self._check_options()
         self._table = self._read_table()
+        self._check_values()
         self._check_flow()
         self._check_workers()
         self.notes = self._table.notes + self._variable_notes()
@@ -154,6 +159,12 @@ class Batch:
             login=login,
         )
 
+    def _set_day(self, day: str) -> None:
+        """Give every row this day for `{{@today}}`. The cells of the table are never searched for it."""
+        variables = as_text(self.variables)
+        if uses_relative_dates(self._job.flow, variables):
+            self._job.variables = with_days_filled(variables | {TODAY: day})
+
     def _check_options(self) -> None:
         for name, count in (("--workers", self.workers), ("--max-failures", self.max_failures)):
             if count is not None and count < 1:
@@ -174,7 +185,8 @@ class Batch:
         flow = self._job.flow
         given = self._job.variables
         unused = flow.unused
-        wanted = {name: value for name, value in flow.variables.items() if name not in given and name not in unused}
+        examples = examples_for_columns(flow, given)
+        wanted = {name: value for name, value in examples.items() if name not in given and name not in unused}
         flow.values(dict.fromkeys(wanted, "") | given)  # raises if a --var does not suit the flow
         if not wanted and unused:
             raise SetupError(
@@ -183,22 +195,40 @@ class Batch:
         if not wanted:
             raise SetupError("the flow has no variable left to take from a column, so every row would do the same")
         path = Path(self.rows)
-        table = read_table(
+        read = partial(
+            read_table,
             path,
-            wanted,
             sheet=self.sheet,
             encoding=self.encoding,
             date_format=self.date_format,
             key=self.key,
             keep_rows=self.keep_rows,
         )
+        optional = [name for name in wanted if has_relative_date(flow.variables[name] or "")]  # these need no column
+        required = {name: value for name, value in wanted.items() if name not in optional} or wanted
+        table = read(required)
+        present = {name: wanted[name] for name in optional if columns_called(table.header, name)}
+        if present:
+            table = read(required | present)
         check_unused_variables(flow, given, table, path)
         return table
+
+    def _check_values(self) -> None:
+        """Raise SetupError if a row has a value that its step cannot take, such as "maybe" for a checkbox."""
+        given = self._job.variables
+        days = relative_days(given)
+        shared = days | as_text(self._job.flow.defaults(days)) | given
+        checker = ValueChecker(self._job.flow, given)
+        for number, values in self._table.values.items():
+            try:
+                checker.check(shared | values)
+            except SetupError as unsuitable:
+                raise SetupError(f"{self.rows}, row {number}: {unsuitable}") from None
 
     def _variable_notes(self) -> list[str]:
         notes = [f"No step of the flow uses {name}." for name in self._job.flow.unused]
         for name in self._job.variables:
-            if columns_called(self._table.header, name):
+            if name != TODAY and columns_called(self._table.header, name):
                 notes.append(f"The column for {name} is not used, since --var gives all rows one value.")
         return notes
 
@@ -251,8 +281,25 @@ class Batch:
     def _load_table(self, journal: Journal) -> list[str]:
         """Put the table's rows into the journal, and return the notes that this gave."""
         job = self._job
-        flow = digest([job.flow.to_yaml(), job.variables, job.url])
-        notes = load_table(journal, self._table, flow, accept_changes=self.accept_changes, restart=self.restart)
+        variables = as_text(self.variables)
+        is_day_given = variables.pop(TODAY, None) is not None
+        flow = digest([job.flow.to_yaml(), variables, job.url])
+        day = ""
+        if uses_relative_dates(job.flow, variables):
+            day = day_to_go_on_with(
+                journal,
+                self._table,
+                self._today,
+                is_given=is_day_given,
+                retries=bool(self.retry),
+                accept_changes=self.accept_changes or self.restart,
+            )
+            self._set_day(day)
+        notes = load_table(
+            journal, self._table, flow, accept_changes=self.accept_changes, restart=self.restart, day=day
+        )
+        if day not in ("", self._today):
+            notes.append(f"Going on with the dates of {day}, the day on which this batch began.")
         self.notes += [note for note in notes if note not in self.notes]
         self._update_summary(journal)
         return notes

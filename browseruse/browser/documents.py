@@ -35,6 +35,8 @@ SCRIPTS = (
     "messages",
     "watch",
     "places",
+    "controls",
+    "calendar",
 )
 
 

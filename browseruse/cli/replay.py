@@ -39,6 +39,7 @@ def main(args: Namespace) -> int:
     from browseruse.core.events import watching
     from browseruse.core.files import check_writable
     from browseruse.flows.replay import replay
+    from browseruse.flows.variables import with_days_filled
     from browseruse.reporting.outputs import attach_outputs
 
     if args.timeout is not None and not args.timeout > 0:
@@ -55,7 +56,7 @@ def main(args: Namespace) -> int:
         result = replay(
             args.flow,
             session=session,
-            variables=flags.variables_of(args),
+            variables=with_days_filled(flags.variables_of(args)),
             url=args.url,
             tools=args.tools,
             folder=args.folder,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from browseruse.core.messages import Json
 from browseruse.core.tool import Arguments, portable_schema
@@ -80,6 +81,7 @@ class SelectOption(Aimed):
     tool = "select_option"
     always_changes = True
     options: Labels
+    several: SkipJsonSchema[bool] = False  # for flows: even a single option takes the place of all that is chosen
 
 
 class PressKey(Action):

@@ -14,7 +14,7 @@ from browseruse.flows import files
 from browseruse.flows.parsing import explain, parse_steps
 from browseruse.flows.parts import Name, Part, Several
 from browseruse.flows.steps import Step, walk
-from browseruse.flows.variables import as_text, names_in
+from browseruse.flows.variables import DAYS_FROM_TODAY, TODAY, as_text, fill_days, is_computed, names_in, relative_days
 from browseruse.flows.versions import LATEST_VERSION, lowest_version
 from browseruse.guards.redact import placeholder
 
@@ -35,6 +35,7 @@ class Flow(Part):
         url: The page that it starts on.
         variables: The default of each `{{name}}`, or None for one that must be given.
         secrets: The name of each secret, with the origins where it may be typed.
+        unsure: Groups of variables whose places the recording could not tell. Other values for them are refused.
         steps: What to do.
     """
 
@@ -43,6 +44,7 @@ class Flow(Part):
     url: str | None = None
     variables: dict[Name, str | None] = Field(default={})
     secrets: dict[Name, SecretUse] = Field(default={})
+    unsure: list[list[Name]] = Field(default=[])
     steps: list[Step]
 
     @classmethod
@@ -69,6 +71,8 @@ class Flow(Part):
         """Return the text of its file."""
         steps = [step.written() for step in self.steps]
         version = max(self.version, lowest_version(steps))
+        if self.unsure or any(is_computed(text or "") for text in [self.url, *self.variables.values()]):
+            version = LATEST_VERSION
         head = self.model_dump(exclude_defaults=True, exclude={"version", "steps"})
         return files.dump({"version": version, **head}, steps)
 
@@ -90,20 +94,28 @@ class Flow(Part):
     def values(self, given: Mapping[str, object] | None = None) -> dict[str, str]:
         """Return the value of each variable, given or by default. Raises SetupError if they do not suit the flow."""
         given_values = as_text(given)
+        days = relative_days(given_values)
+        given_values.pop(TODAY, None)
+        defaults = self.defaults(days)
         unused = self.unused
         for name, value in given_values.items():
             if name in self.secrets:
                 raise SetupError(f"{name} is a secret: set it in the environment or in .env")
             if name not in self.variables:
                 raise SetupError(f"the flow has no variable {name}; it has {', '.join(self.variables) or 'none'}")
-            if value != self.variables[name] and name in unused:
+            if value != defaults[name] and name in unused:
                 advice = f"put {placeholder(name)} in a step"
                 raise SetupError(f"no step uses {name}, so a new value would be ignored: {advice}")
-        values = as_text(self.variables) | given_values
+        values = as_text(defaults) | given_values
         missing = [name for name in self.variables if name not in values and name not in unused]
         if missing:
             raise SetupError(f"the flow needs a value for {', '.join(missing)}: give --var {missing[0]}=VALUE")
-        return values
+        used = self._names()
+        return values | {name: day for name, day in days.items() if name in used}
+
+    def defaults(self, days: Mapping[str, str]) -> dict[str, str | None]:
+        """Return each variable's default, with these values for `@today` and its like."""
+        return {name: default and fill_days(default, days) for name, default in self.variables.items()}
 
     def _names(self) -> list[str]:
         names = names_in(self.url or "")
@@ -144,7 +156,7 @@ class Flow(Part):
                 early = [name for name in names_used_by(step) if name in unread]
                 if early:
                     raise ValueError(f"step {number} uses {early[0]} before it is read")
-        declared = {*self.variables, *self.secrets, *self.reads}
+        declared = {*DAYS_FROM_TODAY, *self.variables, *self.secrets, *self.reads}
         undeclared = [name for name in self._names() if name not in declared]
         self.variables = self.variables | dict.fromkeys(undeclared)
         return self

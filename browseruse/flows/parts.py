@@ -83,6 +83,10 @@ class Selector(Part):
     row_has: Words | None = None
     row_part: Words | None = None
     section: str | None = None
+    group: Words | None = None  # the legend or title of its group of boxes or radio buttons
+    column: Words | None = None  # the header above its cell
+    position: Literal["first", "last"] | None = None  # among the matches in a list, however many there are
+    any_number: bool = False  # the numbers in its label are counts or totals, which may differ
     name: str | None = None  # a field's name attribute
     href: str | None = None
     nth: int | None = Field(default=None, ge=1)  # among twins that nothing else tells apart
@@ -99,6 +103,8 @@ class Selector(Part):
             raise ValueError("a target needs a label, a role or a tag")
         if (self.nth is None) != (self.of is None) or (self.nth or 0) > (self.of or 0):
             raise ValueError("nth goes with of, the number of twins, as in {nth: 2, of: 3}")
+        if self.nth and self.position:
+            raise ValueError("a target takes nth or position, not both")
         return self
 
     @property
@@ -123,10 +129,14 @@ class Selector(Part):
             "to": self.href,
             "in the row": " | ".join(self.row),
             "in a row with": self.row_has or self.row_part,
+            "in the column": self.column,
+            "in the group": self.group,
             "under": self.section,
             "in the frame": " > ".join(self.frame),
         }
         words += [f'{how} "{text}"' for how, text in context.items() if text]
+        if self.position:
+            words.append(f"(the {self.position})")
         if self.nth:
             words.append(f"({self.nth} of {self.of})")
         return " ".join(words)

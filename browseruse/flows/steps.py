@@ -113,18 +113,62 @@ class TypeText(Step):
     type_text: Selector
     text: str
     submit: bool = False
+    if_empty: Literal["clear", "keep"] = "clear"  # what an empty value does to the field
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.submit and self.if_empty == "keep":
+            raise ValueError("with `if_empty: keep` the step may be skipped, so submit in a step of its own")
+        return self
 
 
 class SelectOption(Step):
     tool = "select_option"
     select_option: Selector
     options: Several[str]
+    several: bool = False  # a value lists any number of options, and they are all that stays chosen
+
+
+class SetChecked(Step):
+    """Put a checkbox, switch or toggle button into a state, whatever it is in now."""
+
+    tool = "set_checked"
+    set_checked: Selector
+    checked: str = "yes"
+
+
+class Choose(Step):
+    """Tick the listed boxes of a group, and clear its others."""
+
+    tool = "choose"
+    choose: Selector  # fits every box of the group
+    options: Several[str]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        box = self.choose
+        if not (box.group or box.section or box.row_words or box.column):
+            raise ValueError("it clears other boxes, so it needs their group, as in {role: checkbox, group: Skills}")
+        return self
+
+
+class PickDate(Step):
+    """Click a day in a calendar, after going to its month."""
+
+    tool = "pick_date"
+    pick_date: Words
+    field: Selector | None = None  # opens the calendar, unless that is on the page already
+
+    @property
+    def target(self) -> Selector | None:
+        return self.field
 
 
 class UploadFile(Step):
     tool = "upload_file"
     upload_file: Selector
     path: Words
+    several: bool = False  # the value lists any number of files
 
 
 class PressKey(Step):
@@ -199,6 +243,7 @@ class Read(Step):
     column: Words | None = None
     field: Selector | None = None
     heading: int | None = Field(default=None, ge=1)  # which of the page's headings
+    url: Words | None = None  # a part of the page's address: "/orders/{{order}}"
     changes: bool = False  # the step before makes the page show a new value here, which is waited for
 
     @property
@@ -207,12 +252,14 @@ class Read(Step):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        ways = [way for way in (self.text, self.row, self.field, self.heading) if way]
+        ways = [way for way in (self.text, self.row, self.field, self.heading, self.url) if way]
         if (self.row is None) != (self.column is None) or len(ways) != 1:
-            raise ValueError("read takes one of text, row with column, field and heading")
+            raise ValueError("read takes one of text, row with column, field, heading and url")
         hole = placeholder(self.read)
         if self.text and (self.text.count(hole) != 1 or self.text.strip() == hole):
             raise ValueError(f'text must hold {hole} once, with the words around it, as in "Total: {hole}"')
+        if self.url and (self.url.count(hole) != 1 or self.url.startswith(hole)):
+            raise ValueError(f'url must hold {hole} once, after what stands before it, as in "/orders/{hole}"')
         return self
 
 

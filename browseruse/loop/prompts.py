@@ -70,6 +70,10 @@ do not settle for something else: call done with success=false."""
 HEAL_OUTCOME = """\
 The action was made, and must not be made again. If the page shows that it worked, call done. If the page asks for \
 something more first, such as a confirmation, do only that. Otherwise call done with success=false."""
+HEAL_CONTROL = (
+    "Click the box that the step means, whatever its state; or any one box of its group; or the field that opens its "
+    "calendar. The script then sets it."
+)
 HEAL_READ = """\
 Find the value that the step is meant to read, and call done with just that value as the answer, exactly as the page \
 writes it. If the page does not have it, call done with success=false."""

@@ -6,8 +6,9 @@ from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow, SecretUse
 from browseruse.flows.parts import Expectation, Part, Selector
 from browseruse.flows.steps import Call, Step
+from browseruse.flows.variables import is_computed
 
-FLOW_KEYS = "version task url variables secrets steps"
+FLOW_KEYS = "version task url variables secrets unsure steps"
 # `repeatable` tells a batch what it may send again, and a test sends nothing again.
 KEYS_OF_EVERY_STEP = "then optional timeout repeatable read_back"
 STEP_KEYS = {
@@ -33,7 +34,7 @@ STEP_KEYS = {
 PART_KEYS: dict[type[Part], str] = {
     Selector: (
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
-        "selector kind widget shadow"
+        "any_number selector kind widget shadow"
     ),
     Expectation: "tab url status text gone checked dialog download changed"
     " sends refused alert login_page",  # TODO: compile these, and read_back and changes
@@ -44,6 +45,8 @@ PART_KEYS: dict[type[Part], str] = {
 def check_flow(flow: Flow) -> None:
     """Raise SetupError if the flow itself has a key that cannot be exported."""
     _check_keys(flow, FLOW_KEYS, "the flow")
+    if any(is_computed(text or "") for text in [flow.url, *flow.variables.values()]):
+        raise SetupError("the flow computes a date or a value, which cannot be exported: replay the flow instead")
     for name, use in flow.secrets.items():
         _check_keys(use, PART_KEYS[SecretUse], f"the secret {name}")
 
@@ -52,6 +55,8 @@ def check_step(step: Step) -> None:
     """Raise SetupError if a step, or any key in it, cannot be exported."""
     if isinstance(step, Call):
         raise SetupError(f"the step `{step}` calls a tool of your own, which a plain test cannot: take it out")
+    if any(is_computed(text) for text in step.own_texts()):
+        raise SetupError(f"the step `{step}` computes a value, which cannot be exported: replay the flow instead")
     if step.tool not in STEP_KEYS:
         raise SetupError(f"the step `{step}` cannot be exported: replay the flow from a test instead")
     _check_keys(step, f"{step.tool} {STEP_KEYS[step.tool]} {KEYS_OF_EVERY_STEP}", f"the step `{step}`")

@@ -16,6 +16,7 @@ from browseruse.flows.export.supported import check_flow
 from browseruse.flows.format import Flow
 from browseruse.flows.parts import Selector
 from browseruse.flows.steps import Goto, Step
+from browseruse.flows.value_checks import ValueChecker
 from browseruse.flows.variables import fill
 from browseruse.guards.hosts import complete_url, origin_of
 
@@ -38,6 +39,7 @@ def export(
         flow = Flow.load(flow)
     check_flow(flow)
     values = flow.values(variables)
+    ValueChecker(flow, values).check(values)
     start, steps = _start_and_steps(flow)
     origin = origin_of(complete_url(fill(start, values)))
     if not origin:

@@ -12,6 +12,7 @@ from browseruse.core.result import Act
 from browseruse.core.tool import Ending, Outcome, Tool
 from browseruse.flows import steps
 from browseruse.flows.format import names_used_by
+from browseruse.flows.heal.retarget import STATE_STEPS, retargeted
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.texts import error_texts
 from browseruse.flows.parts import Expectation
@@ -39,6 +40,8 @@ class RepairAttempt(Watcher):
         self._is_fulfilled = False
         self._answer = ""
         self.recorder = FlowRecorder(player.session, str(step), values)
+        self.recorder.step_recorder.templater.named = self._variables
+        self.retargeted: Step | None = None  # the step with the element that the model has pointed out
         self.has_unblocked = False  # the step itself is sound, and something stood in its way
 
     def guarded(self, tool: Tool) -> Tool:
@@ -49,6 +52,9 @@ class RepairAttempt(Watcher):
             objection = self._objection(action, is_the_step)
             if objection:
                 return Outcome.error(objection)
+            self.retargeted = retargeted(self._step, action, self.recorder.step_recorder, self._player.session)
+            if self.retargeted:
+                return Outcome("the script does the rest", ending=Ending("done"))
             outcome = tool.run(action)
             if isinstance(outcome, Outcome) and outcome.effect and outcome.effect.performed:
                 self._player.actor.performed += 1
@@ -73,9 +79,13 @@ class RepairAttempt(Watcher):
         if isinstance(step, steps.Read):
             read = self.recorder.way_to(self._answer, step.read)
             return [*done, read] if read else []
+        if self.retargeted:
+            return [*done, self.retargeted]
         if self.has_unblocked:
             detour = [each.model_copy(update={"optional": True}) for each in done]
             return [*detour, step]
+        if isinstance(step, STATE_STEPS):
+            return []  # a click gives one state, and the step must be able to give any
         if (done or self._made) and self._ended_badly():
             return []
         if self._made:

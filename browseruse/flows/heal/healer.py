@@ -14,6 +14,7 @@ from browseruse.core.result import Step as StepRecord
 from browseruse.flows import files, steps
 from browseruse.flows.format import Flow
 from browseruse.flows.heal.attempt import RepairAttempt
+from browseruse.flows.heal.retarget import STATE_STEPS
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.interpreter import Position
 from browseruse.flows.play.player import StepPlayer
@@ -44,6 +45,8 @@ class Healer:
     def repair(self, position: Position, failure: StepFailed, record: StepRecord) -> None:
         """Leave the page as the step should have left it, or raise StepFailed."""
         step = position.step
+        if failure.effect and isinstance(step, STATE_STEPS):
+            raise failure  # the control was found, and did not take its state
         if isinstance(step, steps.Expect):
             raise failure  # a check is not to be talked away
         attempt = RepairAttempt(self._player, step, position.following, failure.effect)
@@ -57,7 +60,7 @@ class Healer:
         replacement = attempt.replacement()
         if not replacement:
             raise StepFailed(f"{failure}. The model could not mend it: what it did is not the step")
-        if attempt.has_unblocked or isinstance(step, steps.Read):
+        if attempt.has_unblocked or attempt.retargeted or isinstance(step, steps.Read):
             self._player.play(replacement[-1], position.following)
         self._replacements[id(step)] = replacement
 
@@ -124,6 +127,8 @@ class Healer:
 
         if position.step.gives:
             how = prompts.HEAL_READ
+        elif isinstance(position.step, STATE_STEPS):
+            how = prompts.HEAL_CONTROL
         elif failure.effect:
             how = prompts.HEAL_OUTCOME
         else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import date
 
 from browseruse.actions.answers import is_press
 from browseruse.actions.session import Session
@@ -11,6 +12,7 @@ from browseruse.core.actions import Action
 from browseruse.core.effect import Effect
 from browseruse.core.text import contains_words
 from browseruse.core.values import same_value
+from browseruse.flows.locate.calendar import Calendar, shows_date
 from browseruse.flows.locate.login_page import is_password_field
 from browseruse.flows.parts import FIELDS
 from browseruse.flows.steps import Step
@@ -29,8 +31,11 @@ class SetField:
     accepted: str  # what it held when it was last found to be right
     is_hidden: bool = False  # its value must not be shown
     is_toggle: bool = False
+    day: date | None = None  # that was picked for it in a calendar
 
     def agrees_with(self, held: str) -> bool:
+        if self.day:
+            return shows_date(held, self.day)
         return held == self.accepted or (not self.is_hidden and same_value(self.wanted, held))
 
 
@@ -61,9 +66,11 @@ class SetFields:
 
         With `guard`, a press is held back if a field changes when it loses the focus.
         """
-        if not _may_send(action, target):
+        if not may_send(action, target):
             return []
         fields = [each for each in self._fields if not (target and each.element.index == target.index)]
+        if any(each.day and not each.accepted for each in fields) and Calendar.read(self._session).days:
+            fields = [each for each in fields if each.accepted or not each.day]  # this press may be the calendar's OK
         self._find_redrawn(fields)
         guard = guard and (target is None or target.role in ("button", *FIELDS))
         values = self._session.evaluate_on([each.element for each in fields], READ_FIELDS, guard)
@@ -74,6 +81,21 @@ class SetFields:
         if changed and guard:
             self._session.evaluate_on([each.element for each in fields], READ_FIELDS, False)  # takes the guard off
         return changed
+
+    def keep_state(self, step: Step, box: Element, is_on: bool) -> None:
+        """Read this box back before the form is sent, even if it needed no click."""
+        state = "true" if is_on else "false"
+        self._keep(SetField(step, box, wanted=state, accepted=state, is_toggle=True))
+
+    def keep_date(self, step: Step, element: Element, day: date) -> None:
+        """Read this field back before the form is sent. It must show the day, in whatever spelling."""
+        accepted = element.value if shows_date(element.value, day) else ""
+        self._keep(SetField(step, element, wanted=day.isoformat(), accepted=accepted, day=day))
+
+    def _keep(self, field: SetField) -> None:
+        self._fields = [each for each in self._fields if each.element.index != field.element.index]
+        if field.step.read_back:
+            self._fields.append(field)
 
     def forget(self, field: SetField) -> None:
         self._fields = [each for each in self._fields if each is not field]
@@ -136,7 +158,8 @@ def _sets_a_value(action: Action, element: Element) -> bool:
     return isinstance(action, actions.TypeText | actions.SelectOption | actions.UploadFile)
 
 
-def _may_send(action: Action, target: Element | None) -> bool:
+def may_send(action: Action, target: Element | None) -> bool:
+    """Return whether the action could send a form."""
     if isinstance(action, actions.AnswerDialog) or not is_press(action):
         return False
     if isinstance(action, actions.Click) and target:

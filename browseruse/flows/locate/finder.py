@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from browseruse.actions.session import Session
 from browseruse.core.text import contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
+from browseruse.flows.locate.controls import ControlFacts, facts_of, without_numbers
 from browseruse.flows.parts import FIELDS, Selector
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
@@ -36,6 +37,7 @@ class Finder:
     session: Session
     snapshot: Snapshot
     _surroundings: dict[tuple[int, ...], list[Surroundings]] = field(default_factory=dict)
+    _facts: dict[int, ControlFacts] = field(default_factory=dict)
 
     @classmethod
     def for_selector(cls, session: Session, selector: Selector, tool: str = "") -> Finder:
@@ -51,12 +53,14 @@ class Finder:
         found = self.matches(selector, tool)
         if selector.nth:
             return found[selector.nth - 1] if len(found) == selector.of else None
+        if selector.position and found:
+            return found[0] if selector.position == "first" else found[-1]
         if len(found) == 1 or (found and _are_one_link(found)):
             return found[0]
         return None
 
     def matches(self, selector: Selector, tool: str = "") -> list[Element]:
-        """Return the elements that match every key of the selector but `nth`."""
+        """Return the elements that match every key of the selector but `nth` and `position`."""
         found = self.namesakes(selector, tool)
         if found and (selector.row_words or selector.section is not None):
             found = self._in_their_place(selector, found)
@@ -64,16 +68,27 @@ class Finder:
             found = [each for each in found if each.attributes.get("name") == selector.name]
         if selector.href is not None:
             found = [each for each in found if selector.href in (each.href, path_of(each.href, query=True))]
+        if selector.position:
+            found = self._with_facts(found, lambda facts: facts.in_list)
+        if selector.any_number:
+            found = _prefer(found, lambda each: each.label == selector.label)
         return found
 
     def namesakes(self, selector: Selector, tool: str = "") -> list[Element]:
-        """Return the elements with the selector's role, label and frame."""
+        """Return the elements with the selector's role, label, frame, group and column."""
         found = [each for each in self.snapshot.elements.values() if _is_of_the_kind(selector, each)]
-        if selector.label is not None:
+        if selector.label is not None and selector.any_number:
+            wanted = without_numbers(selector.label)
+            found = [each for each in found if same_label(wanted, without_numbers(each.label))]
+        elif selector.label is not None:
             found = [each for each in found if self._is_same(selector.label, each.label)]
             if not selector.row_words:
                 found = _prefer(found, lambda each: each.label == selector.label)
         found = _holding(found, lambda each: [each.label], selector.label_has, selector.label_part)
+        if selector.group is not None:
+            found = self._with_facts(found, lambda facts: self._is_same(selector.group or "", facts.group))
+        if selector.column is not None:
+            found = self._with_facts(found, lambda facts: self._is_same(selector.column or "", facts.column))
         if not selector.frame:
             found = _prefer(found, lambda each: not each.frame)
         if not (selector.role or selector.tag):
@@ -90,6 +105,25 @@ class Finder:
             answers = self.session.evaluate_on(elements, "(api, ids) => api.surroundings(ids)")
             self._surroundings[key] = [Surroundings(**answer or {}) for answer in answers]
         return self._surroundings[key]
+
+    def facts(self, elements: list[Element]) -> list[ControlFacts]:
+        """Return each element's group, column and the like."""
+        unknown = [each for each in elements if each.index not in self._facts]
+        for element, facts in zip(unknown, facts_of(self.session, unknown), strict=True):
+            self._facts[element.index] = facts
+        return [self._facts[each.index] for each in elements]
+
+    def selector_of(self, element: Element) -> Selector:
+        """Return a selector that finds this element for as long as the page stays as it is."""
+        selector = Selector(role=element.role or None, tag=element.tag, label=element.label, frame=list(element.frame))
+        indices = [each.index for each in self.matches(selector)]
+        if len(indices) > 1:
+            selector.nth = indices.index(element.index) + 1
+            selector.of = len(indices)
+        return selector
+
+    def _with_facts(self, elements: list[Element], fits: Callable[[ControlFacts], bool]) -> list[Element]:
+        return [each for each, facts in zip(elements, self.facts(elements), strict=True) if fits(facts)]
 
     def why_not(self, selector: Selector, tool: str = "") -> str:
         """Say why `find` returns nothing, with the nearest candidates."""

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from browseruse.core.text import normalize
+from browseruse.flows.addresses import path_of
 from browseruse.flows.steps import Read
-from browseruse.flows.variables import fill, pieces
+from browseruse.flows.variables import PLACEHOLDER, fill, fill_url, names_in
 from browseruse.flows.wording import cells_of
+from browseruse.guards.redact import placeholder
 from browseruse.snapshots.lines import Element, Text
 from browseruse.snapshots.page import Snapshot
 
@@ -30,6 +32,7 @@ class PageText:
     rows: list[list[str]]
     fields: list[FilledField]
     headings: list[str]
+    url: str = ""
 
     @classmethod
     def of(cls, snapshot: Snapshot, max_characters: float = math.inf) -> PageText:
@@ -44,13 +47,15 @@ class PageText:
                 break
         fields = [FilledField(each.role, each.label, each.value) for each in snapshot.elements.values() if each.value]
         headings = [line.text for line in snapshot.lines if isinstance(line, Text) and line.heading]
-        return cls([row for row in rows if row], fields, headings)
+        return cls([row for row in rows if row], fields, headings, snapshot.url)
 
     def read(self, step: Read, values: Mapping[str, str]) -> list[str]:
         """Return the different values that fit a `read` step. There should be one."""
         if step.heading:
             return self.headings[step.heading - 1 : step.heading]
-        if step.field:
+        if step.url:
+            found = re.findall(_url_pattern(step.url, step.read, values), path_of(self.url, query=True))
+        elif step.field:
             found = [each.value for each in self.fields if each.label == fill(step.field.label_words, values)]
         elif step.text:
             text = "\n".join("\t".join(row) for row in self.rows)
@@ -76,15 +81,17 @@ def pattern_of(template: str, name: str, values: Mapping[str, str]) -> str:
 
     The value lies within one cell. A space in the words around it may be any gap, even between lines.
     """
-    sides = [""]
-    for plain, other_name in pieces(template):
-        sides[-1] += plain
-        if other_name == name:
-            sides.append("")
-        else:
-            sides[-1] += values.get(other_name, "")
-    before, after = sides
+    hole = next(match for match in PLACEHOLDER.finditer(template) if match[1] == name)
+    known = dict.fromkeys(names_in(template), "") | dict(values)
+    before = fill(template[: hole.start()], known)
+    after = fill(template[hole.end() :], known)
     return rf"(?im){_pattern_before(before)}(\S[^\t\n]*?){_pattern_after(after)}"
+
+
+def _url_pattern(template: str, name: str, values: Mapping[str, str]) -> str:
+    """Return a regular expression for the value `name` in an address. The template gives what stands around it."""
+    before, _, after = template.partition(placeholder(name))
+    return re.escape(fill_url(before, values)) + r"([^/?&#]+)" + re.escape(fill_url(after, values))
 
 
 def _with_any_gaps(words: str) -> str:

@@ -17,6 +17,7 @@ from browseruse.core.tool import Outcome
 from browseruse.flows import steps
 from browseruse.flows.locate.fields import ChangedField, SetFields
 from browseruse.flows.locate.finder import Finder
+from browseruse.flows.locate.rows import RowSearch
 from browseruse.flows.parts import Selector
 from browseruse.flows.play.expectations import is_on
 from browseruse.flows.play.failure import StepFailed
@@ -56,7 +57,7 @@ class Actor:
         self._session = session
         self._report = report
         self._before_action = before_action
-        self._fields = SetFields(session)
+        self.fields = SetFields(session)
         self.performed = 0  # actions sent to the page
         self.last = Effect()  # of the latest of them
 
@@ -65,12 +66,15 @@ class Actor:
         if step.optional and not step.timeout:
             seconds = min(seconds, SHORT_TIMEOUT)
         why = ""
+        rows = RowSearch(self._session)
         for is_last_attempt in attempts(self._session, seconds):
             elements, why = self._find_targets(step, explain=is_last_attempt)
+            if elements is None and step.target and rows.scroll_to(step.target, step.tool, is_last_attempt):
+                elements, why = self._find_targets(step, explain=is_last_attempt)
             if elements is None:
                 continue
             target = elements.get("index")
-            if target and target.role != "radio" and step.then.checked == is_on(target):
+            if target and _is_set_already(step, target):
                 self.say(step, f"{step.target} is {'checked' if step.then.checked else 'clear'} already")
                 return None
             action = action_for(step, {argument: element.index for argument, element in elements.items()})
@@ -85,7 +89,7 @@ class Actor:
             self._note(action, outcome, effect)
             if effect.error:
                 raise StepFailed(outcome.text.removeprefix("error: "), effect if effect.performed else None, final=True)
-            self._fields.note(step, action, effect, target)
+            self.fields.note(step, action, effect, target)
             return Made(action, effect, target)
         if not step.optional:
             raise StepFailed(why)
@@ -107,7 +111,7 @@ class Actor:
             self._report(_act_of(action, outcome))
 
     def forget_fields(self) -> None:
-        self._fields = SetFields(self._session)
+        self.fields = SetFields(self._session)
 
     def say(self, step: Step, text: str) -> None:
         """Report a step that made no action."""
@@ -148,10 +152,14 @@ class Actor:
 
     def raise_if_fields_changed(self, action: Action, target: Element | None) -> None:
         """If the action may send the form, read back the fields that earlier steps have set."""
-        changed = self._fields.changed(action, target, guard=True)
+        changed = self.fields.changed(action, target, guard=True)
         if changed:
             advice = "If the site is meant to change it, give that step `read_back: false`"
             raise StepFailed(f"{_describe_change(changed[0])}, so the form was not sent. {advice}", final=True)
+
+
+def _is_set_already(step: Step, target: Element) -> bool:
+    return target.role != "radio" and "mixed" not in target.states and step.then.checked == is_on(target)
 
 
 def _can_retry(effect: Effect) -> bool:

@@ -19,11 +19,13 @@ from browseruse.core.result import Act
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import path_fits, rebased
+from browseruse.flows.filters import UnsuitableValue
 from browseruse.flows.format import names_used_by
 from browseruse.flows.locate.login_page import is_login_page, is_password_field
 from browseruse.flows.parts import Expectation
 from browseruse.flows.play.actor import Actor, Made
 from browseruse.flows.play.confirmation import Confirmation
+from browseruse.flows.play.controls import ControlPlayer
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.logins import LoginWatch
 from browseruse.flows.play.polling import attempts
@@ -53,6 +55,7 @@ class StepPlayer:
         self.actor = Actor(self.session, self.report, self._before_action)
         self.logins = LoginWatch(self.session)
         self._reader = ValueReader(self.session, self.scope)
+        self._controls = ControlPlayer(self.session, self.actor, self.scope, self.timeout)
 
     def start_over(self) -> None:
         """Forget what was set, read and sent, of which the site has accepted nothing."""
@@ -67,7 +70,8 @@ class StepPlayer:
         try:
             if self.logins.can_log_in:
                 self.logins.raise_if_unexpected()
-            self._play(self.filled(step), following)
+            for simple_step in self._controls.simple_steps(step, self.filled(step), following):
+                self._play(simple_step, following)
         except StepFailed as failure:
             self._blame_login_page(failure)
             raise
@@ -88,7 +92,10 @@ class StepPlayer:
         for name in names_used_by(step):
             if self.session.secrets.named_in(values.get(name, "")):
                 raise StepFailed(f"the value of {name} names a secret, which only the flow itself may do", final=True)
-        return step if isinstance(step, steps.Read) else filled(step, values)
+        try:
+            return step if isinstance(step, steps.Read) else filled(step, values)
+        except UnsuitableValue as unsuitable:
+            raise StepFailed(str(unsuitable), final=True) from None
 
     def _seconds(self, step: Step) -> float:
         return step.timeout or self.timeout

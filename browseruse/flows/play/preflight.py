@@ -10,7 +10,8 @@ from browseruse.core.errors import SetupError
 from browseruse.core.tool import Tool
 from browseruse.flows import steps
 from browseruse.flows.format import Flow
-from browseruse.flows.variables import fill, names_in
+from browseruse.flows.value_checks import ValueChecker, paths_of
+from browseruse.flows.variables import names_in
 from browseruse.guards.hosts import origin_of
 from browseruse.guards.person import someone_is_there
 from browseruse.guards.secrets import Secret
@@ -49,6 +50,7 @@ def add_secrets(flow: Flow, session: Session, recorded_origin: str | None) -> No
 
 def check_steps(flow: Flow, values: dict[str, str], session: Session, tools: list[Tool], uploads: UploadFinder) -> None:
     """Raise SetupError if a step could not be played."""
+    ValueChecker(flow, values).check(values)
     tool_names = [tool.name for tool in tools]
     for step in flow.walk():
         if isinstance(step, steps.Call) and step.call not in tool_names:
@@ -58,4 +60,5 @@ def check_steps(flow: Flow, values: dict[str, str], session: Session, tools: lis
         if isinstance(step, steps.UploadFile):
             if set(names_in(step.path)) & set(flow.reads):
                 raise SetupError("a value read from a page cannot choose a file to upload: use a variable")
-            uploads.find(fill(step.path, values))
+            for path in paths_of(step, values):
+                uploads.find(path)

@@ -84,6 +84,8 @@ class ValueReader:
             return f'the page still shows "{found[0][:200]}", and a new value was expected'
         if step.heading:
             where = f"heading {step.heading}"
+        elif step.url:
+            where = f"the address {step.url}"
         elif step.row:
             where = fill(f'the row "{step.row}" and the column "{step.column}"', values)
         else:

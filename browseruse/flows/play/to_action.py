@@ -22,7 +22,7 @@ def selectors_of(step: Step) -> dict[str, Selector]:
 
 def action_for(step: Step, indices: dict[str, int]) -> Action:
     """Return the action of a step whose values are filled in. A step's keys are named like its action's arguments."""
-    arguments: Json = step.model_dump(exclude={step.tool, "to", *Step.model_fields}, exclude_defaults=True)
+    arguments: Json = step.model_dump(exclude={step.tool, "to", "if_empty", *Step.model_fields}, exclude_defaults=True)
     if step.main_argument:
         arguments[step.main_argument] = step.main
     if isinstance(step, steps.AnswerDialog):

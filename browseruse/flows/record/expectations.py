@@ -184,7 +184,7 @@ class Change:
 
     def _gone(self, step: Step) -> list[str]:
         """A form that was accepted goes away with its button, and a deleted row with its name."""
-        if not step.target:
+        if not step.target or step.target.position:
             return []
         sign = step.target.row[0] if step.target.row else step.target.label
         if not sign or sign.startswith("(") or not is_stable(sign) or not re.search(r"\w", sign):

@@ -22,7 +22,7 @@ from browseruse.flows.record.review import Review, review
 from browseruse.flows.record.step_recorder import StepRecorder
 from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import Call, Expect, ExtractText, Read, Step, walk
-from browseruse.flows.variables import as_text, names_in
+from browseruse.flows.variables import TODAY, as_text, names_in, with_days_filled
 from browseruse.guards.hosts import complete_url, origin_of
 
 EXTRACTED_NAME = "text"
@@ -41,7 +41,9 @@ class FlowRecorder(Watcher):
     ) -> None:
         self._session = session
         self._task = task
-        self._variables = as_text(variables)
+        self._defaults = as_text(variables)  # as they were written, so a relative date stays one
+        self._defaults.pop(TODAY, None)
+        self._variables = {name: value for name, value in with_days_filled(variables).items() if name != TODAY}
         expected = [expect] if isinstance(expect, str) else expect or ()
         self._expected = [text for text in expected if text.strip()]
         self._url = complete_url(url) if url else None  # as the user wrote it, variables and all
@@ -74,6 +76,11 @@ class FlowRecorder(Watcher):
         for subscription in self._subscriptions:
             subscription.cancel()
 
+    @property
+    def step_recorder(self) -> StepRecorder:
+        """The part of it that follows the actions."""
+        return self._steps
+
     def actions(self) -> list[Step]:
         """Return the steps so far, with the values that they typed read first."""
         return self._steps.sources.with_reads(self._steps.steps, [])
@@ -96,12 +103,13 @@ class FlowRecorder(Watcher):
         """Return the flow of all that has been done so far."""
         redact = self._session.secrets.redact
         steps = self._all_steps()
-        defaults = {name: value if redact(value) == value else None for name, value in self._variables.items()}
+        defaults = {name: value if redact(value) == value else None for name, value in self._defaults.items()}
         return Flow(
             task=redact(self._task),
             url=redact(self._start_url()),
             variables=defaults,
             secrets=self._secrets_of(steps),
+            unsure=self._unsure(),
             steps=steps,
         )
 
@@ -109,6 +117,7 @@ class FlowRecorder(Watcher):
         """Return what the user should know before relying on this recorder's flow."""
         found = review(flow, self._steps.sources)
         found.warnings += self._steps.warnings
+        found.objection = found.objection or self._steps.objection
         return self._session.secrets.redact(found)
 
     def finish(self, result: Result) -> None:
@@ -118,6 +127,10 @@ class FlowRecorder(Watcher):
         result.flow = flow
         result.flow_warnings = found.warnings
         result.flow_objection = found.objection
+
+    def _unsure(self) -> list[list[str]]:
+        groups = [[name for name in names if name in self._variables] for names in self._steps.settled().unsure]
+        return [names for names in groups if names]
 
     def _note_extraction(self, query: str) -> None:
         template = self._steps.templater.typed(query)
@@ -131,7 +144,7 @@ class FlowRecorder(Watcher):
     def _all_steps(self) -> list[Step]:
         sources = self._steps.sources
         reads = sources.of_result(self._answer, self._output)
-        steps = sources.with_reads(self._steps.steps, reads)
+        steps = sources.with_reads(self._steps.settled().steps, reads)
         if self._extraction and self._answer and not reads and EXTRACTED_NAME not in self._variables:
             steps.append(self._extraction)
         if self._expected:

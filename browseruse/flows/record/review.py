@@ -24,6 +24,11 @@ def review(flow: Flow, sources: Sources) -> Review:
     found = Review()
     for name in flow.unused:
         found.warnings.append(f"no step typed or chose the value of {name}, so a replay cannot change it")
+    for names in flow.unsure:
+        found.warnings.append(
+            f"the run does not show for sure where {' and '.join(names)} went, so a replay refuses other values: "
+            "record it again with values that differ in every part; or correct the steps, and delete `unsure`"
+        )
     for number, step in enumerate(flow.steps, 1):
         copied = _copied_cells(step, sources)
         if not copied:

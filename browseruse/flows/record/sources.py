@@ -16,6 +16,7 @@ from browseruse.flows.locate.page_text import PageText
 from browseruse.flows.record.reads import MAX_VALUE_LENGTH, ReadFinder, name_for, values_in
 from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import Read, Step
+from browseruse.flows.variables import names_in
 from browseruse.snapshots.page import Snapshot
 
 MAX_PAGES = 12
@@ -47,6 +48,7 @@ class Sources:
         self._redact = redact
         self._pages: deque[SeenPage] = deque(maxlen=MAX_PAGES)
         self._reads: list[PlacedRead] = []
+        self._reads_if_used: list[PlacedRead] = []
         self._typed: deque[str] = deque(maxlen=MAX_TYPED)
 
     def saw(self, position: int, snapshot: Snapshot) -> None:
@@ -70,6 +72,10 @@ class Sources:
                 self._reads.append(read)
                 self._templater.values[read.step.read] = text
         self._typed.append(text)
+
+    def add_if_used(self, read: PlacedRead) -> None:
+        """Add a read that stays out of the flow unless a step uses its value."""
+        self._reads_if_used.append(read)
 
     def copied_cells(self, text: str) -> list[str]:
         """Return the parts of `text` that a page showed and that the user did not give."""
@@ -96,7 +102,10 @@ class Sources:
     def with_reads(self, steps: list[Step | None], result_reads: list[PlacedRead]) -> list[Step]:
         """Return the steps that are not None, with each read where its value was in sight."""
         reads_by_position: dict[int, list[Step]] = {}
-        for read in [*self._reads, *result_reads]:
+        users = [*steps, *(each.step for each in [*self._reads, *result_reads])]
+        used = {name for step in users if step for text in step.texts() for name in names_in(text)}
+        needed = [read for read in self._reads_if_used if read.step.read in used]
+        for read in [*needed, *self._reads, *result_reads]:
             if read.changed_at is not None:
                 waiting = read.step.model_copy(update={"changes": True})
                 reads_by_position.setdefault(read.changed_at, []).append(waiting)
@@ -140,7 +149,9 @@ class Sources:
         """Return a read of `value` from the latest page that showed it."""
         known = self._templater.values
         taken_names = {*known, *self._templater.secrets, *(each.step.read for each in others)}
-        read_names = {each.step.read for each in self._reads}  # these may come later than this one
+        read_names = {
+            each.step.read for each in [*self._reads, *self._reads_if_used]
+        }  # these may come later than this one
         variables = {key: each for key, each in known.items() if each != value and key not in read_names}
         templater = Templater(variables, self._templater.secrets)
         for page in reversed(self._pages):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 from browseruse.actions.answers import is_press
 from browseruse.actions.session import Session
@@ -14,21 +16,29 @@ from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
 from browseruse.core.events import ActionFinished, ActionStarted, PageRead, Subscription
 from browseruse.core.judge import Verdict, judge, makes_up_for
-from browseruse.flows.locate.fields import SetFields
+from browseruse.flows.addresses import path_of
+from browseruse.flows.locate.fields import SetFields, may_send
 from browseruse.flows.locate.texts import shows, texts_of
 from browseruse.flows.parts import Expectation, Selector
+from browseruse.flows.record.bindings import Binding, Settled, settle
+from browseruse.flows.record.controls import ControlRecorder
 from browseruse.flows.record.expectations import Change, values_sent
+from browseruse.flows.record.made_values import MadeValues
+from browseruse.flows.record.naming import FieldClues
 from browseruse.flows.record.sources import Sources, unused_name
 from browseruse.flows.record.steps_from_actions import StepMaker
 from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.steps import Call, Expect, Scroll, Step, TypeText, Wait
+from browseruse.flows.record.untouched import UntouchedFields
+from browseruse.flows.steps import Call, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
 from browseruse.flows.variables import fill
 from browseruse.guards.hosts import complete_url, origin_of
+from browseruse.guards.redact import placeholder
 from browseruse.snapshots.lines import Element, Text
 from browseruse.snapshots.page import Snapshot
 
 WITHOUT_TARGET = (actions.Goto, actions.GoBack, actions.SwitchTab, actions.AnswerDialog)
+WITH_PLACEHOLDERS = (actions.TypeText, actions.SelectOption, actions.Goto, actions.AnswerDialog)
 
 
 @dataclass
@@ -44,14 +54,19 @@ class StepRecorder:
         """With `opens_start_url`, the first action is the opening of the start URL, wherever the page is now."""
         self.steps: list[Step | None] = []  # None stands for a step that was taken out again
         self.url: str | None = None  # where the run started
-        self.templater = Templater(values, session.secrets.names)
+        self.templater = Templater(values, session.secrets.names, task)
         self.sources = Sources(self.templater, task, session.secrets.redact)
         self.warnings: list[str] = []
+        self.objection = ""  # why the flow must not be saved
         self._session = session
         self._opens_start_url = opens_start_url
         self._describer = TargetDescriber(session, self.templater, task)
         self._maker = StepMaker(session, self.templater, self.trace)
         self._fields = SetFields(session)
+        self._controls = ControlRecorder(session, self.templater, self._describer, self.steps)
+        self._untouched = UntouchedFields(session, self.templater, self._describer, self.steps)
+        self._made = MadeValues(self.templater, self.sources, session.secrets.redact)
+        self._written: Action | None = None  # the present action, with the placeholders that the model wrote
         self._call_results: dict[str, Call] = {}  # the calls of the user's own tools, by what they returned
         self._typed: dict[str, str] = {}  # each template with a variable that was typed, and its text
         self._refused: list[_Refused] = []
@@ -83,11 +98,42 @@ class StepRecorder:
         else:
             self.sources.before_typing(text, field_label)
 
+    @contextmanager
+    def naming(self, variables: list[str], written: Action) -> Iterator[None]:
+        """Within this block, take it as a fact that the action is for these variables."""
+        earlier = self.templater.named
+        self.templater.named = variables
+        self._written = written
+        try:
+            yield
+        finally:
+            self.templater.named = earlier
+            self._written = None
+
+    def add_kept_box(self, index: int, variable: str) -> None:
+        """Add the step for a box that needed no click, as it was in the state that the variable wants."""
+        box = self.selector_for(index, SetChecked.tool)
+        if box:
+            step = SetChecked(set_checked=box, checked=placeholder(variable))
+            self.templater.bindings.append(Binding("", [step.checked], is_named=True, step=step))
+            self.steps.append(step)
+
+    def selector_for(self, index: int, tool: str) -> Selector | None:
+        """Describe the element with this number, without recording anything."""
+        self.templater.begin(FieldClues())
+        return self._describer.selector_for(index, self._session.peek(), tool)
+
+    def settled(self) -> Settled:
+        """Return the steps, corrected by all that the run has shown of its variables."""
+        return settle(self.steps, self.templater.bindings, self.templater.task)
+
     def add_call(self, call: Call, result: str) -> None:
         """Add the call of one of the user's own tools."""
         for value in call.arguments.values():
             self.trace(str(value))
+        self.templater.begin(FieldClues())
         step = call.rewritten(lambda key, text: text if key == "call" else self.templater.typed(text))
+        self.templater.end(step)
         self.steps.append(step)
         self._call_results[result.strip()] = step
 
@@ -106,13 +152,22 @@ class StepRecorder:
         action = event.action
         self._selectors = {}
         self._element = None
+        self.templater.begin(FieldClues())
+        if isinstance(action, actions.Goto):
+            self._made.before_using(unquote(path_of(action.url, query=True)))
+        elif event.target:
+            self._made.before_using(" \n".join([event.target.label, *event.target.row]))
         if isinstance(action, WITHOUT_TARGET):
             return
         with suppress(ActionError):  # the action will say so too
             page = self._session.peek()
             self._texts_before = texts_of(page)
-            self._describe_targets(action, page)
             self._element = page.elements.get(event.target.index) if event.target else None
+            self._untouched.touch(self._element)
+            if may_send(action, self._element) and not (self._element and self._element.href):
+                self._untouched.look(page)
+            self._controls.before(action, self._element, page)
+            self._describe_targets(action, page)
             self._note_changed_fields(action)
         target = event.target
         if target and target.index not in self._selectors:
@@ -150,8 +205,15 @@ class StepRecorder:
             self._opens_start_url = False
             return
         step = self._step_for(action, effect)
+        with suppress(ActionError):
+            step = self._controls.after(step, action, effect)
+        self.templater.end(step)
         self._drop_refusals_made_up_for(effect)
+        keeps_focus = isinstance(action, actions.PressKey) and self.steps and not self._refused
+        self._untouched.keep(effect.submitted, len(self.steps) - 1 if keeps_focus else len(self.steps))
         self._add(step)
+        self._untouched.review(effect.navigated)
+        self._note_made_values(step, effect)
         if judge(effect).verdict != Verdict.ACCEPTED:
             self._note_refusal(step, effect)
         self._fields.note(step, action, effect, self._element)
@@ -159,7 +221,10 @@ class StepRecorder:
     def _step_for(self, action: Action, effect: Effect) -> Step:
         redactor = self._session.secrets.redact
         redacted = redactor(effect)
-        step = self._maker.step_for(redactor.keep_as_written(action), redacted, self._selectors)
+        written = action
+        if type(self._written) is type(action) and isinstance(self._written, WITH_PLACEHOLDERS):
+            written = self._written
+        step = self._maker.step_for(redactor.keep_as_written(written), redacted, self._selectors)
         if isinstance(step, TypeText) and isinstance(action, actions.TypeText):
             self._note_typed(step, action.text)
         with suppress(ActionError):
@@ -174,6 +239,21 @@ class StepRecorder:
         if step.then.sends is not None and not step.repeatable:
             self._typed = {template: text for template, text in self._typed.items() if template not in step.then.sends}
         return step
+
+    def _note_made_values(self, step: Step, effect: Effect) -> None:
+        """Say so if the step repeats a number that the site made, and look for new ones in the site's answer."""
+        if isinstance(step, Goto):
+            for code in self._made.left_in(step.goto):
+                self.objection = (
+                    f"the site made {code} during the run, and no text of the page says so in a way that a replay "
+                    f"could read, so it would go to {step.goto} again: click the record's link instead"
+                )
+        elif step.target and not step.target.any_number:
+            for code in self._made.left_in(" \n".join([step.target.label_words, *step.target.row_words])):
+                self.warnings.append(f"the site seems to have made {code} during the run, yet {step} is fixed to it")
+        if effect.writes:
+            with suppress(ActionError):
+                self._made.note(effect, self._texts_before, self._session.peek(), len(self.steps))
 
     def _note_typed(self, step: TypeText, text: str) -> None:
         if self.templater.variables_in(step.text) and text.strip() and not self._session.secrets.named_in(step.text):

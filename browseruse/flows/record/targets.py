@@ -5,16 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from browseruse.actions.session import Session
-from browseruse.core.text import contains_part, contains_words, normalize
+from browseruse.core.text import contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.finder import Finder, Surroundings
-from browseruse.flows.parts import Selector
+from browseruse.flows.parts import FIELDS, Selector
 from browseruse.flows.record.export_hints import add_export_hints
+from browseruse.flows.record.labels import has_only_counts, positions_named
 from browseruse.flows.record.templater import Templater
+from browseruse.flows.steps import SelectOption, SetChecked, TypeText
 from browseruse.flows.variables import PLACEHOLDER, filled, names_in
 from browseruse.flows.wording import DATED, is_stable, stable_part
 from browseruse.guards.redact import placeholder
@@ -26,6 +28,7 @@ PASSAGE_LENGTH = 60  # a date in so long a label is a stamp on it, not its name
 MAX_CELL_LENGTH = 120
 MAX_CELLS_TRIED = 8
 MIN_SENTENCE_WORDS = 5
+CHOICE_ROLES = ("radio", "option", "menuitemradio")
 
 
 @dataclass
@@ -43,7 +46,8 @@ class TargetDescriber:
         if not element:
             return None
         finder = Finder(self.session, snapshot)
-        selector = self._describe(element, finder)
+        selector = self._by_position(element, finder) or self._as_cell(element, finder, tool)
+        selector = selector or self._describe(element, finder)
         add_export_hints(selector, element, finder, self.templater, tool)
         return selector
 
@@ -52,13 +56,12 @@ class TargetDescriber:
         if not element.href or "#" in element.href or not is_stable(path_of(element.href, query=True)):
             return False
         is_alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
-        return is_alone and not names_in(self._template(element.label))
+        return is_alone and not positions_named(self.task) and not names_in(self._template(element.label))
 
     def _describe(self, element: Element, finder: Finder) -> Selector:
         tag = None if element.role or element.label else element.tag
-        base = Selector(
-            role=element.role or None, tag=tag, label=self._template(element.label), frame=list(element.frame)
-        )
+        base = Selector(role=element.role or None, tag=tag, label=self._label_of(element), frame=list(element.frame))
+        base.any_number = self._has_a_count(element, base, finder)
         if finder.snapshot.partial and element.href:
             return base.model_copy(update={"href": self._href(element)})
         if element.index not in self._indices(finder.matches(filled(base, self.templater.values))):
@@ -70,7 +73,90 @@ class TargetDescriber:
             selector = base.model_copy(update=keys)
             if self._finds(finder, selector, element):
                 return selector
+        (facts,) = finder.facts([element])
+        last_ways = []
+        if facts.group:
+            last_ways.append(base.model_copy(update={"group": self._template(facts.group)}))
+        if facts.column:
+            last_ways += self._in_column(element, base, finder)
+        for selector in last_ways:
+            if self._finds(finder, selector, element):
+                return selector
         return base.model_copy(update={"nth": position + 1, "of": len(twins)})
+
+    def _label_of(self, element: Element) -> str:
+        """Return the template for a label. That of an option may be a value in another spelling, as No is of false."""
+        template = self._template(element.label)
+        if element.role not in CHOICE_ROLES or not element.label:
+            return template
+        return self.templater.whole(self.session.secrets.redact(element.label)) or template
+
+    def _has_a_count(self, element: Element, base: Selector, finder: Finder) -> bool:
+        """Whether the label's numbers are counts or totals, and no other control differs from it only in those."""
+        if element.role in CHOICE_ROLES or names_in(base.label or "") or not re.search(r"\d", element.label):
+            return False
+        if same_label(element.label, re.sub(r"\d", "0", element.label)):
+            return False  # "Cart (3)" is "Cart (4)" anyway
+        (facts,) = finder.facts([element])
+        if not has_only_counts(element.label, facts.badges, PLACEHOLDER.sub(" ", self.task)):
+            return False
+        alike = finder.namesakes(base.model_copy(update={"any_number": True}))
+        return all(each.label == element.label for each in alike)
+
+    def _by_position(self, element: Element, finder: Finder) -> Selector | None:
+        """If the task asks for the first or the last of a list, and this is it, return a selector that says so."""
+        positions = positions_named(self.task)
+        if not positions or finder.snapshot.partial or not finder.facts([element])[0].in_list:
+            return None
+        (facts,) = finder.facts([element])
+        label = self._template(element.label)
+        base = _of_its_kind(element)
+        twins = finder.namesakes(base.model_copy(update={"label": element.label}))
+        around = finder.surroundings(twins)[self._indices(twins).index(element.index)]
+        cells = self._cells(element, around)
+        if names_in(label) or any(names_in(cell) for cell in cells):
+            return None
+        named = [cell for cell in cells if contains_words(self.task, cell)]  # "the first unpaid invoice"
+        ways: list[Keys] = []
+        if len(twins) > 1 or element.role != "link" or contains_words(self.task, element.label):
+            ways.append({"label": label})
+        elif facts.column:
+            ways.append({"column": self._template(facts.column)})
+        elif around.section:
+            ways.append({"section": self._template(around.section)})
+        for keys, position in product(ways, positions):
+            selector = base.model_copy(update=keys | {"position": position, "row": named[:1]})
+            is_only_one = len(finder.matches(filled(selector, self.templater.values))) == 1
+            if is_only_one and len(positions) > 1:
+                continue  # a list of one does not show at which end the newest stands
+            if finder.find(filled(selector, self.templater.values)) is element:
+                return selector
+        return None
+
+    def _as_cell(self, element: Element, finder: Finder, tool: str) -> Selector | None:
+        """Return a cell's selector by its row and its column. What a cell holds today is not its name."""
+        if element.role in ("link", "button", *FIELDS) or finder.snapshot.partial:
+            return None
+        (facts,) = finder.facts([element])
+        if not facts.column or not (facts.is_cell or tool == SetChecked.tool):
+            return None
+        label = self._template(element.label)
+        is_named = names_in(label) or (self.task and contains_words(self.task, element.label))
+        if is_named and tool not in (TypeText.tool, SelectOption.tool, SetChecked.tool):
+            return None
+        ways = self._in_column(element, _of_its_kind(element), finder)
+        meant = [way for way in ways if names_in(way.row_words[0]) or self._is_in_task(way.row_words[0])]
+        return next((way for way in meant if self._finds(finder, way, element)), None)
+
+    def _in_column(self, element: Element, base: Selector, finder: Finder) -> list[Selector]:
+        """Return the selectors that add to `base` the element's column and one other cell of its row."""
+        (facts,) = finder.facts([element])
+        in_column = base.model_copy(update={"column": self._template(facts.column)})
+        twins = finder.namesakes(filled(in_column, self.templater.values))
+        if element.index not in self._indices(twins):
+            return []
+        around = finder.surroundings(twins)[self._indices(twins).index(element.index)]
+        return [in_column.model_copy(update=keys) for keys in self._row_keys(self._cells(element, around), around)]
 
     def _ways(
         self, element: Element, base: Selector, around: Surroundings, finder: Finder, has_twins: bool
@@ -84,6 +170,8 @@ class TargetDescriber:
         label_variables = self.templater.variables_in(label)
         row_has_a_variable = bool(cells and names_in(cells[0]))
 
+        if label_variables and element.role == "radio":
+            yield from self._radio_group(element, around, finder)  # another group may have the same answers
         if label_variables:
             if not PLACEHOLDER.fullmatch(label) and not self._is_formula(label, element, finder):
                 yield {"label": None} | self._within("label", [element.label], label_variables[0])
@@ -112,6 +200,21 @@ class TargetDescriber:
             yield {"name": name}
         if element.href and is_stable(self._href(element)):
             yield {"href": self._href(element)}
+
+    def _radio_group(self, element: Element, around: Surroundings, finder: Finder) -> Iterator[Keys]:
+        (facts,) = finder.facts([element])
+        name = element.attributes.get("name")
+        if facts.group and facts.group == around.section:
+            yield {"section": self._template(around.section)}
+        if name and is_stable(name) and not around.listed:
+            yield {"name": name}
+        other_radios = [each for each in finder.snapshot.elements.values() if each.role == "radio"]
+        if (
+            facts.group != name
+            and facts.group
+            and any(each.group != facts.group for each in finder.facts(other_radios))
+        ):
+            yield {"group": self._template(facts.group)}
 
     def _cells(self, element: Element, around: Surroundings) -> list[str]:
         """Return the templates of the other cells of its row, the most telling first."""
@@ -166,7 +269,7 @@ class TargetDescriber:
         text = self.session.secrets.redact(text)
         is_fixed = contains_words(PLACEHOLDER.sub(" ", self.task), text) and text not in self.templater.values.values()
         templater = Templater({}, self.templater.secrets) if is_fixed else self.templater
-        return templater.shown(text)
+        return templater.label(text)
 
     def _is_in_task(self, cell: str, apart_from: str = "") -> bool:
         """Whether the task speaks of this cell. With no task to go by, it may."""
@@ -178,3 +281,8 @@ class TargetDescriber:
     @staticmethod
     def _indices(elements: list[Element]) -> list[int]:
         return [element.index for element in elements]
+
+
+def _of_its_kind(element: Element) -> Selector:
+    """Return the selector for all elements with this one's role, or else its tag."""
+    return Selector(role=element.role or None, tag=None if element.role else element.tag, frame=list(element.frame))
