@@ -89,7 +89,10 @@ class SetFields:
 
     def keep_date(self, step: Step, element: Element, day: date) -> None:
         """Read this field back before the form is sent. It must show the day, in whatever spelling."""
-        accepted = element.value if shows_date(element.value, day) else ""
+        held = self._read(element) or ""
+        if not held and element.tag != "input":
+            return  # a button shows its date as text, which cannot be read back
+        accepted = held if shows_date(held, day) else ""
         self._keep(SetField(step, element, wanted=day.isoformat(), accepted=accepted, day=day))
 
     def _keep(self, field: SetField) -> None:
