@@ -248,9 +248,7 @@ class Batch:
         if self.scheduler:
             require("distributed", "cluster")
             if self._job.login:
-                raise SetupError(
-                    "a cluster's workers could lock an account with --login-flow: give --login FILE"
-                )
+                raise SetupError("a cluster's workers could lock an account with --login-flow: give --login FILE")
             if any(secret.value for secret in self._job.secrets):
                 raise SetupError("no secret is sent to a cluster: give its name, and set it on the workers")
             if any(CREDENTIAL_HEADER.search(name) for name in self._settings.headers):

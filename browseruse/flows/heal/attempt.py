@@ -40,7 +40,7 @@ class RepairAttempt(Watcher):
         self._is_fulfilled = False
         self._answer = ""
         self.recorder = FlowRecorder(player.session, str(step), values)
-        self.recorder.step_recorder.templater.named = self._variables
+        self.recorder.step_recorder.limit_to_one_step(self._variables)
         self.retargeted: Step | None = None  # the step with the element that the model has pointed out
         self.has_unblocked = False  # the step itself is sound, and something stood in its way
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
@@ -109,6 +109,11 @@ class StepRecorder:
         finally:
             self.templater.named = earlier
             self._written = None
+
+    def limit_to_one_step(self, variables: Collection[str]) -> None:
+        """Record the repair of a step with these variables. The flow's other steps see to the other fields."""
+        self.templater.named = variables
+        self._untouched.variables = []
 
     def add_kept_box(self, index: int, variable: str) -> None:
         """Add the step for a box that needed no click, as it was in the state that the variable wants."""

@@ -51,7 +51,7 @@ class UntouchedFields:
         self._templater = templater
         self._describer = describer
         self._recorded = recorded
-        self._variables = list(templater.values)
+        self.variables = list(templater.values)  # those to look for
         self._seen: list[_Found] = []
         self._kept: list[_Found] = []
         self._touched: set[int] = set()
@@ -64,7 +64,7 @@ class UntouchedFields:
 
     def look(self, page: Snapshot) -> None:
         """Find the fields that are called like a variable that no step has set, and that hold its value."""
-        names = [name for name in self._variables if self._is_open(name)]
+        names = [name for name in self.variables if self._is_open(name)]
         if not names:
             return
         page = self._session.peek(whole=True) if page.partial else page
