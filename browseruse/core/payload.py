@@ -12,7 +12,7 @@ from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from browseruse.core.text import contains_words, normalize
-from browseruse.core.values import same_value
+from browseruse.core.values import is_a_reading_of, same_value
 
 MAX_BODY_BYTES = 2_000_000  # a larger body counts as unreadable
 MIN_MENTION_LENGTH = 3  # a shorter value could stand amid other text by chance
@@ -34,7 +34,7 @@ class Payload:
 
     def holds(self, value: str) -> bool:
         """Whether one of its fields is `value`, apart from formatting."""
-        if any(same_value(value, each) for each in self._fields):
+        if any(same_value(value, each) or is_a_reading_of(value, each) for each in self._fields):
             return True
         wanted = re.escape(normalize(value))
         separator = f"[{re.escape(SEPARATORS)}]"

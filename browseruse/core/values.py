@@ -67,6 +67,17 @@ def same_value(wanted: str, held: str) -> bool:
     return _same_under_mask(wanted, held)
 
 
+def is_a_reading_of(typed: str, sent: str) -> bool:
+    """Return whether `sent` is one of the two days that a typed date such as 11/05/2032 may mean.
+
+    A form that kept the text as it was typed has read it in the order that it shows its users.
+    """
+    if len(sent) > MAX_FORMATTED_LENGTH:
+        return False
+    day, _ = split_date_and_time(_simplify(sent))
+    return parse_date(day) in _date_readings(_simplify(typed))
+
+
 def parse_number(text: str) -> Decimal | None:
     """Return the number that `text` spells, or None if it spells none or can be read in two ways."""
     number = _read_number(_simplify(text))

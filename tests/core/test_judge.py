@@ -62,6 +62,11 @@ def test_a_request_holds_a_value_only_whole(body, content_type):
     assert payload.holds("New York") and not payload.holds("York")
 
 
+def test_a_request_may_hold_a_typed_date_in_the_sites_own_reading():
+    payload = Payload("http://shop.test/", b'{"day": "2032-11-05"}')
+    assert payload.holds("11/05/2032") and not payload.holds("11/06/2032")
+
+
 def test_a_graphql_query_is_no_write():
     assert Payload("", b'{"query": "query Orders { id }"}').is_graphql_query
     assert not Payload("", b'{"query": "mutation { add }"}').is_graphql_query

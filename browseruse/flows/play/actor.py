@@ -88,7 +88,7 @@ class Actor:
                 continue
             self._note(action, outcome, effect)
             if effect.error:
-                raise StepFailed(outcome.text.removeprefix("error: "), effect if effect.performed else None, final=True)
+                raise StepFailed(outcome.message, effect if effect.performed else None, final=True)
             self.fields.note(step, action, effect, target)
             return Made(action, effect, target)
         if not step.optional:

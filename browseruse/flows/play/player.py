@@ -171,7 +171,7 @@ class StepPlayer:
         act = self.toolbox.call(ToolCall(step.call, step.arguments))
         self.report(act)
         if not act.outcome.ok:
-            raise StepFailed(act.outcome.text.removeprefix("error: "), final=True)
+            raise StepFailed(act.outcome.message, final=True)
         if step.into:
             self.scope.output[step.into] = act.outcome.text.strip()
         self._check(step.then.model_copy(update={"changed": False}), step)
