@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from playwright.sync_api import ElementHandle, FrameLocator, JSHandle, Locator
+from playwright.sync_api import ElementHandle, FrameLocator, JSHandle, Locator, Page
 from pydantic import BaseModel, create_model
 
 from browseruse.actions.session import Session
@@ -104,16 +104,7 @@ class DoneTool:
         """Return why the user's check does not pass."""
         if not self._check:
             return ""
-        parameters = inspect.signature(self._check).parameters.values()
-        required = [each for each in parameters if each.default is each.empty]
-        arguments = [self._session.page, result] if len(required) > 1 else [self._session.page]
-        try:
-            returned = self._check(*arguments)
-        except AssertionError as failure:
-            return f"the check failed: {_one_line(failure)}".removesuffix(": ")
-        except Exception as failure:  # noqa: BLE001 - the user's own code
-            return f"the check raised {type(failure).__name__}: {_one_line(failure)}"
-        return objection_to(returned)
+        return run_check(self._check, self._session.page, result)
 
     def _refusal(self) -> str:
         """Return why the last submission cannot count as accepted."""
@@ -139,6 +130,20 @@ class DoneTool:
         if self._expected:
             return any(contains_words(error, text) for error in errors for text in self._expected)
         return judgement.is_visible_refusal
+
+
+def run_check(check: Check, page: Page, result: object) -> str:
+    """Call the user's check, and return why it does not pass, or nothing."""
+    parameters = inspect.signature(check).parameters.values()
+    required = [each for each in parameters if each.default is each.empty]
+    arguments = [page, result] if len(required) > 1 else [page]
+    try:
+        returned = check(*arguments)
+    except AssertionError as failure:
+        return f"the check failed: {_one_line(failure)}".removesuffix(": ")
+    except Exception as failure:  # noqa: BLE001 - the user's own code
+        return f"the check raised {type(failure).__name__}: {_one_line(failure)}"
+    return objection_to(returned)
 
 
 def objection_to(returned: object) -> str:

@@ -1,92 +1,86 @@
-"""The pytest plugin."""
+"""The plugin as a suite meets it. Each test here starts pytest in a process of its own."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
+PAGE = """<label>Name <input id=n></label>
+  <button onclick="out.innerText = n.value ? 'Hello ' + n.value : 'Nobody there'">Greet</button><p id=out></p>"""
+CONFTEST = """
+import os
 import pytest
-from pydantic import BaseModel
-
-from browseruse import ScriptedModel
-from browseruse.pytest_plugin.agent import RecordingAgent
-from tests.flows.kit import DONE, call, suite_beside
-
-PAGE = """<label>Name <input id=n></label><button onclick="out.innerText = 'Hello ' + n.value">Greet</button>
-  <p id=out></p><p>Visitors: 1,200</p>"""
-SUITE = """
-import pytest
-from playwright.sync_api import expect
 from browseruse import ScriptedModel
 
 @pytest.fixture
 def agent_options(name):
     steps = [{"tool": "type_text", "on": "Name", "text": name}, {"tool": "click", "on": "> Greet"}, {"tool": "done"}]
-    return {"model": ScriptedModel(steps if MODEL else [])}
+    return {"model": ScriptedModel(steps if os.getenv("WITH_MODEL") else [])}
+"""
+SUITE = """
+import pytest
+from playwright.sync_api import expect
 
 @pytest.mark.parametrize("name", ["Ada", "Bob"])
 def test_greeting(agent, page, name):
     page.goto("/")
     agent.run("Greet {{name}}", variables={"name": name})
     expect(page.locator("#out")).to_have_text(f"Hello {name}")
+
+@pytest.mark.parametrize("name", ["Cy", ""])
+def test_ending(agent, name):
+    agent.run("Greet", "/", per_case=True)
+
+@pytest.mark.parametrize("name", ["Dina"])
+def test_shared(agent, name):
+    agent.run("Greet {{name}}", "/", variables={"name": name}, name="greet", shared=True)
+"""
+OTHER_FILE = """
+import pytest
+
+@pytest.mark.parametrize("name", ["Eddy"])
+def test_shared(agent, name):
+    agent.run("Greet {{name}}", "/", variables={"name": name}, name="greet", shared=True, expect="Hello Eddy")
 """
 
 
-def test_a_suite_records_under_xdist_and_then_replays_with_no_model(web, tmp_path, browser_type_launch_args):
-    def run(model, *flags):
-        (tmp_path / "test_greet.py").write_text(f"MODEL = {model}{SUITE}")
-        command = [sys.executable, "-m", "pytest", "--base-url", web.url, *flags]
-        done = subprocess.run(command, capture_output=True, text=True)
-        assert "2 passed" in done.stdout, done.stdout
-        return done.stdout
+def run_pytest(*arguments, **env):
+    command = [sys.executable, "-m", "pytest", *arguments]
+    return subprocess.run(command, env=os.environ | env, capture_output=True, text=True).stdout
 
+
+def test_a_suite_with_no_browser_settings_records_under_xdist_and_then_replays_with_no_model(web, tmp_path):
     web.add("/", PAGE)
-    suite_beside(tmp_path, browser_type_launch_args)
-    said = run(True, "-n", "2")
-    (flow,) = (tmp_path / "flows/test_greet").iterdir()
-    assert flow.name.startswith("test_greeting.greet-name-")
-    assert f"recorded {flow}" in said
-    assert "recorded" not in run(False, "--agent-mode=replay")
+    Path("conftest.py").write_text(CONFTEST)
+    Path("test_greet.py").write_text(SUITE)
+    Path("test-results").mkdir()
+    Path("test-results/old-trace.zip").touch()
+
+    said = run_pytest("--base-url", web.url, "-n", "2", WITH_MODEL="yes")
+    assert "5 passed" in said, said
+    flows = sorted((tmp_path / "flows/test_greet").iterdir())
+    assert [flow.name.split("-")[0] for flow in flows] == ["test_ending.greet"] * 2 + ["test_greeting.greet"]
+    assert f"recorded {flows[2]}" in said
+    assert not Path("test-results/old-trace.zip").exists()
+
+    Path("more").mkdir()
+    Path("more/test_other.py").write_text(OTHER_FILE)
+    said = run_pytest("--base-url", web.url, "--agent-mode=replay")
+    assert "6 passed" in said, said
+    assert "recorded" not in said
 
 
-def test_a_suite_that_does_not_use_it_imports_nothing_more():
-    script = (
-        "import sys, pytest; old = set(sys.modules); import browseruse.pytest_plugin; print(*set(sys.modules) - old)"
-    )
-    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert sorted(imported.split()) == ["browseruse", "browseruse.pytest_plugin"]
+def test_a_suite_that_uses_no_browser_keeps_its_results_and_imports_little():
+    Path("test-results").mkdir()
+    Path("test-results/last-year.xml").touch()
+    Path("test_plain.py").write_text("import sys\ndef test_it():\n    assert 'browseruse.core' not in sys.modules\n")
+    assert "1 passed" in run_pytest()
+    assert Path("test-results/last-year.xml").exists()
+    assert "1 passed" in run_pytest("-p", "no:playwright")
 
 
-@pytest.fixture
-def agent_in(page, web, tmp_path):
-    web.add("/", PAGE)
-    return lambda mode, *script: RecordingAgent(page, tmp_path, "test", mode, web.url, {"model": ScriptedModel(script)})
-
-
-def test_the_modes(agent_in, web, tmp_path):
-    def run(mode, *script):
-        agent_in(mode, *script).run("Greet", "/", name="greet", action_timeout=3)
-        return (tmp_path / "greet.yaml").read_text()
-
-    with pytest.raises(pytest.fail.Exception, match=r"there is no flow .* --agent-mode=auto"):
-        run("replay")
-    with pytest.raises(pytest.fail.Exception, match="failed: the model gave up"):
-        run("auto")
-    assert run("auto", call("click", "> Greet"), DONE) == run("auto")
-    web.add("/", PAGE.replace(">Greet", ">Wave"))
-    with pytest.raises(pytest.fail.Exception, match=r'Nearest: button "Wave"(?s:.*)--agent-mode=heal'):
-        run("auto")
-    assert "Wave" in run("heal", call("click", "Wave"), DONE)
-    assert "Wave" not in run("record", call("type_text", "Name", text="x"), DONE)
-
-
-class Count(BaseModel):
-    visitors: int
-
-
-def test_an_output_is_read_afresh_and_a_repeated_task_has_its_own_flow(agent_in, web, tmp_path):
-    recording = agent_in("auto", *[call("done", output={"visitors": 1200})] * 2)
-    assert [recording.run("Count", output=Count).output for _ in range(2)] == [Count(visitors=1200)] * 2
-    assert len(list(tmp_path.glob("test.count-*.yaml"))) == 2
-    web.add("/", PAGE.replace("1,200", "3,456"))
-    assert agent_in("replay").run("Count", "/", output=Count).output == Count(visitors=3456)
-    with pytest.raises(pytest.fail.Exception, match="a replay could not read visitors"):
-        agent_in("record", call("done", output={"visitors": 9})).run("Count", output=Count)
+def test_a_missing_browser_is_explained_in_one_line():
+    Path("test_page.py").write_text("def test_it(page):\n    assert page\n")
+    said = run_pytest(BROWSERUSE_BROWSER="/nowhere/chrome")
+    assert "there is no browser at /nowhere/chrome" in said
+    assert "def launch" not in said
