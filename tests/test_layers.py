@@ -28,7 +28,13 @@ BUILDS_ON = {
     "reporting": ["actions"],
 }
 # The same for the folders within flows/. Each may also import the files that lie directly in flows/.
-FLOWS_BUILD_ON = {"locate": [], "play": ["locate"], "record": ["locate"], "heal": ["play", "record"], "export": []}
+FLOWS_BUILD_ON = {
+    "locate": [],
+    "play": ["locate"],
+    "export": ["locate"],
+    "record": ["export"],  # it tries an exported test's locators while the page is there
+    "heal": ["play", "record"],
+}
 
 
 def allowed_for(folder, table):

@@ -219,6 +219,13 @@ class Session:
         except (Gone, Interrupted, Unanswered):
             return None
 
+    def query(self, function: Callable[[Page], T], seconds: float) -> T | None:
+        """Call a function that only reads the current tab through Playwright. Return None if it cannot answer."""
+        tab = self._live.tabs.current
+        with suppress(Interrupted, Unanswered, Error):
+            return tab.runner.call(partial(function, tab.page), seconds)
+        return None
+
     def evaluate_on(self, elements: list[Element], function: str, *arguments: Any) -> list[Any]:
         """Call `(api, ids, ...arguments) => answers` in each element's document, and return an answer for each element.
 

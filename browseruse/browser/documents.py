@@ -37,6 +37,7 @@ SCRIPTS = (
     "places",
     "controls",
     "calendar",
+    "export_hints",
 )
 
 

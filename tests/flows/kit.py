@@ -19,7 +19,7 @@ def call(tool, on=None, **arguments):
 
 def lint(*files):
     rules = ["--isolated", "--no-cache", "--target-version=py311", "--line-length=120"]
-    rules += ["--extend-select=E,F,W,I,B,UP,SIM,C4"]
+    rules += ["--extend-select=E,F,W,I,B,UP,SIM,C4", "--ignore=SIM102"]  # a flow may nest one `if` in another
     ruff = subprocess.run([sys.executable, "-m", "ruff", "check", *rules, *files], capture_output=True, text=True)
     assert ruff.returncode == 0, ruff.stdout
 

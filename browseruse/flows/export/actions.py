@@ -9,7 +9,7 @@ from pathlib import Path
 from browseruse.actions.keyboard import chords
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.flows import steps
-from browseruse.flows.export.body import Body
+from browseruse.flows.export.body import Body, timeout_argument
 from browseruse.flows.export.code import call, list_of, literal
 from browseruse.flows.steps import Step
 from browseruse.flows.variables import names_in
@@ -24,6 +24,7 @@ class ActionWriter:
         self._body = body
         self._lines = body.lines
         self._uploads: list[steps.UploadFile] = []  # the latest, which all went to one field
+        self._old_values: dict[str, str] = {}  # for each coming `read`, the name of the variable with its old value
 
     def write(self, step: Step, target: str) -> None:
         """Write the action of a step. `target` is the locator of its element, if it has one."""
@@ -35,9 +36,9 @@ class ActionWriter:
                 self._lines.add(call(f"{target}.hover", *_position(step, target)))
             case steps.TypeText():
                 how = ["key_by_key=True"] if step.type_text.widget == "keys" else []
-                self._lines.add(call("watch.fill", target, text(step.text), *how))
+                self._lines.add(call("watch.fill", target, text(step.text), *how, *_read_back(step)))
             case steps.SelectOption():
-                self._lines.add(call("watch.select", target, *map(text, step.options)))
+                self._lines.add(call("watch.select", target, *map(text, step.options), *_read_back(step)))
             case steps.Drag():
                 self._drag(step, target)
             case steps.UploadFile():
@@ -61,15 +62,22 @@ class ActionWriter:
             case steps.Read():
                 self._keep(step.read, self._reading(step))
             case steps.ExtractText():
+                self._lines.add("watch.finish(page)")
                 reading = f"lines_with(page, {text(step.query)})" if step.query else "text_of(page)"
                 self._keep(step.extract_text, reading)
             case _:
                 raise SetupError(f"the step `{step}` cannot be exported")
 
+    def note_old_value(self, step: steps.Read) -> None:
+        """Write a reading of the value that the next action is going to replace."""
+        function, where = self._finder_of(step)
+        self._old_values[step.read] = self._body.new_name(f"old_{step.read.lower()}")
+        self._lines.add(call(function, "page", *where), before=f"{self._old_values[step.read]} = ")
+
     def _click(self, step: steps.Click, target: str) -> None:
         if sets_a_box(step):
             state = [] if step.then.checked else ["checked=False"]
-            self._lines.add(call("watch.check", target, *state))
+            self._lines.add(call("watch.check", target, *state, *_read_back(step)))
             return
         options = []
         if step.button != "left":
@@ -136,15 +144,21 @@ class ActionWriter:
         return f"Path(__file__).parent / {literal(relative.as_posix())}"
 
     def _reading(self, step: steps.Read) -> str:
+        function, where = self._finder_of(step)
+        options = [f"old={self._old_values.pop(step.read)}"] if step.read in self._old_values else []
+        return call("watch.read", "page", function, *where, *options, *timeout_argument(step))
+
+    def _finder_of(self, step: steps.Read) -> tuple[str, list[str]]:
+        """Return the helper that finds the values which fit a `read` step, and its arguments after the page."""
         text = self._body.text
         if step.field:
-            return f"{self._body.locator(step.field, step)}.input_value()"
+            return "field_values", [self._body.locator(step.field, step, check_count=False)]
         if step.heading:
-            return f"read_heading(page, {step.heading})"
+            return "heading_values", [str(step.heading)]
         if step.row and step.column:
-            return call("read_cell", "page", text(step.row), text(step.column))
+            return "cell_values", [text(step.row), text(step.column)]
         before, _, after = (step.text or "").partition(f"{{{{{step.read}}}}}")
-        return call("read_between", "page", text(before), text(after))
+        return "values_between", [text(before), text(after)]
 
     def _keep(self, name: str, reading: str) -> None:
         variable = self._body.texts.sources[name]
@@ -155,6 +169,10 @@ class ActionWriter:
 def sets_a_box(step: Step) -> bool:
     """Return whether a step is a plain click that must leave a checkbox, switch or radio button in a given state."""
     return isinstance(step, steps.Click) and step.then.checked is not None and not step.keys
+
+
+def _read_back(step: Step) -> list[str]:
+    return [] if step.read_back else ["read_back=False"]
 
 
 def _parse_keys(keys: str) -> list[list[str]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from browseruse.flows.addresses import path_of
-from browseruse.flows.export.code import Lines
+from browseruse.flows.export.code import Lines, identifier
 from browseruse.flows.export.expressions import Texts
 from browseruse.flows.export.locators import is_pinned, locator_for
 from browseruse.flows.parts import Selector
@@ -22,8 +22,15 @@ class Body:
     origin: str  # where the flow starts
     flow_folder: Path
     test_folder: Path
+    taken_names: set[str]
     lines: Lines = field(default_factory=lambda: Lines(depth=1))
     uses_site: bool = False  # whether an address is written as `site + path`
+
+    def new_name(self, words: str) -> str:
+        """Return a Python name that resembles `words`, and that nothing else in the file has."""
+        name = identifier(words, self.taken_names)
+        self.taken_names.add(name)
+        return name
 
     def text(self, template: str) -> str:
         """Return the expression for a text that may hold variables."""
@@ -33,9 +40,10 @@ class Body:
         """Return the expression for an address. One on the flow's own origin follows `--base-url`."""
         if origin_of(url) == self.origin:
             url = path_of(url, query=True)
-        if url.startswith("/"):
-            self.uses_site = True
-        return self.texts.url(url)
+        if not url.startswith("/"):
+            return self.texts.url(url)
+        self.uses_site = True
+        return f"site + {self.texts.url(url)}"
 
     def matches(self, selector: Selector, step: Step) -> str:
         """Return the locator of everything that fits a selector, apart from its `nth`."""
@@ -54,3 +62,8 @@ class Body:
 def timeout_of(step: Step) -> str:
     """Return the expression for how many milliseconds a step may wait."""
     return str(round(step.timeout * 1000)) if step.timeout else "WAIT"
+
+
+def timeout_argument(step: Step) -> list[str]:
+    """Return the `timeout` argument of a helper, in a list that is empty if the step has none of its own."""
+    return [f"timeout={timeout_of(step)}"] if step.timeout else []

@@ -7,7 +7,6 @@ package, and those are copied in the same way. A replay and an exported test the
 from __future__ import annotations
 
 import ast
-import re
 import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -43,14 +42,14 @@ class Definition:
 class Bundle:
     """What some code needs beside itself. Each definition comes after those that it uses."""
 
-    imports: set[Import] = field(default_factory=set)
+    imports: dict[Import, str] = field(default_factory=dict)  # with the name that each has here
     definitions: list[Definition] = field(default_factory=list)
     _names: dict[tuple[str, str], str] = field(default_factory=dict)  # from a module and a name to the name here
 
     @property
     def names(self) -> set[str]:
         """The names that the imports and definitions take."""
-        return set(self._names.values())
+        return {*self._names.values(), *self.imports.values()}
 
     def add(self, module: str, name: str) -> str:
         """Add what `name` stands for in one of our modules, and all that it uses. Return its name in the bundle."""
@@ -60,32 +59,33 @@ class Bundle:
         if isinstance(found, Import) and found.module.startswith("browseruse."):
             return self.add(STAND_INS.get(found.module, found.module), found.name)
         if isinstance(found, Import):
-            assert found in self.imports or name not in self.names, f"the helpers have two meanings for {name}"
-            self.imports.add(found)
-            self._names[found.module, name] = name
-            return name
+            if found not in self.imports:
+                self.imports[found] = self._free_name(found.name or found.module, found)
+            return self.imports[found]
         if (module, name) not in self._names:
             self._add_definition(module, found)
         return self._names[module, name]
 
     def _add_definition(self, module: str, definition: Definition) -> None:
-        """Add a definition. Two modules may use one name, and then the later is renamed."""
-        is_offered = _top_level(OFFERED).get(definition.name) == Import(module, definition.name)
-        reserved = set() if is_offered else set(_top_level(OFFERED))
-        own_name = identifier(definition.name, taken=self.names | reserved)
+        own_name = self._free_name(definition.name, Import(module, definition.name))
         self._names[module, definition.name] = own_name
-        source = definition.source
-        for name in dict.fromkeys([definition.name, *definition.uses]):
-            new_name = self.add(module, name)
-            if new_name != name:
-                source = re.sub(rf"(?<![\w.]){name}\b", new_name, source)
+        new_names = {name: self.add(module, name) for name in [definition.name, *definition.uses]}
+        source = _renamed(definition.source, {old: new for old, new in new_names.items() if old != new})
         self.definitions.append(Definition(own_name, source, ()))
+
+    def _free_name(self, name: str, origin: Import) -> str:
+        """Return the name for something. Two modules may use one name, and then the later gets another."""
+        reserved = {other for other, meaning in _top_level(OFFERED).items() if meaning != origin}
+        return identifier(name, taken=self.names | reserved)
 
     def import_lines(self) -> str:
         """Return the import statements, in the order that isort would give them."""
-        standard = {each for each in self.imports if each.module.partition(".")[0] in sys.stdlib_module_names}
-        sections = ["from __future__ import annotations", _section(standard), _section(self.imports - standard)]
-        return "\n\n".join(filter(None, sections))
+        standard: dict[Import, str] = {}
+        others: dict[Import, str] = {}
+        for each, name in self.imports.items():
+            section = standard if each.module.partition(".")[0] in sys.stdlib_module_names else others
+            section[each] = name
+        return "\n\n".join(filter(None, ["from __future__ import annotations", _section(standard), _section(others)]))
 
 
 def bundle_for(source: str) -> Bundle:
@@ -113,9 +113,9 @@ def _top_level(module: str) -> dict[str, Import | Definition]:
     for node in ast.parse(source).body:
         match node:
             case ast.Import(aliases):
-                names |= {alias.name: Import(alias.name) for alias in aliases}
+                names |= {alias.asname or alias.name: Import(alias.name) for alias in aliases}
             case ast.ImportFrom(str(origin), aliases) if origin != "__future__":
-                names |= {alias.name: Import(origin, alias.name) for alias in aliases}
+                names |= {alias.asname or alias.name: Import(origin, alias.name) for alias in aliases}
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("read_script"), [ast.Constant(str(file))])):
                 names[name] = Definition(name, f'{name} = r"""\n{read_script(file)}"""', ())
             case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
@@ -130,6 +130,23 @@ def _definition(name: str, node: ast.stmt, first_line: int, lines: list[str]) ->
     while lines[first_line - 2].startswith("#"):  # the comment above belongs to it
         first_line -= 1
     return Definition(name, "\n".join(lines[first_line - 1 : node.end_lineno]), _names_used(node))
+
+
+def _renamed(source: str, new_names: dict[str, str]) -> str:
+    """Return the source with other global names. Strings, comments and attributes stay as they are."""
+    if not new_names:
+        return source
+    lines = [line.encode() for line in source.split("\n")]  # the columns of a node count bytes
+    tree = ast.parse(source)
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id in new_names]
+    for node in sorted(uses, key=lambda node: node.col_offset, reverse=True):
+        line = lines[node.lineno - 1]
+        lines[node.lineno - 1] = line[: node.col_offset] + new_names[node.id].encode() + line[node.end_col_offset :]
+    (top,) = tree.body
+    if isinstance(top, ast.FunctionDef | ast.ClassDef) and top.name in new_names:
+        head = lines[top.lineno - 1]
+        lines[top.lineno - 1] = head.replace(f" {top.name}".encode(), f" {new_names[top.name]}".encode(), 1)
+    return b"\n".join(lines).decode()
 
 
 def _names_used(tree: ast.AST) -> tuple[str, ...]:
@@ -153,17 +170,27 @@ def _local_names(function: ast.FunctionDef) -> set[str]:
     return names
 
 
-def _section(imports: set[Import]) -> str:
-    lines = sorted(f"import {each.module}" for each in imports if not each.name)
-    by_module = defaultdict(list)
-    for each in imports:
-        if each.name:
-            by_module[each.module].append(each.name)
-    for module, names in sorted(by_module.items()):
-        names.sort(key=lambda name: (not name.isupper(), name[0].islower(), name.lower()))
-        line = f"from {module} import {', '.join(names)}"
-        if len(line) <= WIDTH:
-            lines.append(line)
+def _section(imports: dict[Import, str]) -> str:
+    plain_lines = []
+    names_by_module: dict[str, list[str]] = defaultdict(list)
+    renamed_by_module: dict[str, list[str]] = defaultdict(list)
+    for each, name in imports.items():
+        if not each.name:
+            plain_lines.append(f"import {name}" if name == each.module else f"import {each.module} as {name}")
+        elif name == each.name:
+            names_by_module[each.module].append(name)
         else:
-            lines += [f"from {module} import (", *(f"{INDENT}{name}," for name in names), ")"]
+            renamed_by_module[each.module].append(f"from {each.module} import {each.name} as {name}")
+    lines = sorted(plain_lines)
+    for module in sorted({*names_by_module, *renamed_by_module}):
+        lines += _from_import(module, names_by_module[module])
+        lines += sorted(renamed_by_module[module])
     return "\n".join(lines)
+
+
+def _from_import(module: str, names: list[str]) -> list[str]:
+    names = sorted(names, key=lambda name: (not name.isupper(), name[0].islower(), name.lower()))
+    line = f"from {module} import {', '.join(names)}"
+    if len(line) <= WIDTH:
+        return [line] if names else []
+    return [f"from {module} import (", *(f"{INDENT}{name}," for name in names), ")"]

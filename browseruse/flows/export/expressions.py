@@ -9,7 +9,7 @@ from typing import Any
 from playwright.sync_api import Page
 
 from browseruse.flows.export.code import call, literal
-from browseruse.flows.variables import fill, pieces
+from browseruse.flows.variables import fill, fill_url, pieces
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,13 @@ class Texts:
         """Return the expression for a text."""
         return Expression(self.source(template), lambda _: fill(template, self.values))
 
+    def url_expression(self, template: str) -> Expression:
+        """Return the expression for an address or a path."""
+        return Expression(self.url(template), lambda _: fill_url(template, self.values))
+
     def url(self, template: str) -> str:
         """Return the source code for an address. A value cannot change its shape, unless the value is its start."""
-        terms = ["site"] if template.startswith("/") else []
+        terms = []
         is_in_query = False
         for plain, name in pieces(template):
             if plain:
@@ -84,7 +88,7 @@ class Texts:
             is_in_query = is_in_query or "?" in plain
             if name and terms:
                 safe = "" if is_in_query else "/:"
-                terms.append(call("quote", self.sources[name], f"safe={literal(safe)}"))
+                terms.append(call("quote", self.sources.get(name, name), f"safe={literal(safe)}"))
             elif name:
-                terms.append(self.sources[name])
+                terms.append(self.sources.get(name, name))
         return " + ".join(terms)

@@ -5,7 +5,15 @@ from __future__ import annotations
 import re
 
 from browseruse.flows.export.expressions import PAGE, Expression, Texts, constant, helper
-from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
+from browseruse.flows.export.helpers.finding import (
+    beside,
+    field_named,
+    in_row_with,
+    labelled,
+    linking_to,
+    preferring,
+    showing,
+)
 from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
 from browseruse.flows.parts import Selector
 from browseruse.flows.variables import names_in
@@ -44,7 +52,7 @@ def _within_document(selector: Selector, tool: str, texts: Texts) -> Expression:
     if selector.selector and is_pinned(selector):
         return _visible(selector.selector)
     locator = _in_context(selector, tool, texts, _label_pattern(selector, texts))
-    part = selector.label_has or getattr(selector, "label_part", None)
+    part = selector.label_has or selector.label_part
     if part and not selector.nth:  # a label that is just these words wins over one that only has them
         exact = _in_context(selector, tool, texts, helper(named, texts.expression(part)))
         locator = helper(preferring, exact, locator)
@@ -65,9 +73,14 @@ def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression |
     else:
         locator = _by_role_and_label(selector, tool, label)
     if selector.name and not selector.kind:
-        locator = _with_attribute(locator, "name=", selector.name)
-    if selector.href and not names_in(selector.href):
-        locator = _with_attribute(locator, "href$=", selector.href) if not label else locator
+        with_name = PAGE.method("locator", constant(f"[name={_css_string(selector.name)}]"))
+        locator = locator.method("and_", with_name)
+    if selector.href:
+        locator = helper(linking_to, locator, texts.url_expression(selector.href))
+    if selector.row_has:
+        locator = helper(in_row_with, locator, texts.expression(selector.row_has))
+    if selector.row_part:
+        locator = helper(in_row_with, locator, texts.expression(selector.row_part), whole_part=constant(True))
     if selector.section and len(neighbours) == 1:
         return helper(beside, locator, *neighbours, row=constant(False))
     return helper(beside, locator, *neighbours) if neighbours else locator
@@ -76,8 +89,8 @@ def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression |
 def _label_pattern(selector: Selector, texts: Texts) -> Expression | None:
     if selector.label:
         return helper(named, texts.expression(selector.label))
-    if part := getattr(selector, "label_part", None):
-        return helper(with_part, texts.expression(part))
+    if selector.label_part:
+        return helper(with_part, texts.expression(selector.label_part))
     if selector.label_has:
         return helper(mentioning, texts.expression(selector.label_has))
     return None
@@ -87,10 +100,6 @@ def _neighbours(selector: Selector, texts: Texts) -> list[Expression]:
     neighbours = [texts.expression(cell) for cell in selector.row]
     if selector.section:
         neighbours.append(texts.expression(selector.section))
-    if selector.row_has:
-        neighbours.append(helper(mentioning, texts.expression(selector.row_has)))
-    if part := getattr(selector, "row_part", None):
-        neighbours.append(helper(with_part, texts.expression(part)))
     return neighbours
 
 
@@ -116,11 +125,6 @@ def _by_role_and_label(selector: Selector, tool: str, label: Expression | None) 
 
 def _visible(css: str) -> Expression:
     return PAGE.method("locator", constant(css)).attribute("visible")
-
-
-def _with_attribute(locator: Expression, name_and_operator: str, value: str) -> Expression:
-    css = f"[{name_and_operator}{_css_string(value)}]"
-    return locator.method("and_", PAGE.method("locator", constant(css)))
 
 
 def _frame_css(name: str) -> str:

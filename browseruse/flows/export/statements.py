@@ -8,11 +8,13 @@ from contextlib import ExitStack
 from browseruse.core.errors import SetupError
 from browseruse.flows import steps
 from browseruse.flows.export.actions import ActionWriter, sets_a_box
-from browseruse.flows.export.body import Body, timeout_of
+from browseruse.flows.export.body import Body, timeout_argument, timeout_of
 from browseruse.flows.export.code import Manager, call
 from browseruse.flows.export.supported import check_step
 from browseruse.flows.parts import Expectation
 from browseruse.flows.steps import AnswerDialog, Step
+
+STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ExtractText, steps.Wait, steps.SwitchTab, steps.Block)
 
 
 class StepWriter:
@@ -27,13 +29,23 @@ class StepWriter:
         """Write the steps in order. Raise SetupError for one that a test cannot carry out."""
         for step in flow_steps:
             check_step(step)
-        for step, answers in _with_answers(flow_steps):
+        groups = _with_answers(flow_steps)
+        for position, (step, answers) in enumerate(groups):
+            if not isinstance(step, steps.Read | steps.Block):
+                self._note_old_values([later for later, _ in groups[position + 1 :]])
             with ExitStack() as blocks:
                 if step.optional and step.target:
                     blocks.enter_context(self._lines.block("if", self._appears(step)))
                 self._write_step(step, answers)
-            if step.then or answers:
+            if step.then or answers or step.bodies:
                 self._lines.blank()
+
+    def _note_old_values(self, following: list[Step]) -> None:
+        for step in following:
+            if not isinstance(step, steps.Read):
+                return
+            if step.changes:
+                self._actions.note_old_value(step)
 
     def _appears(self, step: Step) -> str:
         assert step.target
@@ -41,12 +53,39 @@ class StepWriter:
         return call("appears", target, timeout_of(step)) if step.timeout else call("appears", target)
 
     def _write_step(self, step: Step, answers: list[AnswerDialog]) -> None:
-        if isinstance(step, steps.Expect):
+        if isinstance(step, steps.If):
+            self._write_if(step)
+        elif isinstance(step, steps.Expect):
             self._write_assertions(step.expect, step, is_separate=True)
         else:
             self._write_action(step, answers)
         for each in [step, *answers]:
-            self._write_assertions(each.then, each, is_separate=isinstance(step, steps.Expect))
+            self._write_assertions(each.then, each, is_separate=isinstance(step, STEPS_WITHOUT_ACTION))
+
+    def _write_if(self, step: steps.If) -> None:
+        with self._lines.block("if", self._condition(step)):
+            self._write_block(step.steps)
+        if step.otherwise:
+            self._lines.raw("else:")
+            with self._lines.indented():
+                self._write_block(step.otherwise)
+
+    def _write_block(self, flow_steps: Sequence[Step]) -> None:
+        count_before = len(self._lines.lines)
+        self.write(flow_steps)
+        if len(self._lines.lines) == count_before:
+            self._lines.raw("pass")
+
+    def _condition(self, step: steps.If) -> str:
+        condition = step.condition
+        text = self._body.text
+        if condition.has:
+            return call("watch.has", self._body.matches(condition.has, step))
+        if condition.missing:
+            return "not " + call("watch.has", self._body.matches(condition.missing, step))
+        if condition.text:
+            return call("watch.shows", "page", text(condition.text))
+        return f"normalize({text(condition.value or '')}) == normalize({text(condition.equals or '')})"
 
     def _write_action(self, step: Step, answers: list[AnswerDialog]) -> None:
         target = self._body.locator(step.target, step) if step.target else ""
@@ -80,9 +119,14 @@ class StepWriter:
 
     def _write_allowances(self, step: Step, answers: list[AnswerDialog]) -> None:
         """Tell the watch beforehand what the action may bring."""
-        for each in [step, *answers]:
-            if each.then.status:
-                self._lines.add(f"watch.allow_status({each.then.status})")
+        outcomes = [each.then for each in [step, *answers]]
+        allowed = [f"status={then.status}" for then in outcomes if then.status][:1]
+        if any(then.refused for then in outcomes):
+            allowed.append("refusal=True")
+        if any(then.alert for then in outcomes):
+            allowed.append("alert=True")
+        if allowed:
+            self._lines.add(call("watch.allow", *allowed))
         if answers:
             self._lines.add(call("watch.answer_dialogs", *map(self._answer, answers)))
 
@@ -92,26 +136,31 @@ class StepWriter:
         return "True" if step.text is None else self._body.text(step.text)
 
     def _write_assertions(self, then: Expectation, step: Step, is_separate: bool) -> None:
-        """Write the checks that follow an action. `is_separate` says that they stand in an `expect` step."""
-        if is_separate and (then.tab or then.download or then.status or then.checked is not None):
+        """Write the checks that follow an action. `is_separate` says that they belong to a step that makes none."""
+        if is_separate and (then.tab or then.download or then.status or then.refused or then.checked is not None):
             raise SetupError(
-                "an `expect` step with tab, download, status or checked cannot be exported: "
-                "move that to the `then` of the step before it"
+                f"the step `{step}` cannot be exported with tab, download, status, refused or checked: "
+                "move that to the `then` of the action before it"
             )
         text = self._body.text
-        patience = [f"timeout={timeout_of(step)}"] if step.timeout else []
+
+        def expect(kind: str, *arguments: str) -> None:
+            self._lines.add(call(f"watch.expect.{kind}", "page", *arguments, *timeout_argument(step)))
+
         if then.dialog is not None:
-            self._lines.add(call("watch.expect_dialog", "page", text(then.dialog), *patience))
+            expect("dialog", text(then.dialog))
         if then.url:
-            self._lines.add(f"expect(page).to_have_url(path({text(then.url)}), timeout={timeout_of(step)})")
+            expect("url", text(then.url))
         for words in then.text:
-            self._lines.add(call("watch.expect_text", "page", text(words), *patience))
+            expect("text" if is_separate else "message", text(words))
         for words in then.gone:
-            self._lines.add(call("watch.expect_gone", "page", text(words), *patience))
-        if then.changed and (then.text or then.gone or then.url or then.tab):
-            self._lines.add("watch.expect_no_error(page)")
-        elif then.changed:
-            self._lines.add(call("watch.expect_change", "page", *patience))
+            expect("gone", text(words))
+        if then.changed:
+            expect("change")
+        if then.sends is not None:
+            expect("sent", *map(text, then.sends))
+        if then.login_page:
+            self._lines.add("watch.expect.login_page()")
 
 
 def _with_answers(flow_steps: Sequence[Step]) -> list[tuple[Step, list[AnswerDialog]]]:
@@ -120,7 +169,7 @@ def _with_answers(flow_steps: Sequence[Step]) -> list[tuple[Step, list[AnswerDia
     for step in flow_steps:
         if not isinstance(step, AnswerDialog):
             groups.append((step, []))
-        elif not groups or isinstance(groups[-1][0], steps.Expect):
+        elif not groups or isinstance(groups[-1][0], STEPS_WITHOUT_ACTION):
             raise SetupError("`answer_dialog` can be exported only right after the action that opens the dialog")
         elif step.optional:
             raise SetupError("an optional `answer_dialog` cannot be exported")

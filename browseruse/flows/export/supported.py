@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow, SecretUse
-from browseruse.flows.parts import Expectation, Part, Selector
+from browseruse.flows.parts import Condition, Expectation, Part, Selector
 from browseruse.flows.steps import Call, Step
 from browseruse.flows.variables import is_computed
 
@@ -30,14 +30,15 @@ STEP_KEYS = {
     "hand_over": "",
     "extract_text": "query",
     "read": "text row column field heading changes",
+    "if": "condition steps otherwise",
 }
 PART_KEYS: dict[type[Part], str] = {
     Selector: (
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
         "any_number selector kind widget shadow"
     ),
-    Expectation: "tab url status text gone checked dialog download changed"
-    " sends refused alert login_page",  # TODO: compile these, and read_back and changes
+    Expectation: "tab url status text gone checked dialog download changed sends refused alert login_page",
+    Condition: "has missing text value equals",
     SecretUse: "origins totp",
 }
 

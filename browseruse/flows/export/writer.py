@@ -15,14 +15,15 @@ from browseruse.flows.export.statements import StepWriter
 from browseruse.flows.export.supported import check_flow
 from browseruse.flows.format import Flow
 from browseruse.flows.parts import Selector
-from browseruse.flows.steps import Goto, Step
+from browseruse.flows.steps import Goto, Step, walk
 from browseruse.flows.value_checks import ValueChecker
 from browseruse.flows.variables import fill
 from browseruse.guards.hosts import complete_url, origin_of
 
 NAMES_IN_A_TEST = "page base_url record_property site watch opened opener download SITE WAIT"
 MAX_TEST_NAME_LENGTH = 60
-HELPERS_HEADING = "# The rest of this file is the same in every exported test that uses it."
+HOW_TO_RUN = "# To run it: pip install pytest-playwright && playwright install chromium && pytest"
+HELPERS_HEADING = "# The rest of this file is helpers, which are the same in every exported test."
 
 
 def export(
@@ -45,16 +46,19 @@ def export(
     if not origin:
         raise SetupError("the flow does not say where to start: add a line such as `url: https://example.com/`")
 
-    body = Body(_texts_for(flow, values), origin, folder, Path(to).parent)
+    taken_names = {*NAMES_IN_A_TEST.split(), *full_bundle().names, *dir(builtins)}
+    body = Body(Texts(), origin, folder, Path(to).parent, taken_names)
+    _name_values(body, flow, values)
     _write_opening(body, start, steps)
     StepWriter(body).write(steps)
+    body.lines.raw("watch.finish(page)")
     if body.uses_site:
         body.lines.lines.insert(0, INDENT + 'site = (base_url or SITE).rstrip("/")')
     test = f"{_signature(Path(to), flow)}\n{body.lines}"
 
     bundle = bundle_for(test)
     about = docstring(fill(flow.task, {}).strip() or "A flow, exported as a test.")
-    head = "\n\n".join([about, bundle.import_lines(), _constants(body, values, timeout)])
+    head = "\n\n".join([about, HOW_TO_RUN, bundle.import_lines(), _constants(body, values, timeout)])
     helpers = [definition.source for definition in bundle.definitions if definition.name != "WAIT"]
     # The helpers come last, so that the test is the first thing to read.
     return "\n\n\n".join([head, test, HELPERS_HEADING, *helpers]) + "\n"
@@ -68,22 +72,21 @@ def _start_and_steps(flow: Flow) -> tuple[str, list[Step]]:
     return complete_url(first.goto), flow.steps if first.then else flow.steps[1:]
 
 
-def _texts_for(flow: Flow, values: dict[str, str]) -> Texts:
+def _name_values(body: Body, flow: Flow, values: dict[str, str]) -> None:
     """Give each variable a constant, each value that is read a local name, and each secret its look-up."""
-    taken = {*NAMES_IN_A_TEST.split(), *full_bundle().names, *dir(builtins)}
-    sources = {}
-    for name in [*values, *flow.reads]:
-        sources[name] = identifier(name.upper() if name in values else name.lower(), taken)
-        taken.add(sources[name])
+    sources = body.texts.sources
+    for name in values:
+        sources[name] = body.new_name(name.upper())
+    for name in flow.reads:
+        sources[name] = body.new_name(name.lower())
     for name, use in flow.secrets.items():
         lookup = f"os.environ[{literal(name)}]"
         sources[name] = call("totp", lookup) if use.totp else lookup
-    return Texts(sources)
 
 
 def _write_opening(body: Body, start: str, steps: list[Step]) -> None:
     body.lines.raw("page.context.set_default_timeout(WAIT)")
-    selectors = [value for step in steps for _, value in step if isinstance(value, Selector)]
+    selectors = [value for step in walk(steps) for _, value in step if isinstance(value, Selector)]
     if any(selector.shadow for selector in selectors):
         body.lines.raw("open_shadow_roots(page)")
     body.lines.raw("watch = Watch(page)")

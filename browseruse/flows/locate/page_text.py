@@ -85,7 +85,7 @@ def pattern_of(template: str, name: str, values: Mapping[str, str]) -> str:
     known = dict.fromkeys(names_in(template), "") | dict(values)
     before = fill(template[: hole.start()], known)
     after = fill(template[hole.end() :], known)
-    return rf"(?im){_pattern_before(before)}(\S[^\t\n]*?){_pattern_after(after)}"
+    return rf"(?im){pattern_before(before)}(\S[^\t\n]*?){pattern_after(after)}"
 
 
 def _url_pattern(template: str, name: str, values: Mapping[str, str]) -> str:
@@ -98,7 +98,8 @@ def _with_any_gaps(words: str) -> str:
     return r"\s*".join(re.escape(word) for word in words.split())
 
 
-def _pattern_before(words: str) -> str:
+def pattern_before(words: str) -> str:
+    """Return a regular expression for the words that stand before a value."""
     if not words.strip():
         return r"(?:^|(?<=\t))\s*"
     word_start = r"(?<![a-z\d])" if re.match(r"[A-Za-z\d]", words) else ""
@@ -106,7 +107,8 @@ def _pattern_before(words: str) -> str:
     return word_start + _with_any_gaps(words) + gap
 
 
-def _pattern_after(words: str) -> str:
+def pattern_after(words: str) -> str:
+    """Return a regular expression for the words that stand after a value."""
     if not words.strip():
         return r" *(?:\t|$)"
     pattern = re.sub(r"(?<=[a-z]{3})s$", "s?", _with_any_gaps(words))  # "1 result" and "2 results"

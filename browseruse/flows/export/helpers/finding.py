@@ -7,7 +7,7 @@ import re
 
 from playwright.sync_api import Locator, Page
 
-from browseruse.flows.export.helpers.patterns import named
+from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
 
 ROWS = "tr, li, [role=row], [role=listitem]"
 # Text in these names something else, and is no target itself.
@@ -62,8 +62,30 @@ def beside(target: Locator, *texts: str | re.Pattern[str], row: bool = True) -> 
     return parts.filter(has_not=too_large).locator(target)
 
 
+def in_row_with(target: Locator, words: str, whole_part: bool = False) -> Locator:
+    """Locate the target in the row that has these words in a cell. The closest kind of match wins.
+
+    With `whole_part`, only punctuation may stand beside the words.
+    """
+    closest = preferring(beside(target, words), beside(target, with_part(words)))
+    return closest if whole_part else preferring(closest, beside(target, mentioning(words)))
+
+
+def linking_to(links: Locator, address: str) -> Locator:
+    """Keep the links to this address. A relative link can only be told by how it ends."""
+    page = links.page
+    ending = re.sub(r"^[^?#]*/(?=[^?#])", "", address)  # the last segment of the path, and what follows it
+    query = "?" + address.partition("?")[2]
+    relative = f"[href$={_css_literal(ending)}]:not([href^='/'], [href*='://']), [href={_css_literal(query)}]"
+    return links.and_(page.locator(f"[href$={_css_literal(address)}], {relative}"))
+
+
+def _css_literal(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
 def _text_or_label(page: Page, text: str | re.Pattern[str]) -> Locator:
     if not isinstance(text, str):
         return page.get_by_text(text).or_(page.get_by_label(text))
-    own_text = page.locator(f":text-is({json.dumps(text, ensure_ascii=False)})")  # amid other elements
+    own_text = page.locator(f":text-is({_css_literal(text)})")  # amid other elements
     return _text_or_label(page, named(text)).or_(own_text)

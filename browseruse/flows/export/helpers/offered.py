@@ -9,10 +9,26 @@ from urllib.parse import quote
 
 from playwright.sync_api import Error, Page, expect
 
-from browseruse.flows.export.helpers.finding import beside, field_named, labelled, preferring, showing
-from browseruse.flows.export.helpers.patterns import mentioning, named, path, with_part
+from browseruse.core.text import normalize
+from browseruse.flows.export.helpers.finding import (
+    beside,
+    field_named,
+    in_row_with,
+    labelled,
+    linking_to,
+    preferring,
+    showing,
+)
+from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
 from browseruse.flows.export.helpers.pointer import drag, drop_file, scroll, select_text, spot, upload
 from browseruse.flows.export.helpers.preparing import open_shadow_roots, totp
-from browseruse.flows.export.helpers.reading import lines_with, read_between, read_cell, read_heading, text_of
+from browseruse.flows.export.helpers.reading import (
+    cell_values,
+    field_values,
+    heading_values,
+    lines_with,
+    text_of,
+    values_between,
+)
 from browseruse.flows.export.helpers.waiting import appears
 from browseruse.flows.export.helpers.watch import Watch

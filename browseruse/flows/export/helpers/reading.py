@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 
-from playwright.sync_api import Error, Page
+from playwright.sync_api import Error, Locator, Page
 
 from browseruse.flows.export.helpers.activity import loaded_frames
+from browseruse.flows.export.helpers.form import Field
 from browseruse.flows.export.helpers.patterns import named
 from browseruse.flows.export.helpers.scripts import read_script
-from browseruse.flows.export.helpers.waiting import polling
+from browseruse.flows.locate.page_text import pattern_after, pattern_before
 
 PAGE_LINES_JS = read_script("page_lines.js")
 
@@ -40,33 +41,29 @@ def lines_with(page: Page, text: str) -> str:
     return "\n".join(line for line in lines if text.lower() in line.lower())
 
 
-def read_between(page: Page, before: str, after: str) -> str:
-    """Return the one value that the page shows between two texts."""
-    start = r"\s*".join(re.escape(word) for word in before.split()) or r"(?:^|(?<=\t))"
-    if re.match(r"[A-Za-z\d]", before):
-        start = rf"(?<![a-z\d]){start}"  # "Total" is not the end of "Subtotal"
-    gap = r"\s+" if re.search(r"[A-Za-z\d]\s+$", before) else r"\s*"
-    end = r"\s*".join(re.escape(word) for word in after.split()) or r"(?:\t|$)"
-    end = re.sub(r"(?<=[a-z]{3})s$", "s?", end)  # "1 result" and "2 results"
-    if after.strip() in (".", ","):
-        end += r"(?!\S)"  # not the mark within a number
-    for _ in polling(page):
-        values = set(re.findall(rf"(?im){start}{gap}(\S[^\t\n]*?)\s*?{end}", text_of(page)))
-        if len(values) == 1:
-            return str(values.pop())
-    raise AssertionError(f"{len(values)} values stand between {before!r} and {after!r}: {sorted(values)[:5]}")
+def values_between(page: Page, before: str, after: str) -> list[str]:
+    """Return the different values that the page shows between two texts."""
+    pattern = rf"(?im){pattern_before(before)}(\S[^\t\n]*?){pattern_after(after)}"
+    return sorted({value.strip() for value in re.findall(pattern, text_of(page))})
 
 
-def read_heading(page: Page, number: int) -> str:
-    """Return the text of a heading. The first is number 1."""
+def heading_values(page: Page, number: int) -> list[str]:
+    """Return the text of a heading, in a list that is empty if the page has too few. The first is number 1."""
     headings = page.locator(":is(h1, h2, h3, h4, h5, h6):not(:has(> a:only-child))")
-    return headings.visible.nth(number - 1).inner_text().strip()
+    return [text.strip() for text in headings.visible.nth(number - 1).all_inner_texts()]
 
 
-def read_cell(page: Page, row: str, column: str) -> str:
-    """Return the text of the cell under the header `column`, in the row that has the cell `row`."""
+def cell_values(page: Page, row: str, column: str) -> list[str]:
+    """Return the different texts under the header `column`, in the rows that have the cell `row`."""
     headers = page.get_by_role("columnheader").or_(page.locator("tr:first-child > *"))
-    header = headers.filter(has_text=named(column))
-    position = header.evaluate("(cell) => [...cell.parentNode.children].indexOf(cell) + 1")
     rows = page.locator("tr, [role=row]").filter(has=page.get_by_text(named(row)))
-    return rows.locator(f":scope > :nth-child({position})").inner_text().strip()
+    texts: set[str] = set()
+    for header in headers.filter(has_text=named(column)).all():
+        position = header.evaluate("(cell) => [...cell.parentNode.children].indexOf(cell) + 1")
+        texts.update(text.strip() for text in rows.locator(f":scope > :nth-child({position})").all_inner_texts())
+    return sorted(texts)
+
+
+def field_values(page: Page, target: Locator) -> list[str]:
+    """Return what each field that the locator finds holds."""
+    return [Field(each.element_handle(), "").read() or "" for each in target.all()]

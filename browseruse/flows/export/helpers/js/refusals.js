@@ -1,12 +1,14 @@
 // Runs after activity.js, and notes how the page refuses a form: by its structure, whatever its language.
 (() => {
   const questions = window[Symbol.for("exported test")];
-  const ANNOUNCED = "[role=alert], [role=status], [aria-live=assertive], [aria-live=polite], output";
+  const ALERTS = "[role=alert], [aria-live=assertive]";
+  const ANNOUNCED = `${ALERTS}, [role=status], [aria-live=polite], output`;
   const ERROR_STYLED = "[class*=error i], [class*=invalid i], [class*=alert-danger]";
   const INVALID_FIELDS = "[aria-invalid=true], :is(input, select, textarea).is-invalid";
   const CONTROLS = "button, input, select, textarea, [role=button], [role=option], [role=menuitem]";
   const ERROR_CLASS = /(?<!(no|without|hide)[-_]?)(error|invalid|danger|fail)/i;
   const MAX_MESSAGE_LENGTH = 400;
+  const MAX_LOGIN_PAGE_LENGTH = 3000; // a longer page has content of its own beside a login box
   if (questions.rememberPage) {
     return;
   }
@@ -22,11 +24,12 @@
     return colour.startsWith("rgb") && alpha >= 0.05 && chroma >= 12 && Math.abs(green - blue) < chroma / 4;
   }
 
-  function isErrorMessage(element) {
+  function hasMessageText(element) {
     const text = element.innerText ?? "";
-    if (!/\p{L}/u.test(text) || text.length > MAX_MESSAGE_LENGTH || element.offsetHeight <= 1) {
-      return false;
-    }
+    return /\p{L}/u.test(text) && text.length <= MAX_MESSAGE_LENGTH && element.offsetHeight > 1;
+  }
+
+  function isError(element) {
     if (!element.matches(ANNOUNCED)) {
       const isContent = element.closest("table, pre, code, nav, label, a, button, input, select, textarea");
       return !isContent && !element.querySelector("input, select, textarea") && ERROR_CLASS.test(classesOf(element));
@@ -58,9 +61,15 @@
       refusedByBrowser = [];
       submittedForm = null;
     },
-    errorMessages: () => {
-      const messages = visible(`${ANNOUNCED}, ${ERROR_STYLED}`).filter(isErrorMessage);
-      return messages.map((message) => message.innerText.trim());
+    messages: () => {
+      const all = visible(`${ANNOUNCED}, ${ERROR_STYLED}`).filter(hasMessageText);
+      const messages = all.filter((element) => isError(element) || element.matches(ALERTS));
+      return messages.map((element) => ({ text: element.innerText.trim(), isError: isError(element) }));
+    },
+    isLoginPage: () => {
+      const passwords = visible("input[type=password]");
+      const others = passwords.length === 1 && visible("textarea, input:not([type]), [type=text], [type=email]");
+      return Boolean(others) && others.length <= 2 && document.body.innerText.length <= MAX_LOGIN_PAGE_LENGTH;
     },
     // The browser moves the focus to a field when it refuses to send a form. A script's own check does not.
     validationMessages: () => {
