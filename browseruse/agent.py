@@ -23,6 +23,7 @@ from browseruse.flows.login import LoginFlow
 from browseruse.flows.login_in_runs import LoginKeeper
 from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.record.variable_tools import VariableTools
+from browseruse.flows.tools.lists import ListTools
 from browseruse.flows.variables import fill_task, fill_url, relative_days, with_days_filled
 from browseruse.guards.limits import Limits
 from browseruse.guards.policy import Approve
@@ -152,7 +153,9 @@ class Agent:
                     stack.enter_context(watching(session.events, [recorder]))
                 variable_tools = VariableTools(session, values, recorder.step_recorder if recorder else None)
                 tools = [variable_tools.adapted(tool) for tool in tools]
-                stack.enter_context(watching(session.events, self._watchers))
+                lists = ListTools(session, lambda: recorder, task, variables)
+                stack.callback(lists.stop)
+                stack.enter_context(watching(session.events, [lists, *self._watchers]))
                 session.events.on(StepFinished, self._step_finished)
                 if start_url:
                     session.open(start_url)
@@ -163,9 +166,10 @@ class Agent:
                     output=output,
                     check=check,
                     expect=expect,
-                    tools=tools,
+                    tools=[*tools, *lists.tools(tools, self._tools.without)],
                     browser_tools=False,
                     limits=limits,
+                    lists=lists,
                 )
                 if recorder:
                     recorder.finish(result)

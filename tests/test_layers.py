@@ -30,10 +30,12 @@ BUILDS_ON = {
 # The same for the folders within flows/. Each may also import the files that lie directly in flows/.
 FLOWS_BUILD_ON = {
     "locate": [],
-    "play": ["locate"],
+    "lists": ["locate"],
+    "play": ["lists"],
     "export": ["locate"],
-    "record": ["export"],  # it tries an exported test's locators while the page is there
+    "record": ["export", "lists"],  # it tries an exported test's locators while the page is there
     "heal": ["play", "record"],
+    "tools": ["play", "record"],
 }
 
 

@@ -128,6 +128,11 @@ class Session:
         return self._running.tabs.downloads if self._running else []
 
     @property
+    def tabs(self) -> Tabs:
+        """The run's tabs."""
+        return self._live.tabs
+
+    @property
     def requests(self) -> RequestTracker:
         """The tracker of the requests that actions cause."""
         return self._live.tabs.requests

@@ -281,7 +281,7 @@ class Batch:
         job = self._job
         variables = as_text(self.variables)
         is_day_given = variables.pop(TODAY, None) is not None
-        flow = digest([job.flow.to_yaml(), variables, job.url])
+        flow = digest([job.flow.with_included(), variables, job.url])
         day = ""
         if uses_relative_dates(job.flow, variables):
             day = day_to_go_on_with(

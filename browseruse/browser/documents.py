@@ -38,6 +38,11 @@ SCRIPTS = (
     "controls",
     "calendar",
     "export_hints",
+    "list_values",
+    "list_grids",
+    "list_cards",
+    "list_examples",
+    "list_paging",
 )
 
 

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from browseruse.cli import flags
+from browseruse.cli.list_file import add_out_flag, check_out, write_out
 from browseruse.core.errors import SetupError
 
 
@@ -22,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--folder", type=Path, metavar="PATH", help="the folder of the file tools")
     parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
+    add_out_flag(parser)
     flags.add_variable_flags(parser)
     flags.add_output_flags(parser)
     flags.add_show_flags(parser)
@@ -46,6 +48,7 @@ def main(args: Namespace) -> int:
         raise SetupError("--timeout must be more than 0 seconds")
     if args.save_login:
         check_writable(args.save_login)
+    check_out(args.out)
     guards = flags.guards_of(args)
     guards["seen_urls_only"] = False  # a flow's addresses are the user's own
     with (
@@ -68,4 +71,5 @@ def main(args: Namespace) -> int:
             session.save_login(args.save_login)
     if result.diff:
         say(result.diff)
+    write_out(result, args.out)
     return print_result(result, args.json)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from browseruse.cli import flags
+from browseruse.cli.list_file import add_out_flag, check_out, write_out
 
 if TYPE_CHECKING:
     from browseruse.core.result import Result
@@ -20,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--expect", action="append", metavar="TEXT", help="done counts only if the page shows this")
     parser.add_argument("--save", type=Path, metavar="FLOW", help="save the run as a flow that needs no model")
     parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
+    add_out_flag(parser)
     flags.add_variable_flags(parser)
     flags.add_output_flags(parser)
     flags.add_show_flags(parser)
@@ -39,6 +41,7 @@ def main(args: Namespace) -> int:
 
     if args.save:
         check_writable(args.save)
+    check_out(args.out)
     agent = Agent(
         settings=flags.settings_of(args),
         secrets=flags.secrets_of(args),
@@ -59,6 +62,7 @@ def main(args: Namespace) -> int:
     )
     if args.save:
         _save_flow(result, args.save)
+    write_out(result, args.out)
     return print_result(result, args.json)
 
 

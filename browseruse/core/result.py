@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic_core import to_jsonable_python
 
@@ -43,6 +43,25 @@ class Step:
     seconds: float = 0.0
 
 
+@dataclass
+class ItemResult:
+    """What became of one item of a `for_each`.
+
+    Attributes:
+        list_name: The list that it is in.
+        item: Its values, as they were read.
+        status: `done`; `failed` if nothing that it sent can have been accepted; or else `uncertain`.
+        reason: Why the status is not `done`.
+        output: What the steps read for it.
+    """
+
+    list_name: str
+    item: dict[str, str]
+    status: Literal["done", "failed", "uncertain"]
+    reason: str = ""
+    output: dict[str, Any] = field(default_factory=dict)
+
+
 class Savable(Protocol):
     """What a Result needs of a Flow, which this folder may not import."""
 
@@ -67,6 +86,8 @@ class Result:
         flow: The actions that worked, as a Flow.
         flow_warnings: What a replay of that flow could get wrong.
         flow_objection: Why `save` refuses that flow, if it does.
+        columns: The names of the columns of each list that was read, by the list's name.
+        items: What became of each item of a `for_each`.
     """
 
     status: Status
@@ -81,6 +102,8 @@ class Result:
     flow: Savable | None = field(default=None, repr=False, compare=False)
     flow_warnings: list[str] = field(default_factory=list, kw_only=True)
     flow_objection: str = field(default="", kw_only=True)
+    columns: dict[str, list[str]] = field(default_factory=dict, kw_only=True)
+    items: list[ItemResult] = field(default_factory=list, kw_only=True)
 
     def save(self, path: Path | str) -> None:
         """Write the run as a flow, which `browseruse replay` repeats with no model. The run must be `done`."""
@@ -110,6 +133,7 @@ class Result:
         for step in self.steps:
             calls = [act.to_json() for act in step.acts]
             steps.append({"number": step.number, "calls": calls})
+        items = {"items": to_jsonable_python(self.items)} if self.items else {}
         return {
             "status": self.status,
             "answer": self.answer,
@@ -120,4 +144,5 @@ class Result:
             "steps": steps,
             "usage": self.usage.to_json(),
             "seconds": round(self.seconds, 3),
+            **items,
         }

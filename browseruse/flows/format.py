@@ -6,15 +6,25 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, ValidationError, field_validator, model_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from browseruse.core.errors import SetupError
 from browseruse.core.files import write_text
 from browseruse.flows import files
+from browseruse.flows.nesting import check_lists, check_size, included_file
 from browseruse.flows.parsing import explain, parse_steps
 from browseruse.flows.parts import Name, Part, Several
-from browseruse.flows.steps import Step, walk
-from browseruse.flows.variables import DAYS_FROM_TODAY, TODAY, as_text, fill_days, is_computed, names_in, relative_days
+from browseruse.flows.steps import RunFlow, Step, walk
+from browseruse.flows.variables import (
+    DAYS_FROM_TODAY,
+    TODAY,
+    as_text,
+    fill_days,
+    is_computed,
+    is_item_name,
+    names_in,
+    relative_days,
+)
 from browseruse.flows.versions import LATEST_VERSION, lowest_version
 from browseruse.guards.redact import placeholder
 
@@ -50,7 +60,12 @@ class Flow(Part):
     @classmethod
     def load(cls, path: Path | str) -> Flow:
         """Read a flow from a YAML file. Raises SetupError, with the cause, if it is not one."""
-        written = files.read(Path(path))
+        return cls._load(Path(path), including=())
+
+    @classmethod
+    def _load(cls, path: Path, including: tuple[Path, ...]) -> Flow:
+        """`including` holds the files whose `run_flow` steps have led to this one."""
+        written = files.read(path)
         if not isinstance(written, dict) or "steps" not in written:
             raise SetupError(f"{path} is not a flow: it has no list of steps")
         version = str(written.get("version", 1))
@@ -59,7 +74,8 @@ class Flow(Part):
                 f"{path} is a flow of version {version}, and this browseruse reads up to {LATEST_VERSION}: upgrade it"
             )
         try:
-            return cls.model_validate({key: value for key, value in written.items() if value is not None})
+            keys = {key: value for key, value in written.items() if value is not None}
+            return cls.model_validate(keys, context=(*including, path))
         except ValidationError as invalid:
             raise SetupError(f"{path}: {explain(invalid, cls, {'secrets': SecretUse})}") from None
 
@@ -75,6 +91,14 @@ class Flow(Part):
             version = LATEST_VERSION
         head = self.model_dump(exclude_defaults=True, exclude={"version", "steps"})
         return files.dump({"version": version, **head}, steps)
+
+    def with_included(self) -> str:
+        """Return the text of its file, followed by the steps of each file that it runs."""
+        texts = [self.to_yaml()]
+        for step in self.walk():
+            if isinstance(step, RunFlow):
+                texts += [files.dump({}, [each.written() for each in body]) for body in step.bodies]
+        return "".join(texts)
 
     def walk(self) -> Iterator[Step]:
         """Yield every step, those within `if` and `for_each` too."""
@@ -144,6 +168,31 @@ class Flow(Part):
         return parse_steps(steps)
 
     @model_validator(mode="after")
+    def _include_flows(self, info: ValidationInfo) -> Self:
+        """Read the file of each `run_flow` step, and share its variables and secrets."""
+        chain: tuple[Path, ...] = info.context or ()
+        others = []
+        for step in list(self.walk()):
+            if not isinstance(step, RunFlow) or step.file:
+                continue
+            file = included_file(step, chain)
+            other = Flow._load(file, chain)
+            gives_the_start = step is self.steps[0] and self.url in (None, other.url)
+            step.include(file, None if gives_the_start else other.url, other.steps)
+            others.append(other)
+            self.secrets = other.secrets | self.secrets
+            if gives_the_start:
+                self.url = other.url
+            check_size(self.steps)
+        for other in others:
+            for name, default in other.variables.items():
+                if default is not None and name not in self.secrets and name not in self.reads:
+                    self.variables = {name: default} | self.variables
+        if len(chain) <= 1:  # an included flow may use the lists of the one that runs it
+            check_lists(self.steps)
+        return self
+
+    @model_validator(mode="after")
     def _check_names(self) -> Self:
         """Check the names of the values, and take any that is not declared for a variable without a default."""
         unread = set(self.reads)
@@ -157,7 +206,7 @@ class Flow(Part):
                 if early:
                     raise ValueError(f"step {number} uses {early[0]} before it is read")
         declared = {*DAYS_FROM_TODAY, *self.variables, *self.secrets, *self.reads}
-        undeclared = [name for name in self._names() if name not in declared]
+        undeclared = [name for name in self._names() if name not in declared and not is_item_name(name)]
         self.variables = self.variables | dict.fromkeys(undeclared)
         return self
 

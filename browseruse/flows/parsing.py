@@ -9,11 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from browseruse.core.messages import Json
-from browseruse.flows.parts import Condition, Expectation, Part, Selector
+from browseruse.flows.parts import Column, Condition, Expectation, Part, Selector
 from browseruse.flows.steps import KINDS, Block, Step
 
 MAX_NESTING = 5
-PARTS_BY_KEY: dict[str, type[Part]] = {"then": Expectation, "expect": Expectation, "if": Condition}
+PARTS_BY_KEY: dict[str, type[Part]] = {"then": Expectation, "expect": Expectation, "if": Condition, "columns": Column}
 
 
 def parse_steps(written: Any, within: str = "", depth: int = 0) -> Any:

@@ -192,3 +192,34 @@ class Condition(Part):
         if self.missing:
             return f"the page lacks {self.missing}"
         return f'the page shows "{self.text}"' if self.text else f'"{self.value}" is "{self.equals}"'
+
+
+class Likeness(Part):
+    """What a column's values are like. It finds them again when a page's classes or wrappers have changed."""
+
+    kind: Literal["words", "number", "price", "date", "email"] = "words"
+    tag: str = ""  # of their element, unless that is a div or a span
+    nth: int = Field(default=1, ge=1)  # among an item's parts of that kind and tag
+    of: int = Field(default=1, ge=1)
+
+
+class Column(Part):
+    """Where each item of a list has one of its values."""
+
+    short = "header"
+
+    header: Words | None = None  # of a table's column
+    selector: Words | None = None  # CSS, within the cell or the item
+    label: Words | None = None  # the text that stands before the value
+    nth: int | None = Field(default=None, ge=1)  # among the elements that the selector matches
+    of: int | None = Field(default=None, ge=1)
+    take: Literal["text", "own_text", "href", "checked"] = "text"
+    pattern: str | None = Field(default=None, pattern=r"\{\}")  # {} is the value within the text, and * is any text
+    like: Likeness | None = None
+    optional: bool = False  # it is no failure if every item lacks it
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.nth is None) != (self.of is None) or (self.nth or 0) > (self.of or 0):
+            raise ValueError("nth goes with of, the number of matches, as in {nth: 2, of: 3}")
+        return self

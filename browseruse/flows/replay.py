@@ -307,6 +307,8 @@ class Replay:
             result.doubts = redact(self._player.submissions.doubts())
         result.output = redact(dict(output))
         result.answer = redact(_answer_of(output))
+        result.columns = {name: list(reading.step.columns) for name, reading in self._player.scope.lists.items()}
+        result.items = redact(self._player.scope.item_results)
         result.reason = redact(result.reason)
         result.url = redact(result.url)
 
@@ -330,6 +332,8 @@ def _job_variables(flow: Flow, values: dict[str, str]) -> Collection[str]:
 
 
 def _answer_of(output: dict[str, object]) -> str:
+    if any(isinstance(value, list) for value in output.values()):
+        return ""  # the output is printed as JSON
     if len(output) == 1:
         (only_value,) = output.values()
         return str(only_value)

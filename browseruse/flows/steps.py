@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
-from pydantic import Field, FiniteFloat, model_validator
+from pydantic import Field, FiniteFloat, PrivateAttr, model_validator
 
 from browseruse.core.messages import Json
-from browseruse.flows.parts import Condition, Expectation, Name, Part, Selector, Several, Words
+from browseruse.flows.parts import Column, Condition, Expectation, Name, Part, Selector, Several, Words
 from browseruse.guards.redact import placeholder
 
 NUMBER = r"[-+]?\d*\.?\d+"
@@ -312,6 +313,76 @@ class If(Block):
     @property
     def bodies(self) -> list[list[Step]]:
         return [self.steps, self.otherwise]
+
+
+class ReadList(Step):
+    """Reads every item of a table or a list, over all its pages."""
+
+    tool = "read_list"
+    read_list: Name
+    columns: dict[Words, Column] = Field(min_length=1)
+    items: Words | None = None  # a CSS selector, for a list without headers
+    section: Words | None = None  # the heading above it
+    next: Selector | None = None  # the control that brings more
+    limit: int | None = Field(default=None, ge=1)  # only the first so many items are wanted
+    empty: Words | None = None  # what the page shows in place of a list without items
+
+    @property
+    def gives(self) -> str | None:
+        return self.read_list
+
+    def written(self) -> Json:
+        keys = super().written()
+        for name, column in keys["columns"].items():
+            if column.keys() == {"header"}:
+                keys["columns"][name] = column["header"]
+        return keys
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, column in self.columns.items():
+            if bool(column.header) == bool(self.items):
+                raise ValueError(f"the column {name} needs a header, or else the list needs `items`, but not both")
+        return self
+
+
+class ForEach(Block):
+    """Plays its steps for each item of a list that was read. They name the item's values as `{{list.column}}`."""
+
+    tool = "for_each"
+    for_each: Name
+    where: dict[str, str] = Field(default={})  # the value that an item must have in each of these columns
+
+    def written(self) -> Json:
+        keys = super().written()
+        keys["steps"] = keys.pop("steps")
+        return keys
+
+
+class RunFlow(Step):
+    """Plays the steps of another file, which is read when this flow is."""
+
+    tool = "run_flow"
+    run_flow: Words  # a path, from the folder of this flow's file
+    _opening: list[Step] = PrivateAttr(default=[])
+    _steps: list[Step] = PrivateAttr(default=[])
+    _file: Path | None = PrivateAttr(default=None)
+
+    @property
+    def bodies(self) -> list[list[Step]]:
+        """The `goto` to the other flow's `url`, if it has one, and then that flow's steps."""
+        return [self._opening, self._steps]
+
+    @property
+    def file(self) -> Path | None:
+        """The other flow's file, once it has been read."""
+        return self._file
+
+    def include(self, file: Path, url: str | None, steps: list[Step]) -> None:
+        """Take in what the other file holds."""
+        self._file = file
+        self._opening = [Goto(goto=url)] if url else []
+        self._steps = steps
 
 
 def walk(steps: Iterable[Step]) -> Iterator[Step]:

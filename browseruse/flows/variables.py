@@ -18,8 +18,20 @@ URL_KEYS = ("goto", "href")
 BRACES = '{{"{{"}}'  # how a flow writes two opening braces that are only text
 TODAY = "@today"
 DAYS_FROM_TODAY = {TODAY: 0, "@yesterday": -1, "@tomorrow": 1}  # no variable or column can have such a name
-NAME = r"\w+|" + "|".join(DAYS_FROM_TODAY)
+# An item's value has no space around its name, so that it stays as it is where it is only text.
+ITEM_NAME = r"(?<=\{\{)\w+\.\w+(?=\}\}| ?\|)"
+NAME = ITEM_NAME + r"|\w+|" + "|".join(DAYS_FROM_TODAY)
 PLACEHOLDER = re.compile(r"\{\{\s*(" + NAME + r")\s*(?:" + FILTER + r')*\}\}|\{\{"\{\{"\}\}')
+
+
+def item_name(list_name: str, column: str) -> str:
+    """Return the name by which a placeholder stands for a column of the current item."""
+    return list_name + "." + re.sub(r"\W", "_", column)
+
+
+def is_item_name(name: str) -> bool:
+    """Return whether a placeholder's name has the form `list.column`."""
+    return "." in name
 
 
 def names_in(text: str) -> list[str]:
@@ -118,7 +130,7 @@ def fill_task(task: str, variables: Mapping[str, object] | None, secrets: Collec
             raise SetupError(f"{name} is both a variable and a secret: give it as one of them")
     named = names_in(task)
     for name in named:
-        if name not in values and name not in secrets:
+        if name not in values and name not in secrets and not is_item_name(name):
             raise SetupError(f"the task uses {placeholder(name)}: give --var {name}=VALUE or --secret {name}")
     others = [f"{name}: {value}" for name, value in values.items() if name not in named]
     return "\n".join([fill(task, values), *others])

@@ -14,6 +14,7 @@ from browseruse.core.events import Watcher
 from browseruse.core.result import Act
 from browseruse.core.tool import Arguments, Tool
 from browseruse.flows.record.recorder import FlowRecorder
+from browseruse.flows.tools.lists import ListTools
 from browseruse.flows.variables import fill_task
 
 FLOW_NAME = re.compile(r"\w[\w -]{0,59}")
@@ -39,6 +40,7 @@ class Recording(Watcher):
         self._written_files: set[Path] = set()
         fill_task("", variables, session.secrets.names)  # refuses names that a flow cannot have
         self._recorder = FlowRecorder(session, variables=variables)
+        self.lists = ListTools(session, lambda: self._recorder, variables=variables)
 
     def tools(self) -> list[Tool]:
         """Return `start_flow` and `save_flow`."""
@@ -52,6 +54,7 @@ class Recording(Watcher):
     def acted(self, step: int, act: Act) -> None:
         """Record one call, and save the file at once, since a client may end the server without notice."""
         self._recorder.acted(step, act)
+        self.lists.acted(step, act)
         if self._file:
             flow = self._recorder.flow()
             if flow.steps:
@@ -62,6 +65,9 @@ class Recording(Watcher):
         fill_task(call.task, variables, self._session.secrets.names)  # refuses names that a flow cannot have
         self._recorder.stop()
         self._recorder = FlowRecorder(self._session, call.task, variables)
+        self.lists.begin_task()
+        self.lists.task = call.task
+        self.lists.variables = variables
         return "Recording afresh."
 
     def _save(self, call: SaveFlow) -> str:

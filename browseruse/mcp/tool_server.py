@@ -20,6 +20,7 @@ from browseruse.core.result import Result
 from browseruse.core.settings import Settings
 from browseruse.core.tool import Arguments, Outcome, Tool
 from browseruse.core.toolbox import Toolbox
+from browseruse.flows.tools.lists import ForEachCall, ReadListCall
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.secrets import SecretsLike
 from browseruse.loop import prompts
@@ -104,6 +105,7 @@ class ToolServer:
 
         # There is no terminal at which to hand over.
         self._run_tools = [tool for tool in tools if tool.listed and tool.arguments is not HandOver]
+        self._run_tools += recording.lists.tools(self._run_tools, list(without))
         self._own_tools = [tool for tool in self._make_own_tools(web) if tool.name not in without]
         served = [self._adapt(tool) for tool in self._run_tools] + self._own_tools
         if flows:
@@ -188,6 +190,8 @@ class ToolServer:
         """Return a tool of a run as the client gets it."""
         if tool.concurrent:  # it is slow and does not use the page, which is kept alive meanwhile
             return replace(tool, run=lambda call: self._session.meanwhile(partial(tool.run, call)))
+        if tool.arguments is ReadListCall:
+            return replace(tool, run=self._recording.lists.read_for_client)
         if not issubclass(tool.arguments, Action):
             return tool
 
@@ -215,6 +219,7 @@ class ToolServer:
         return Outcome(result.answer) if result.status == "done" else _unfinished(result)
 
     def _run_task(self, call: RunTask) -> Outcome:
+        self._recording.lists.begin_task()
         result = run_task(
             self._session,
             self._model.chosen,
@@ -224,6 +229,7 @@ class ToolServer:
             browser_tools=False,
             watchers=[self._recording, self._current],
             from_user=False,
+            lists=self._recording.lists,
         )
         outcome = Outcome(f"done: {result.answer}") if result.status == "done" else _unfinished(result)
         lines = []
@@ -236,7 +242,7 @@ class ToolServer:
 
 def _ends_with_snapshot(tool: Tool) -> bool:
     changes_page = issubclass(tool.arguments, Action) and not tool.read_only
-    return changes_page or tool.arguments in (TakeSnapshot, RunTask)
+    return changes_page or tool.arguments in (TakeSnapshot, RunTask, ReadListCall, ForEachCall)
 
 
 def _unfinished(result: Result) -> Outcome:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from playwright.sync_api import ElementHandle, FrameLocator, JSHandle, Locator, Page
 from pydantic import BaseModel, create_model
@@ -20,6 +20,7 @@ from browseruse.core.requests import RequestState
 from browseruse.core.text import contains_words
 from browseruse.core.tool import Arguments, Ending, Outcome, Tool
 from browseruse.snapshots.extract import page_text
+from browseruse.tasks.list_output import output_with_lists
 
 Check = Callable[..., object]  # takes the Page, and if it likes the answer or output too
 SECOND_CHANCES = 2
@@ -33,17 +34,33 @@ class Done(Arguments):
     success: bool = True
 
 
+class ListResults(Protocol):
+    """What `done` needs of the list tools, which this folder may not import."""
+
+    def lists(self) -> dict[str, list[dict[str, str]]]:
+        """Return the items of each list that was read, by its name."""
+
+    def unfinished(self) -> str:
+        """Return why the run cannot be `done`, or nothing."""
+
+
 class DoneTool:
     """One for each run. Subscribe `on_action` to the session's raw events."""
 
     def __init__(
-        self, session: Session, output: type[BaseModel] | None, check: Check | None, expected: list[str]
+        self,
+        session: Session,
+        output: type[BaseModel] | None,
+        check: Check | None,
+        expected: list[str],
+        lists: ListResults | None = None,
     ) -> None:
         if inspect.iscoroutinefunction(check):
             raise SetupError("the check is an async function, which would never be awaited: make it a plain one")
         self._session = session
         self._output = output
         self._check = check
+        self._lists = lists
         self._expected = [text for text in expected if text.strip()]
         self._chances = SECOND_CHANCES
         self._last = Effect()
@@ -74,11 +91,19 @@ class DoneTool:
 
     def _finish(self, call: Done) -> Outcome:
         output = getattr(call, "output", None)
+        unfinished = self._lists.unfinished() if self._lists else ""
+        lists = self._lists.lists() if self._lists else {}
+        if lists and not self._output:
+            output = lists
         if not call.success:
-            return Outcome("gave up", ending=Ending("failed", call.answer, output, "the model gave up"))
+            return Outcome("gave up", ending=Ending("failed", call.answer, output, unfinished or "the model gave up"))
+        if unfinished:
+            return Outcome.error(f"not done: {unfinished}", ending=Ending("failed", call.answer, output, unfinished))
+        if lists and self._output:
+            output = output_with_lists(self._output, output, lists)
         if self._output and output is None:
             raise ActionError("give the result in `output`")
-        doubt = self._missing_text() or self._objection(call.answer if output is None else output) or self._refusal()
+        doubt = self._missing_text() or self._objection(output if self._output else call.answer) or self._refusal()
         if not doubt:
             return Outcome("done", ending=Ending("done", call.answer, output))
         if self._chances:

@@ -19,7 +19,7 @@ from browseruse.loop import prompts
 from browseruse.loop.history import History
 from browseruse.loop.loop import Loop
 from browseruse.models.base import Model
-from browseruse.tasks.done import Check, DoneTool
+from browseruse.tasks.done import Check, DoneTool, ListResults
 
 
 def run_task(
@@ -37,6 +37,7 @@ def run_task(
     browser_tools: bool = True,
     from_user: bool = True,
     events: EventStream | None = None,
+    lists: ListResults | None = None,
 ) -> Result:
     """Let a model do a task in the session.
 
@@ -53,7 +54,7 @@ def run_task(
     session.secrets.redact.add_known_text(task)
 
     expected = [expect] if isinstance(expect, str) else list(expect or ())
-    done = DoneTool(session, output, check, expected)
+    done = DoneTool(session, output, check, expected, lists)
     all_tools = session.tools(reasons) if browser_tools else []
     all_tools += [*(tools or ()), done.tool()]
     settings = session.settings

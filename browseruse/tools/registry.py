@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 ToolLike = str | Path | Tool | Callable[..., Any]
 MANY_TOOLS = 15  # the browser's dozen, and a few more
+LIST_NAMES = ("lists", "read_list", "for_each")  # a set and its tools, which flows/tools/lists.py adds
 RESERVED_NAMES = {"done", "answer", "read_more"}  # the tools that a run adds by itself
 
 log = logging.getLogger(__name__)
@@ -142,7 +143,7 @@ def open_tools(
             if name not in choice.without:
                 names_in_use = {tool.name for tool in tools}.difference(choice.without)
                 tools += _server_tools(name, names_in_use | RESERVED_NAMES, choice.without, context)
-        tools = _remove(tools, choice.without, [*BUILT_IN_SETS, *servers])
+        tools = _remove(tools, choice.without, [*BUILT_IN_SETS, *LIST_NAMES, *servers])
         if warn:
             _warn_if_many(tools)
         yield tools

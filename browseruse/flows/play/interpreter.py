@@ -15,8 +15,10 @@ from browseruse.core.tool import Outcome
 from browseruse.flows import steps
 from browseruse.flows.play.conditions import holds
 from browseruse.flows.play.failure import StepFailed
+from browseruse.flows.play.loops import ItemLoop, count_items, describe_item, describe_items, play_read_list
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.steps import Step
+from browseruse.flows.variables import fill, filled
 
 
 @dataclass
@@ -76,8 +78,57 @@ class Interpreter:
             step = position.step
             if isinstance(step, steps.If):
                 self._run_if(step, position)
+            elif isinstance(step, steps.ForEach):
+                self._run_for_each(step, position)
+            elif isinstance(step, steps.RunFlow):
+                self._run_flow(step, position)
             else:
                 self._logged(position, self._play_or_heal)
+
+    def item_loop(self, step: steps.ForEach, path: tuple[int, ...]) -> ItemLoop:
+        """Return the loop that plays a `for_each`. The reason for an item's failure names the step."""
+
+        def play_body() -> None:
+            try:
+                self.run(step.steps, path)
+            except (StepFailed, ActionError) as failure:
+                assert self.position
+                failed_step = fill(str(self.position.step), self.player.scope.values)
+                at_login_page = isinstance(failure, StepFailed) and failure.at_login_page
+                raise StepFailed(f"{failed_step}: {failure}", at_login_page=at_login_page) from None
+
+        return ItemLoop(step, self.player, play_body)
+
+    def _run_for_each(self, step: steps.ForEach, position: Position) -> None:
+        loop = self.item_loop(step, position.path)
+        positions = loop.positions()
+        self._say(position, f"{step}: {count_items(len(positions))}")
+        results = []
+        for result in loop.run(positions):
+            results.append(result)
+            self.player.scope.item_results.append(result)
+            self._say(position, describe_item(result), ok=result.status == "done")
+        if any(each.status != "done" for each in results):
+            raise StepFailed(describe_items(results), final=True, at_login_page=loop.stopped_at_login_page)
+        self._check_then(position)
+
+    def _run_flow(self, step: steps.RunFlow, position: Position) -> None:
+        opening, body = step.bodies
+        self._say(position, str(step))
+        if opening:
+            self._logged(position, lambda _position, _record: self.player.play(opening[0], body))
+        self.run(body, position.path)
+        self._check_then(position)
+
+    def _say(self, position: Position, text: str, ok: bool = True) -> None:
+        act = Act(ToolCall(position.step.tool), Outcome(text) if ok else Outcome.error(text))
+        self._logged(position, lambda _position, _record: self.log.report(act))
+
+    def _check_then(self, position: Position) -> None:
+        """Wait for the `then` of a step whose own steps have been played."""
+        self.position = position
+        step = position.step
+        self.player.check(filled(step.then, self.player.scope.values), step)
 
     def _run_if(self, step: steps.If, position: Position) -> None:
         chosen: list[Step] = []
@@ -89,10 +140,14 @@ class Interpreter:
 
         self._logged(position, choose)
         self.run(chosen, position.path)
+        self._check_then(position)
 
     def _play_or_heal(self, position: Position, record: StepRecord) -> None:
         try:
-            self.player.play(position.step, position.following)
+            if isinstance(position.step, steps.ReadList):
+                play_read_list(position.step, self.player)
+            else:
+                self.player.play(position.step, position.following)
         except StepFailed as failure:
             if failure.final or not self.heal:
                 raise

@@ -60,6 +60,7 @@ class StepPlayer:
     def start_over(self) -> None:
         """Forget what was set, read and sent, of which the site has accepted nothing."""
         self.scope.output.clear()
+        self.scope.item_results.clear()
         self.submissions = Submissions()
         self.actor.forget_fields()
 
@@ -118,7 +119,7 @@ class StepPlayer:
             self.logins.raise_if_unexpected()
         next_step = following[0] if following else None
         next_check = filled(next_step.expect, self.scope.values) if isinstance(next_step, steps.Expect) else None
-        values = list(self.scope.variables.values())
+        values = [*self.scope.variables.values(), *self.scope.item.values()]
         Confirmation(self.session, step.then, made.effect, values, next_check).confirm_action(self._seconds(step))
         self.submissions.tolerate(made.effect)
         self.logins.note_met(step.then)
@@ -130,9 +131,9 @@ class StepPlayer:
 
     @_play.register
     def _expect(self, step: steps.Expect, following: list[Step]) -> None:
-        self._check(step.expect, step)
+        self.check(step.expect, step)
         self.actor.say(step, f"saw {str(step).removeprefix('expect').strip() or 'what was expected'}")
-        self._check(step.then, step)
+        self.check(step.then, step)
 
     @_play.register
     def _read(self, step: steps.Read, following: list[Step]) -> None:
@@ -144,11 +145,11 @@ class StepPlayer:
         value = self._reader.read(step, self.actor.last, self._seconds(step))
         self.scope.output[step.read] = value
         self.actor.say(step, f'read {step.read}: "{value}"')
-        self._check(filled(step.then, self.scope.values), step)
+        self.check(filled(step.then, self.scope.values), step)
 
     @_play.register
     def _extract_text(self, step: steps.ExtractText, following: list[Step]) -> None:
-        self._check(step.then, step)
+        self.check(step.then, step)
         self.logins.raise_if_unexpected(even_at_start=True)
         self._raise_if_start_page_is_an_error(step)
         if step.query:
@@ -162,7 +163,7 @@ class StepPlayer:
     @_play.register
     def _scroll(self, step: steps.Scroll, following: list[Step]) -> None:
         self.actor.scroll(step, self._seconds(step))
-        self._check(step.then, step)
+        self.check(step.then, step)
 
     @_play.register
     def _call(self, step: steps.Call, following: list[Step]) -> None:
@@ -174,7 +175,7 @@ class StepPlayer:
             raise StepFailed(act.outcome.message, final=True)
         if step.into:
             self.scope.output[step.into] = act.outcome.text.strip()
-        self._check(step.then.model_copy(update={"changed": False}), step)
+        self.check(step.then.model_copy(update={"changed": False}), step)
 
     def _raise_if_start_page_is_an_error(self, step: Step) -> None:
         """A step that reads whatever is there must not take an error page for the page that was asked for."""
@@ -182,7 +183,7 @@ class StepPlayer:
         if status and status != step.then.status and not self.submissions.has_actions():
             raise StepFailed(f"the server answered with HTTP {status}", final=True)
 
-    def _check(self, then: Expectation, step: Step) -> None:
+    def check(self, then: Expectation, step: Step) -> None:
         """Wait for an expectation about the last action."""
         if then:
             values = list(self.scope.variables.values())
@@ -195,7 +196,7 @@ class StepPlayer:
         names = [name for name in names_used_by(step.model_copy(update={"then": Expectation()})) if name in values]
         for name in names:
             self.session.requests.note_typed(values[name])
-        varying = [name for name in names if name in self.job_variables or name in self.scope.output]
+        varying = [name for name in names if name in self.job_variables or name not in self.scope.variables]
         self.submissions.note_job_values([values[name] for name in varying])
 
     def _before_action(self, action: Action, target: Element | None) -> None:

@@ -58,7 +58,7 @@ def check_steps(flow: Flow, values: dict[str, str], session: Session, tools: lis
         if isinstance(step, steps.HandOver) and not (session.settings.headed and someone_is_there()):
             raise SetupError("the flow hands over to a person: replay it with --headed, in a terminal")
         if isinstance(step, steps.UploadFile):
-            if set(names_in(step.path)) & set(flow.reads):
+            if {name.partition(".")[0] for name in names_in(step.path)} & set(flow.reads):
                 raise SetupError("a value read from a page cannot choose a file to upload: use a variable")
             for path in paths_of(step, values):
                 uploads.find(path)

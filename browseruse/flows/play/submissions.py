@@ -40,6 +40,15 @@ class Doubt:
 
 
 @dataclass
+class Mark:
+    """A moment in a replay, by how many actions, calls and doubts of finished items came before it."""
+
+    sent: int = 0
+    calls: int = 0
+    closed: int = 0
+
+
+@dataclass
 class _Sent:
     """One action, with the step that it belongs to."""
 
@@ -60,6 +69,7 @@ class Submissions:
     _values: list[str] = field(default_factory=list)  # of the job, that steps have used so far
     _tolerated: set[SentRequest] = field(default_factory=set)  # writes that failed as the flow expects
     _is_logging_in: bool = False
+    _closed_doubts: list[Doubt] = field(default_factory=list)  # of the items that a loop has finished with
 
     def note_job_values(self, values: list[str]) -> None:
         """Note that a step uses values that differ from one run to the next. What follows is no mere login."""
@@ -119,10 +129,24 @@ class Submissions:
         """Note that this action was confirmed, so the errors that it has had up to now were meant."""
         self._tolerated.update(judge(effect).failed_writes)
 
+    def mark(self) -> Mark:
+        """Return how much has been sent so far, for `close_since`."""
+        return Mark(len(self._sent), len(self._calls), len(self._closed_doubts))
+
+    def close_since(self, mark: Mark) -> list[Doubt]:
+        """Return what the site may have accepted since `mark`. Its failures no longer count against later steps."""
+        self._closed_doubts += self._doubts_since(mark)
+        del self._sent[mark.sent :]
+        del self._calls[mark.calls :]
+        return self._closed_doubts[mark.closed :]
+
     def doubts(self) -> list[Doubt]:
         """Return all that the site may have accepted. Logins, refused submissions and repeatable steps do not count."""
-        doubts = [Doubt(step) for step in self._calls if not step.repeatable]
-        for each in self._sent:
+        return self._closed_doubts + self._doubts_since(Mark())
+
+    def _doubts_since(self, mark: Mark) -> list[Doubt]:
+        doubts = [Doubt(step) for step in self._calls[mark.calls :] if not step.repeatable]
+        for each in self._sent[mark.sent :]:
             if not (each.step.repeatable or each.is_login or each.was_turned_away):
                 doubts += self._doubts_of(each)
         return doubts

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from browseruse.actions.session import Session
 from browseruse.core import actions
@@ -17,11 +17,12 @@ from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.page_text import PageText
 from browseruse.flows.locate.texts import texts_of
 from browseruse.flows.parts import Expectation
+from browseruse.flows.record.loops import with_loops_folded
 from browseruse.flows.record.reads import ReadFinder
 from browseruse.flows.record.review import Review, review
 from browseruse.flows.record.step_recorder import StepRecorder
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.steps import Call, Expect, ExtractText, Read, Step, walk
+from browseruse.flows.steps import Call, Expect, ExtractText, Read, ReadList, Step, walk
 from browseruse.flows.variables import TODAY, as_text, names_in, with_days_filled
 from browseruse.guards.hosts import complete_url, origin_of
 
@@ -85,6 +86,38 @@ class FlowRecorder(Watcher):
         """Return the steps so far, with the values that they typed read first."""
         return self._steps.sources.with_reads(self._steps.steps, [])
 
+    def placed_actions(self) -> list[tuple[int | None, Step]]:
+        """Return the steps so far, each with the `position` at which it was made, or None for a read."""
+        positions = iter([position for position, step in enumerate(self._steps.steps) if step])
+        steps = self.actions()
+        placed = {id(step): None if isinstance(step, Read) else next(positions) for step in steps}
+        return [(placed[id(step)], step) for step in with_loops_folded(steps)]
+
+    @property
+    def position(self) -> int:
+        """How many steps have been made."""
+        return len(self._steps.steps)
+
+    @property
+    def values(self) -> dict[str, str]:
+        """The values of the variables, and of what has been read."""
+        return self._steps.templater.values
+
+    def add(self, step: Step) -> None:
+        """Add a step that is no browser action. A `for_each` takes the place of the steps since its list was read."""
+        self._extraction = None
+        self._steps.saw(self._session.peek())
+        self._steps.steps.append(step.model_copy(deep=True))
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Record no action until the block ends."""
+        self._steps.is_paused = True
+        try:
+            yield
+        finally:
+            self._steps.is_paused = False
+
     def way_to(self, value: str, name: str) -> Read | None:
         """Return a step that reads `value` from the current page."""
         if not value:
@@ -143,8 +176,10 @@ class FlowRecorder(Watcher):
 
     def _all_steps(self) -> list[Step]:
         sources = self._steps.sources
-        reads = sources.of_result(self._answer, self._output)
-        steps = sources.with_reads(self._steps.settled().steps, reads)
+        # What is said about a list, such as its count, is no value of the page.
+        has_list = any(isinstance(step, ReadList) for step in self._steps.steps)
+        reads = [] if has_list and self._output is None else sources.of_result(self._answer, self._output)
+        steps = with_loops_folded(sources.with_reads(self._steps.settled().steps, reads))
         if self._extraction and self._answer and not reads and EXTRACTED_NAME not in self._variables:
             steps.append(self._extraction)
         if self._expected:

@@ -35,7 +35,8 @@ def review(flow: Flow, sources: Sources) -> Review:
             continue
         repeats = f"step {number} holds text that was copied from the page ({quote_some(copied)})"
         if isinstance(step, steps.Call) and len(copied) >= MIN_CELLS_OF_A_LIST:
-            found.objection = f"{repeats}, and a replay would pass today's text off as new"
+            advice = "To export a list, have the model call read_list, and give --out FILE"
+            found.objection = f"{repeats}, and a replay would pass today's text off as new. {advice}"
         else:
             found.warnings.append(f"{repeats}: a replay repeats it as it is, whatever the page shows then")
     if not _has_evidence(flow):

@@ -58,6 +58,7 @@ class StepRecorder:
         self.sources = Sources(self.templater, task, session.secrets.redact)
         self.warnings: list[str] = []
         self.objection = ""  # why the flow must not be saved
+        self.is_paused = False
         self._session = session
         self._opens_start_url = opens_start_url
         self._describer = TargetDescriber(session, self.templater, task)
@@ -157,6 +158,8 @@ class StepRecorder:
         action = event.action
         self._selectors = {}
         self._element = None
+        if self.is_paused:
+            return
         self.templater.begin(FieldClues())
         if isinstance(action, actions.Goto):
             self._made.before_using(unquote(path_of(action.url, query=True)))
@@ -201,7 +204,7 @@ class StepRecorder:
     def _on_finished(self, event: ActionFinished) -> None:
         action = event.action
         effect = event.outcome.effect
-        if not effect or effect.error:
+        if self.is_paused or not effect or effect.error:
             return
         if origin_of(effect.url_before) and not self._opens_start_url:
             self._start_at(self._session.secrets.redact(effect.url_before))

@@ -1,0 +1,166 @@
+"""The page's side of a list: calls to the `list_*.js` scripts, in the document that holds it. No snapshot is taken."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from playwright.sync_api import Error
+
+from browseruse.actions.session import Session
+from browseruse.browser.call_runner import Interrupted, Unanswered
+from browseruse.browser.documents import Document, Gone
+from browseruse.browser.errors import first_line
+from browseruse.core.errors import ActionError
+from browseruse.core.messages import Json
+from browseruse.core.requests import RequestKind, SentRequest
+from browseruse.flows.steps import ReadList
+from browseruse.snapshots.lines import FrameRef
+
+RETRY_SECONDS = 0.005
+SCRIPT_SECONDS = 10  # for a script's own work on a very long list, beyond what it waits for
+
+
+class ListError(ActionError):
+    """A list cannot be read whole.
+
+    Attributes:
+        has_changed: The page is sound, but no longer as the step describes it.
+        at_login_page: The site showed its login page in place of the list.
+    """
+
+    def __init__(self, why: str, *, has_changed: bool = False, at_login_page: bool = False) -> None:
+        super().__init__(why)
+        self.has_changed = has_changed
+        self.at_login_page = at_login_page
+
+
+@dataclass
+class Surroundings:
+    """What the page shows around a list."""
+
+    is_loading: bool
+    notes: list[str]  # the short texts, such as "Page 2 of 5"
+    more_label: str | None  # of a control that looks as if it brings more
+    more_is_link: bool
+    row_count: int | None  # from `aria-rowcount`
+    has_section: bool
+    has_other_list: bool  # in the list's section, where it is missing itself
+
+
+def as_script_argument(step: ReadList) -> Json:
+    """Return a step as the scripts take it."""
+    columns = [{"name": name, **column.model_dump()} for name, column in step.columns.items()]
+    return {"items": step.items, "section": step.section, "columns": columns}
+
+
+class ListPage:
+    """`frame` is where the list is. After a navigation, the frame with the same names is taken."""
+
+    def __init__(self, session: Session, seconds: float, frame: FrameRef | None = None) -> None:
+        self._session = session
+        self._seconds = seconds
+        self._frame = frame if frame and frame.parent else None
+        self.requests: list[SentRequest] = []  # since the last input
+
+    @property
+    def url(self) -> str:
+        """The address of the tab."""
+        return self._session.tabs.url
+
+    def call(self, name: str, *arguments: object, once: bool = False) -> Any:
+        """Call `api[name]` once no page is loading. With `once`, it is not called again in the next document."""
+        deadline = time.monotonic() + self._seconds
+        while True:
+            tab = self._session.tabs.current
+            try:
+                self._wait_for_navigation(deadline)
+                run = partial(self._run, name, arguments)
+                answer = tab.runner.call(run, self._seconds + SCRIPT_SECONDS)
+                if once or not tab.network.navigating:
+                    break
+            except Gone:
+                if once:
+                    return None
+                if time.monotonic() > deadline:
+                    raise ListError("the page or the frame that held the list has gone") from None
+                self._session.sleep(RETRY_SECONDS)
+                self._find_frame_again()
+            except Interrupted:
+                raise ListError("a dialog opened, or the tab closed") from None
+            except Unanswered:
+                raise ListError(tab.rescue()) from None
+            except Error as failure:
+                raise ListError(f"the page cannot be read: {first_line(failure)}") from None
+        if isinstance(answer, dict) and "problem" in answer:
+            raise ListError(answer["problem"], has_changed=True)
+        return answer
+
+    def read(self, step: Json, *, adapt: bool = False, only_new: bool = False) -> Json:
+        """Return the rows that are on the page once it is at rest."""
+        options = {"adapt": adapt, "onlyNew": only_new, "ms": 1000 * self._seconds}
+        return self._at_rest(self.call("readList", step, options))
+
+    def scroll(self, step: Json) -> Json:
+        """Scroll on, and return the rows that this brings."""
+        self._begin_input()
+        return self._at_rest(self.call("scrollList", step, 1000 * self._seconds))
+
+    def press(self, label: str) -> None:
+        """Press the control that was found last, if the guards allow it."""
+        self._session.policy.approve("Click", label, page=self.url, wait=self._session.meanwhile)
+        self._begin_input()
+        self.call("pressListControl", once=True)
+
+    def surroundings(self, step: Json) -> Surroundings:
+        """Return what the page shows around the list."""
+        found = self.call("listSurroundings", step)
+        more = found["more"] or {}
+        return Surroundings(
+            is_loading=found["isLoading"],
+            notes=found["notes"],
+            more_label=more.get("label"),
+            more_is_link=more.get("isLink", False),
+            row_count=found["rowCount"],
+            has_section=found["hasSection"],
+            has_other_list=found["hasOtherList"],
+        )
+
+    def failed_requests(self, kind: RequestKind | None = None) -> list[SentRequest]:
+        """Return the requests since the last input that got an error, or no answer."""
+        failed = [each for each in self.requests if (each.status or 0) >= 400 or each.network_error]
+        return [each for each in failed if kind in (None, each.kind)]
+
+    def _at_rest(self, answer: Json) -> Json:
+        if not answer["atRest"]:
+            raise ListError(f"the page was still loading after {self._seconds:g} seconds")
+        return answer
+
+    def _begin_input(self) -> None:
+        # Turning a page changes nothing on the site, even where that takes a POST.
+        self.requests = self._session.requests.begin_action(self.url, is_input=False)
+        self._session.tabs.current.network.clear()
+        self._session.sleep(0)
+
+    def _wait_for_navigation(self, deadline: float) -> None:
+        tab = self._session.tabs.current
+        if not tab.runner.wait(lambda: not tab.network.navigating, deadline - time.monotonic()):
+            raise Unanswered
+
+    def _run(self, name: str, arguments: tuple[object, ...]) -> Any:
+        return self._document().run(f"(api, ...given) => api.{name}(...given)", *arguments)
+
+    def _document(self) -> Document:
+        if self._frame:
+            return self._frame.document
+        return self._session.tabs.current.connection.documents.top()
+
+    def _find_frame_again(self) -> None:
+        if not self._frame:
+            return
+        frames = [each for each in self._session.peek(whole=True).places if each.names == self._frame.names]
+        same = [each for each in frames if each.frame_id == self._frame.frame_id] or frames
+        if len(same) == 1:
+            self._frame = same[0]

@@ -1,0 +1,65 @@
+"""What a page says of its list's length, as in "11–20 of 57" and "Page 2 of 6"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from browseruse.flows.lists.page import Surroundings
+
+COUNT = r"(\d{1,3}(?:[,. ]\d{3})+|\d+)"
+OF = r"(?:of|out of|von|sur|de|di|van|/)"
+ITEMS_OF_TOTAL = re.compile(
+    rf"(?i)(?:\d\s*(?:-|–|—|to|bis|à)\s*|showing\s+){COUNT}\s+(?:\w+\s+)?{OF}\s+{COUNT}(?![\d+])"
+)
+CHINESE_TOTAL = re.compile(rf"共\s*{COUNT}\s*条")
+PAGE_OF_PAGES = re.compile(rf"(?i)(?:\b(?:page|seite|página)|第)\s*(\d+)\s*{OF}\s*(\d+)")
+NO_ITEMS = re.compile(
+    r"(?i)^(?:no|0|zero|keine?|aucune?|ningún|ninguna) \w|\b(?:are|is|have|has) no \w|\bnothing\b|\bis empty\b"
+    r"|\bany \w+( \w+)? yet\b|暂无|没有|无数据|ありません"
+)
+
+
+@dataclass
+class Stated:
+    """What the page says. A number that it does not give, or gives in two ways, is None."""
+
+    total: int | None = None
+    page: int | None = None
+    pages: int | None = None
+
+    def contradiction(self, count: int) -> str:
+        """Return why a list of `count` items that ends on this page cannot be whole, or nothing."""
+        if self.total is not None and count < self.total:
+            return f"the page says that there are {self.total} items, and only {count} were found"
+        if self.page and self.pages and self.page < self.pages:
+            return f"the page says that it is page {self.page} of {self.pages}, and nothing leads to the next"
+        return ""
+
+    def confirms_end(self, count: int) -> bool:
+        """Return whether the page says that a list of `count` items ends here."""
+        return count == self.total or (self.page is not None and self.page == self.pages)
+
+
+def stated_in(surroundings: Surroundings) -> Stated:
+    """Return what the texts around a list say of its length."""
+    totals = set()
+    pages = set()
+    for note in surroundings.notes:
+        totals.update(_number(total) for _, total in ITEMS_OF_TOTAL.findall(note))
+        totals.update(_number(total) for total in CHINESE_TOTAL.findall(note))
+        pages.update(PAGE_OF_PAGES.findall(note))
+    if not totals and surroundings.row_count and surroundings.row_count > 0:
+        totals.add(surroundings.row_count)
+    stated = Stated()
+    if len(totals) == 1:
+        stated.total = totals.pop()
+    if len(pages) == 1:
+        page, last_page = pages.pop()
+        stated.page = int(page)
+        stated.pages = int(last_page)
+    return stated
+
+
+def _number(text: str) -> int:
+    return int(re.sub(r"\D", "", text))
