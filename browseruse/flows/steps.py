@@ -115,6 +115,7 @@ class TypeText(Step):
     text: str
     submit: bool = False
     if_empty: Literal["clear", "keep"] = "clear"  # what an empty value does to the field
+    several: bool = False  # the value lists any number of texts, and each is entered by itself, as tags are
 
     @model_validator(mode="after")
     def _check(self) -> Self:

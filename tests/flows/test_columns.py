@@ -185,3 +185,41 @@ def test_the_first_stays_a_position_and_a_count_is_no_name(bench):
     serve("Cy", "Bo", "Ada")
     bench.replays()
     assert bench.seen == ["tab", "Cy"]
+
+
+def test_an_address_that_a_variable_picked_is_saved_as_its_link(bench):
+    bench.serve("<ul><li><a href=/users/17>Ada</a><li><a href=/users/18>Bo</a></ul>")
+    for number in (17, 18):
+        bench.serve(f"<button onclick=\"log('{number}')\">Lock</button>", f"/users/{number}")
+    bench.record([call("goto", url="/users/17"), call("click", "Lock")], variables={"name": "Ada"})
+    bench.replays(variables={"name": "Bo"})
+    assert bench.seen == ["18"]
+
+
+def test_a_text_or_box_that_only_resembles_a_variable_stays_fixed(bench):
+    add_tag = "if (event.key == 'Enter') { event.preventDefault(); all.value += this.value + '/'; "
+    add_tag += "chips.append(this.value + ' '); this.value = '' }"
+    bench.serve(
+        form(
+            "<label>Seats <input name=s></label><label>Fee <input name=e></label>"
+            "<label><input type=checkbox name=a checked>Active</label>"
+            "<label><input type=checkbox name=d>Active directory</label><input type=hidden id=all name=t>"
+            f'<p><span id=chips></span><input aria-label=Tags onkeydown="{add_tag}"></p>'
+        )
+    )
+    script = [call("type_text", "Seats", text="5"), call("type_text", "Fee", text="5.00"), call("click", "directory")]
+    script += [call("type_text", "Tags", text=tag, submit=True) for tag in ("red", "big")]
+    task = "Book {{seats}} with a fee of 5.00, and tick the directory"
+    bench.record([*script, SAVE], task, variables={"seats": "5", "active": "yes", "tags": "red, big"})
+    bench.replays(variables={"seats": "8", "active": "no", "tags": "new"})
+    assert bench.seen == ["s=8&e=5.00&d=on&t=new/"]
+
+
+def test_a_value_that_the_task_spells_out_is_still_the_variable(bench):
+    links = "".join(f"<button onclick=\"log('{name}')\">{name}</button>" for name in ("Ada", "Bob"))
+    bench.serve(f"<label>Name <input></label>{links}")
+    bench.record(
+        [call("type_text", "Name", text="Ada"), call("click", "<button.*Ada")], "Find Ada", variables={"name": "Ada"}
+    )
+    bench.replays(variables={"name": "Bob"})
+    assert bench.seen == ["Bob"]

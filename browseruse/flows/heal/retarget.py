@@ -46,10 +46,10 @@ def _is_same_input(step: Step, action: Action, recorder: StepRecorder) -> bool:
     """Whether the action enters the step's value, and recording it anew would lose how the step gets that value."""
     if action.tool != step.tool:
         return False
-    if isinstance(step, steps.TypeText) and isinstance(action, actions.TypeText):
+    if isinstance(step, steps.TypeText) and isinstance(action, actions.TypeText) and not step.several:
         is_special = is_computed(step.text) or step.if_empty == "keep"
         return is_special and not step.submit and action.text == fill(step.text, recorder.templater.values)
-    return isinstance(step, steps.SelectOption | steps.UploadFile) and step.several
+    return isinstance(step, steps.SelectOption | steps.UploadFile | steps.TypeText) and step.several
 
 
 def _names_of(selector: Selector | None) -> set[str]:

@@ -8,6 +8,7 @@ from browseruse.flows.parts import Selector
 from browseruse.snapshots.lines import Element
 
 SCROLL_ROWS = "(api, ids, direction) => api.scrollRows(ids, direction)"
+ROW_ROLES = ("row", "gridcell", "cell", "treeitem")
 MAX_SCREENS = 500
 DRAWING_SECONDS = 0.05
 
@@ -21,10 +22,14 @@ class RowSearch:
 
     def scroll_to(self, selector: Selector, tool: str, is_last_attempt: bool) -> bool:
         """Scroll the box that holds the other rows until the selector's row is drawn. Return whether it is."""
-        if not selector.row_words or (self._has_searched and not is_last_attempt):
+        is_in_a_row = bool(selector.row_words) or selector.role in ROW_ROLES
+        if not (is_in_a_row or selector.role == "link"):
+            return False
+        if not is_last_attempt and (self._has_searched or not is_in_a_row):  # a link is more often just late
             return False
         finder = Finder.for_selector(self._session, selector, tool)
-        others = finder.namesakes(selector, tool)[-1:]
+        alike = selector if selector.row_words else Selector(role=selector.role, frame=selector.frame)
+        others = finder.namesakes(alike, tool)[-1:]
         if not others or finder.matches(selector, tool):
             return False
         if self._scroll(others, "top") is None:

@@ -44,7 +44,12 @@ class ControlPlayer:
         if self._leaves_as_it_is(written, following):
             self.actor.say(written, f"skipped {written}: the value is empty")
             return
-        self._raise_if_target_is_unnamed(written)
+        unnamed = self._empty_name_in_target(written)
+        if unnamed and not written.optional:
+            raise StepFailed(f"{unnamed} is empty, so it names nothing on the page", final=True)
+        if unnamed:
+            self.actor.say(written, f"skipped {written}: {unnamed} is empty")
+            return
         step = step.model_copy(update={"then": _without_empty_texts(step.then)})
         try:
             match step:
@@ -59,6 +64,8 @@ class ControlPlayer:
                     yield step.model_copy(update={"options": _items_of(step.options)})
                 case steps.SelectOption() if any(option.strip() for option in step.options):
                     yield step.model_copy(update={"options": [each for each in step.options if each.strip()]})
+                case steps.TypeText() if step.several:
+                    yield from _type_each(step)
                 case steps.UploadFile() if step.several:
                     yield from self._upload_each(step)
                 case _:
@@ -107,11 +114,10 @@ class ControlPlayer:
         is_in_a_list = picked is not None and picked.role in ("option", "menuitemradio", "menuitemcheckbox")
         return is_in_a_list and step.click.role in (None, "combobox", "button", "textbox")
 
-    def _raise_if_target_is_unnamed(self, step: Step) -> None:
-        """With an empty value in the place of its name, a target would fit the wrong elements, or all."""
-        for text in step.target.texts() if step.target else ():
-            if self._is_empty(text):
-                raise StepFailed(f"{names_in(text)[0]} is empty, so it names nothing on the page", final=True)
+    def _empty_name_in_target(self, step: Step) -> str:
+        """Return the variable, if any, whose empty value would make the target fit the wrong elements, or all."""
+        texts = step.target.texts() if step.target else ()
+        return next((names_in(text)[0] for text in texts if self._is_empty(text)), "")
 
     def _set_checked(self, step: Step, box: Selector, wanted: bool) -> Iterator[Step]:
         common = {key: getattr(step, key) for key in Step.model_fields}
@@ -165,6 +171,13 @@ class ControlPlayer:
         lost = [Path(path).name for path in paths if Path(path).name not in shown]
         if lost and Path(paths[-1]).name not in lost:  # a field for one file keeps only the last
             raise StepFailed(f"the page shows {Path(paths[-1]).name}, but not {lost[0]}", final=True)
+
+
+def _type_each(step: steps.TypeText) -> Iterator[Step]:
+    items = split_items(step.text)
+    for item in items:
+        then = step.then if item == items[-1] else Expectation()
+        yield step.model_copy(update={"text": item, "several": False, "then": then})
 
 
 def _items_of(options: list[str]) -> list[str]:

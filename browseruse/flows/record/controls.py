@@ -13,14 +13,15 @@ from browseruse.core.text import normalize
 from browseruse.core.values import parse_date, same_value
 from browseruse.flows import steps
 from browseruse.flows.filters import parse_yes_or_no, split_items
-from browseruse.flows.locate.calendar import Calendar
+from browseruse.flows.locate.calendar import Calendar, looks_like_date
 from browseruse.flows.locate.controls import ControlFacts, facts_of
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.parts import Expectation, Selector
-from browseruse.flows.record.naming import HOLDS_NAME, FieldClues
+from browseruse.flows.record.naming import HOLDS_NAME, SAME_NAME, FieldClues, name_score
 from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import Step
+from browseruse.flows.wording import stable_part
 from browseruse.guards.redact import placeholder
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
@@ -101,6 +102,9 @@ class ControlRecorder:
         if isinstance(step, steps.UploadFile) and isinstance(action, actions.UploadFile):
             touch.items = [Path(action.path).name]
             return self._several_files(touch, step)
+        if isinstance(step, steps.TypeText) and isinstance(action, actions.TypeText) and step.submit:
+            touch.items = [] if effect.writes or effect.navigated else [action.text]
+            return self._several_tags(touch, step)
         if not isinstance(step, steps.Click):
             return None
         if touch.element.role in OPTION_ROLES:
@@ -121,12 +125,23 @@ class ControlRecorder:
         if not touch.box or step.then.checked is None:
             return None
         fitting = [name for name, answer in self._answers().items() if answer == step.then.checked]
-        named = [name for name in fitting if self._templater.score(name) >= HOLDS_NAME]
+        named = [name for name in fitting if self._is_box_of(name)]
         if not named:
             return None
         self._drop([each for each in self._earlier if _is_same_element(each, touch)])
         then = step.then.model_copy(update={"checked": None})
         return steps.SetChecked(set_checked=touch.box, checked=placeholder(self._best(named)), then=then)
+
+    def _is_box_of(self, name: str) -> bool:
+        """Whether the box is called like the variable, and no other is more so: "Active" before "Active directory"."""
+        templater = self._templater
+        score = templater.score(name)
+        if score >= SAME_NAME:
+            return True
+        if score < HOLDS_NAME or name in templater.used:  # a 1 that was typed is a number
+            return False
+        others = [each for each in self._session.peek().elements.values() if each.role in ("checkbox", "switch")]
+        return all(name_score(name, FieldClues(each.label), templater.task) <= score for each in others)
 
     def _boxes_of_a_group(self, touch: _Touch, step: steps.Click) -> Step | None:
         """Once the ticked boxes of a group are just those that a variable lists, the variable decides them all."""
@@ -184,6 +199,17 @@ class ControlRecorder:
         self._drop(run)
         return steps.SelectOption(select_option=target, options=[placeholder(self._best(names))], several=True)
 
+    def _several_tags(self, touch: _Touch, step: steps.TypeText) -> Step | None:
+        """Texts that were each typed into one field and ended with Enter become one step."""
+        earlier = [each for each in self._earlier if _is_same_element(each, touch) and each.items]
+        names = self._listing([item for each in [*earlier, touch] for item in each.items])
+        if not (names and earlier and touch.items):
+            return None
+        self._drop(earlier)
+        target = earlier[0].step.target if earlier[0].step else None
+        text = placeholder(self._best(names))
+        return steps.TypeText(type_text=target or step.type_text, text=text, submit=True, several=True)
+
     def _several_files(self, touch: _Touch, step: steps.UploadFile) -> Step | None:
         earlier = [each for each in self._earlier if each.step and each.step.target == step.target and each.items]
         uploaded = {item for each in [*earlier, touch] for item in each.items}
@@ -225,7 +251,7 @@ class ControlRecorder:
         opener = earlier[-1] if earlier else _Touch()
         field = None
         if isinstance(opener.step, steps.Click) and _opens_calendar(opener, (replaced or [touch])[-1]):
-            field = opener.step.click
+            field = _without_its_date(opener.step.click)
             replaced.append(opener)
             self._templater.field = opener.clues
         self._drop(replaced)
@@ -258,6 +284,14 @@ def clues_of(session: Session, element: Element, facts: ControlFacts, page: Snap
                 clues.options.append(radio.label)
         clues.is_radio = True
     return clues
+
+
+def _without_its_date(field: Selector) -> Selector:
+    """Return the selector of a calendar's button without the date that its label shows today."""
+    words = stable_part(field.label or "")
+    if not words or not looks_like_date(field.label or ""):
+        return field
+    return field.model_copy(update={"label": None, "label_has": words.partition(",")[0]})
 
 
 def _tool_for(element: Element) -> str:

@@ -30,7 +30,7 @@ from browseruse.flows.record.steps_from_actions import StepMaker
 from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
 from browseruse.flows.record.untouched import UntouchedFields
-from browseruse.flows.steps import Call, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
+from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
 from browseruse.flows.variables import fill
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.redact import placeholder
@@ -73,6 +73,7 @@ class StepRecorder:
         self._refused: list[_Refused] = []
         self._selectors: dict[int, Selector] = {}
         self._element: Element | None = None
+        self._link: Selector | None = None  # that leads where a `goto` went, and is found by a variable
         self._texts_before: list[str] = []
         self._texts_before_scrolling: list[str] = []
 
@@ -158,11 +159,14 @@ class StepRecorder:
         action = event.action
         self._selectors = {}
         self._element = None
+        self._link = None
         if self.is_paused:
             return
         self.templater.begin(FieldClues())
         if isinstance(action, actions.Goto):
             self._made.before_using(unquote(path_of(action.url, query=True)))
+            with suppress(ActionError):
+                self._link = self._describer.link_to(action.url) if self.url else None
         elif event.target:
             self._made.before_using(" \n".join([event.target.label, *event.target.row]))
         if isinstance(action, WITHOUT_TARGET):
@@ -233,6 +237,8 @@ class StepRecorder:
         if type(self._written) is type(action) and isinstance(self._written, WITH_PLACEHOLDERS):
             written = self._written
         step = self._maker.step_for(redactor.keep_as_written(written), redacted, self._selectors)
+        if self._link:
+            step = Click(click=self._link)  # with other values, the record has another id
         if isinstance(step, TypeText) and isinstance(action, actions.TypeText):
             self._note_typed(step, action.text)
         with suppress(ActionError):

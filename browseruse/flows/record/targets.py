@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import Any
+from urllib.parse import urljoin
 
 from browseruse.actions.session import Session
 from browseruse.core.text import contains_part, contains_words, normalize, same_label
@@ -16,7 +17,7 @@ from browseruse.flows.parts import FIELDS, Selector
 from browseruse.flows.record.export_hints import add_export_hints
 from browseruse.flows.record.labels import has_only_counts, positions_named
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.steps import SelectOption, SetChecked, TypeText
+from browseruse.flows.steps import Click, SelectOption, SetChecked, TypeText
 from browseruse.flows.variables import PLACEHOLDER, filled, names_in
 from browseruse.flows.wording import DATED, is_stable, stable_part
 from browseruse.guards.redact import placeholder
@@ -50,6 +51,21 @@ class TargetDescriber:
         selector = selector or self._describe(element, finder)
         add_export_hints(selector, element, finder, self.templater, tool)
         return selector
+
+    def link_to(self, url: str) -> Selector | None:
+        """Describe the link to an address with an id in it, if a variable or a position is what picks that link."""
+        if is_stable(self.templater.url(path_of(url, query=True))):
+            return None
+        page = self.session.peek()
+        address = urljoin(page.url, url.strip())
+        for element in page.elements.values():
+            selector = self.selector_for(element.index, page, Click.tool) if element.href == address else None
+            if not selector:
+                continue
+            if selector.position or any(self.templater.variables_in(text) for text in selector.texts()):
+                selector.href = None
+                return selector
+        return None
 
     def _is_known_by_address(self, element: Element, snapshot: Snapshot) -> bool:
         """Most of what is clicked on a large page is a link, and its address spares reading all the page."""
@@ -114,9 +130,10 @@ class TargetDescriber:
         twins = finder.namesakes(base.model_copy(update={"label": element.label}))
         around = finder.surroundings(twins)[self._indices(twins).index(element.index)]
         cells = self._cells(element, around)
-        if names_in(label) or any(names_in(cell) for cell in cells):
+        by_variable = [cell for cell in cells if names_in(cell)]
+        if names_in(label) or not all(PLACEHOLDER.fullmatch(cell) for cell in by_variable):
             return None
-        named = [cell for cell in cells if contains_words(self.task, cell)]  # "the first unpaid invoice"
+        named = by_variable or [cell for cell in cells if contains_words(self.task, cell)]  # "the first unpaid one"
         ways: list[Keys] = []
         if len(twins) > 1 or element.role != "link" or contains_words(self.task, element.label):
             ways.append({"label": label})
@@ -127,8 +144,8 @@ class TargetDescriber:
         for keys, position in product(ways, positions):
             selector = base.model_copy(update=keys | {"position": position, "row": named[:1]})
             is_only_one = len(finder.matches(filled(selector, self.templater.values))) == 1
-            if is_only_one and len(positions) > 1:
-                continue  # a list of one does not show at which end the newest stands
+            if is_only_one and (len(positions) > 1 or by_variable):
+                continue  # a list of one does not show at which end the newest stands, nor that a position is meant
             if finder.find(filled(selector, self.templater.values)) is element:
                 return selector
         return None

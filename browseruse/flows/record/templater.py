@@ -13,7 +13,7 @@ from browseruse.flows.record import respelling
 from browseruse.flows.record.bindings import Binding, action_texts
 from browseruse.flows.record.naming import HOLDS_NAME, NAMED_BY_MODEL, FieldClues, name_score
 from browseruse.flows.steps import Step
-from browseruse.flows.variables import BRACES, PLACEHOLDER, names_in
+from browseruse.flows.variables import BRACES, PLACEHOLDER, fill, names_in
 from browseruse.guards.redact import placeholder
 
 MIN_ECHO_LENGTH = 3  # one or two characters amid others are chance
@@ -54,7 +54,7 @@ class Templater:
                 if name in self.named or name in self.made:
                     rivals = []
                 templates = [match[0].replace(name, other, 1) for other in [name, *rivals]]
-                found[match[0]] = Binding(self.values[name], templates, self.score(name) >= HOLDS_NAME)
+                found[match[0]] = Binding(fill(match[0], self.values), templates, self.score(name) >= HOLDS_NAME)
         for binding in found.values():
             binding.step = step
             self.bindings.append(binding)
