@@ -7,15 +7,18 @@ from functools import partial
 from playwright.sync_api import Error, HttpCredentials, Page
 
 from browseruse.actions.executor import Executor
+from browseruse.actions.keyboard import chords
 from browseruse.actions.page_reader import PageReader
 from browseruse.browser.call_runner import call_with_timeout
 from browseruse.browser.errors import first_line
 from browseruse.browser.launch import OPEN_SECONDS
 from browseruse.browser.request_blocker import RequestBlocker
 from browseruse.browser.tabs import Tabs
+from browseruse.core import actions
 from browseruse.core.errors import SetupError
 from browseruse.core.events import EventStream
 from browseruse.core.settings import Settings
+from browseruse.core.tool import Outcome
 from browseruse.guards.policy import ActionPolicy
 
 
@@ -45,6 +48,13 @@ class RunningBrowser:
             raise
         tab = self.tabs.current
         tab.runner.wait(tab.ready.done, settings.action_timeout, tab.ready)
+
+    def perform(self, action: actions.Action) -> Outcome:
+        """Carry out an action on the current tab."""
+        if self.tabs.blocker and _may_open_link_in_new_tab(action):
+            with self.tabs.blocker.catching_new_tabs():
+                return self.executor.perform(action)
+        return self.executor.perform(action)
 
     def apply_start_url(self) -> None:
         """Bring the browser in line with the start URL, which may become known after the page was opened."""
@@ -83,3 +93,11 @@ class RunningBrowser:
         except Error as failure:
             raise SetupError(f"--http-auth cannot be applied: {first_line(failure)}") from None
         self._http_login_origin = origin
+
+
+def _may_open_link_in_new_tab(action: actions.Action) -> bool:
+    if isinstance(action, actions.Click):
+        return bool(action.keys) or action.button == "middle"
+    if isinstance(action, actions.PressKey):
+        return any(len(chord) > 1 and chord[-1] in ("Enter", "NumpadEnter") for chord in chords(action.key))
+    return False

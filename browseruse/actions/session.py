@@ -282,7 +282,7 @@ class Session:
         seconds_left = self.limits.seconds_left if self.limits else None
         if isinstance(action, actions.Wait) and seconds_left is not None and seconds_left < action.longest:
             action.seconds = round(seconds_left + PAST_THE_LIMIT_SECONDS, 1)
-        return self._live.executor.perform(action)
+        return self._live.perform(action)
 
     def sleep(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Wait for `seconds`, or until `until()` is true. Unlike `time.sleep`, this lets the page's requests go on."""

@@ -6,9 +6,9 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from playwright.sync_api import CDPSession, Error, Page, Request, Route
@@ -18,14 +18,16 @@ from browseruse.browser.connection import is_chromium
 from browseruse.browser.documents import script
 from browseruse.browser.errors import first_line
 from browseruse.browser.targets import Send, TabTargets, TargetSession
-from browseruse.core.errors import SetupError
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.messages import Json
 from browseruse.guards.hosts import HostPolicy
 
 START_SECONDS = 15
 PAGE_SECONDS = 5  # for the page to take up the blocker, to drop it, or to close
 CLOSE_POLL_SECONDS = 0.01
-PAUSE_AT = {"patterns": [{"requestStage": "Request"}, {"resourceType": "Document", "requestStage": "Response"}]}
+DOCUMENT_RESPONSES = {"resourceType": "Document", "requestStage": "Response"}
+PAUSE_AT = {"patterns": [{"requestStage": "Request"}, DOCUMENT_RESPONSES]}
+PAUSE_DOCUMENTS = {"patterns": [{"resourceType": "Document", "requestStage": "Request"}, DOCUMENT_RESPONSES]}
 OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][\w+.-]*:", re.IGNORECASE)
 
 
@@ -41,6 +43,7 @@ class RequestBlocker:
         self, page: Page, policy: HostPolicy, on_refusal: Callable[[str], None], *, whole_browser: bool = False
     ) -> None:
         self._page = page
+        self._context = page.context
         self._pages = [page]
         self._uses_protocol = bool(page.context.browser) and is_chromium(page)
         self._targets: TabTargets | None = None
@@ -49,6 +52,7 @@ class RequestBlocker:
         self._undo = ExitStack()
         self._loaded_frames: set[str] = set()  # by id; a tab has the id of its main frame
         self._closing_tabs: set[str] = set()
+        self._caught_tabs: set[str] = set()  # by `catching_new_tabs`
         self._enabling: list[Future[Json]] = []
         self._stop_event = f"bread:{secrets.token_hex(8)}"
         self._no_preloading = f"{script('no_preloading')}({json.dumps(self._stop_event)})"
@@ -67,29 +71,50 @@ class RequestBlocker:
         """Check the requests of a page that the run has opened in the same context. Raises Playwright's Error."""
         call_with_timeout(page, partial(self._add_page, page), START_SECONDS)
 
+    @contextmanager
+    def catching_new_tabs(self) -> Iterator[None]:
+        """Use this around a Control+click, a middle click or the like. Raises ActionError if it cannot be done.
+
+        A full Chromium starts loading the tab that those open before anything can attach to it. So for the length of
+        the block, every navigation in a shared browser is paused, and those of other tabs are let go at once.
+        """
+        targets = self._targets
+        if targets is None:
+            yield
+            return
+        targets.new_tab_urls.clear()
+        try:
+            call_with_timeout(self._context, partial(self._browser.send, "Fetch.enable", PAUSE_DOCUMENTS), PAGE_SECONDS)
+        except Error as failure:
+            raise ActionError(first_line(failure)) from None
+        try:
+            yield
+        finally:
+            with suppress(Error):
+                call_with_timeout(self._context, partial(self._browser.send, "Fetch.disable"), PAGE_SECONDS)
+
     def block_web_sockets(self) -> None:
         """Check the WebSockets of the page's whole context too. This cannot be undone, so the context must be ours."""
-        context = self._page.context
 
         def add_route() -> None:
-            context.route_web_socket(lambda url: bool(self._policy.refusal(url)), lambda socket: socket.close())
+            self._context.route_web_socket(lambda url: bool(self._policy.refusal(url)), lambda socket: socket.close())
 
         try:
-            call_with_timeout(context, add_route, START_SECONDS)
+            call_with_timeout(self._context, add_route, START_SECONDS)
         except Error as failure:
             raise _unusable(failure) from None
 
     def lift(self) -> None:
         """Stop checking requests."""
         with suppress(Error):  # the browser may be gone
-            call_with_timeout(self._page.context.browser or self._page.context, self._undo.close, PAGE_SECONDS)
+            call_with_timeout(self._context.browser or self._context, self._undo.close, PAGE_SECONDS)
 
     def lift_when_closed(self) -> None:
         """Go on checking until the page's context is closed, since a page sends requests up to its last moment."""
-        self._page.context.once("close", lambda _: self.lift())
+        self._context.once("close", lambda _: self.lift())
 
     def _start(self, whole_browser: bool) -> None:
-        context = self._page.context
+        context = self._context
         if not (context.browser and self._uses_protocol):
             context.route("**/*", self._on_route)
             self._undo.callback(context.unroute, "**/*", self._on_route)
@@ -104,6 +129,7 @@ class RequestBlocker:
             context.add_init_script(self._no_preloading)
             return
         self._targets = TabTargets(self._browser, tab, self._prepare_target)
+        self._browser.on("Fetch.requestPaused", partial(self._on_any_document, self._targets))
         self._undo.callback(self._allow_preloading, self._targets)
         self._wait_until_enabled(self._page, self._targets.start())
 
@@ -152,6 +178,17 @@ class RequestBlocker:
             else:
                 _abort(send, event)
 
+    def _on_any_document(self, targets: TabTargets, event: Json) -> None:
+        frame_id = event["frameId"]
+        if event["request"]["url"] in targets.new_tab_urls:
+            targets.new_tab_urls.remove(event["request"]["url"])
+            self._caught_tabs.add(frame_id)
+        if frame_id in self._caught_tabs:
+            self._on_paused(self._browser.send, event)
+            return
+        with suppress(Error):
+            self._browser.send("Fetch.continueRequest", {"requestId": event["requestId"]})
+
     def _let_through(self, send: Send, event: Json) -> None:
         request = {"requestId": event["requestId"]}
         if "responseStatusCode" in event and not _redirect_of(event):
@@ -184,7 +221,7 @@ class RequestBlocker:
         deadline = time.monotonic() + PAGE_SECONDS
         self._browser.send("Target.closeTarget", {"targetId": tab_id})
         while self._is_tab(tab_id) and time.monotonic() < deadline:
-            CallRunner(self._page.context).sleep(CLOSE_POLL_SECONDS)
+            CallRunner(self._context).sleep(CLOSE_POLL_SECONDS)
 
     def _is_tab(self, frame_id: str) -> bool:
         try:

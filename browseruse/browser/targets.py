@@ -9,11 +9,13 @@ from __future__ import annotations
 
 import json
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
+from urllib.parse import urldefrag
 
 from playwright.sync_api import CDPSession, Error
 
@@ -25,6 +27,7 @@ HOLD_NEW_TARGETS = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten
 WITHIN_A_TAB = [{"type": "iframe"}, {"type": "service_worker"}]  # a web worker sends its requests through its frame
 OUTSIDE_TABS = [{"type": "page"}, {"type": "shared_worker"}]
 NEW_TAB_SECONDS = 2  # from a Control+click to the tab that it opens
+MAX_NEW_TAB_URLS = 20
 
 
 class Connection:
@@ -90,6 +93,7 @@ class TabTargets:
         self._tab_ids = {tab["targetId"]}
         self._awaited: dict[str, Future[TargetSession]] = {}
         self._expected_tabs: list[float] = []  # until when each may still open
+        self.new_tab_urls: deque[str] = deque(maxlen=MAX_NEW_TAB_URLS)  # of the latest Control+clicks and the like
 
     @property
     def sessions(self) -> list[TargetSession]:
@@ -143,6 +147,7 @@ class TabTargets:
         """Note a Control+click or the like, since the tab that it opens has no opener."""
         if event["disposition"] in ("newTab", "newWindow"):
             self._expected_tabs.append(time.monotonic() + NEW_TAB_SECONDS)
+            self.new_tab_urls.append(urldefrag(event["url"]).url)
 
     def _follow(self, event: Json) -> TargetSession:
         session = TargetSession(self._connection, event["sessionId"], event["targetInfo"]["type"])

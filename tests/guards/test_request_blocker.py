@@ -8,7 +8,7 @@ import pytest
 from browseruse import Agent
 from browseruse.actions.session import Session
 from browseruse.browser.call_runner import CallRunner
-from browseruse.browser.launch import close_context, new_page
+from browseruse.browser.launch import close_context, launch_options, new_page
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.models.scripted import ScriptedModel
@@ -93,6 +93,23 @@ def test_popups_and_frames_of_a_callers_page_stay_blocked_after_they_load(roam, 
     session.page.close()  # so the session opens a blank tab
     assert "not among the allowed" in do(session, "goto", url="http://shop.test/hop?redirect=http://evil.test/")
     assert reached(web, "evil.test") == []
+
+
+def test_a_full_chromium_opens_no_refused_link_in_a_new_tab(playwright, web):
+    """Unlike the headless shell, it starts loading such a tab before anything can attach to it."""
+    options = launch_options(playwright.chromium, Settings.load(profile="not the headless shell", sandbox=False))
+    web.add("/", "<a href='{other}/out#top'>Out</a> <a href='/hop?redirect={other}/hop'>Hop</a> <a href=/in>In</a>")
+    with playwright.chromium.launch(**options) as browser:
+        for owned in (False, True):
+            with browser.new_context() as context, Session(context.new_page(), settings=ONLY_LOOPBACK) as session:
+                session.owns_page = owned
+                session.open(web.url)
+                assert "not among the allowed" in do(session, "click", "Out", keys="ControlOrMeta")
+                assert "not among the allowed" in do(session, "click", "Hop", button="middle")
+                assert "not among the allowed" in do(session, "press_key", key="ControlOrMeta+Enter")
+                assert len(context.pages) == 1
+                assert "a new tab opened" in do(session, "click", "> In", keys="ControlOrMeta")
+    assert reached(web, "localhost") == []
 
 
 def test_a_page_that_had_loaded_before_the_run_is_blocked_too(page, web):
