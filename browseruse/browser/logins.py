@@ -19,7 +19,7 @@ from browseruse.core.files import write_text
 from browseruse.guards.hosts import origin_of
 
 VERSION = 2
-READABLE_VERSIONS = ("1", "2")  # version 1 had no sessionStorage
+READABLE_VERSIONS = (1, 2, "1", "2")  # version 1 had no sessionStorage
 STORAGE_SECONDS = 60
 FRAME_SECONDS = 5
 
@@ -51,7 +51,7 @@ def read_login(path: Path) -> Login:
     if not isinstance(content, dict) or not ("cookies" in content or "origins" in content):
         raise SetupError(f"{path} is not a saved login, for it has no cookies: make one with --save-login")
     version = content.pop("version", VERSION)
-    if str(version) not in READABLE_VERSIONS:
+    if version not in READABLE_VERSIONS:
         raise SetupError(f"{path} is a login of version {version}, newer than this release: upgrade browseruse")
     damaged = SetupError(f"the sessionStorage in {path} is damaged: make the login again with --save-login")
     try:
