@@ -36,7 +36,7 @@ from browseruse.guards.policy import ActionPolicy
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
-MAX_TWINS = 200
+MAX_TWINS = 200  # elements with the same role and label as the target
 LONG_PAUSE_SECONDS = 0.1
 LEAVING_ACTIONS = (actions.Goto, actions.GoBack, actions.SwitchTab)  # these work on a page that hangs
 
@@ -75,9 +75,9 @@ class Executor:
             self._reader.invalidate()
         finally:
             settler.end()
-        halts = effect.navigated or bool(effect.tab) or not page_state
+        page_changed = effect.navigated or bool(effect.tab) or not page_state
         ok = not effect.error and not judge(effect).failed_writes
-        outcome = Outcome(describe(action, effect), page_state, halts, effect=effect, ok=ok)
+        outcome = Outcome(describe(action, effect), page_state, halts=page_changed, effect=effect, ok=ok)
         self._events.emit(ActionFinished(action, outcome))
         return outcome
 
@@ -196,7 +196,7 @@ class Executor:
             facts = None
         if not facts:
             raise ActionError(f"{element.name} is no longer on the page, so nothing was done", ErrorCode.GONE)
-        if facts["mark"] != element.mark:
+        if facts["mark"] != element.mark:  # its label and its row, which say what it stands for
             element.mark = facts["mark"]
             meaning = " ".join(dict.fromkeys(part for part in element.mark if part))
             why = f"{element.name} now stands for {quoted(meaning)}, so nothing was done: repeat this if it is meant"

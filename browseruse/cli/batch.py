@@ -139,7 +139,10 @@ def _print_summary(batch: Batch, as_json: bool) -> None:
 
     summary = batch.summary
     if summary.failed:
-        say(f"Failed: {name_rows(summary.failed)}. Read the errors in the results, then give --retry failed.", "failed")
+        advice = (
+            "Read the errors in the results. Then give --retry failed, or --accept-changes if you correct the rows."
+        )
+        say(f"Failed: {name_rows(summary.failed)}. {advice}", "failed")
     if summary.uncertain:
         advice = "Look on the site, and give --retry with the numbers of those that did not arrive."
         say(f"Uncertain: {name_rows(summary.uncertain)}. {advice}", "stopped")

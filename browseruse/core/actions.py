@@ -19,14 +19,15 @@ class Action(Arguments):
     """The arguments of a browser tool. The docstring of each subclass is the description that the model reads."""
 
     tool: ClassVar[str]
-    leaves: ClassVar[bool] = False  # it may take what is shown out of sight, so `note` is offered
+    leaves: ClassVar[bool] = False  # it may leave the page, so the model is offered `note`
     always_changes: ClassVar[bool] = False  # if it works, it has changed something, whatever the page shows
     is_input: ClassVar[bool] = True  # it operates the page, so the requests that follow may be writes
     uses_pointer: ClassVar[bool] = False  # its target must not be covered
+    sets_value: ClassVar[bool] = False  # it sets a field, which a replay reads back before the form is sent
     may_submit: ClassVar[bool] = False  # it can send a form, so fields are read back before and refusals count after
 
-    note: str = ""
-    reason: str = ""
+    note: str = ""  # what the model wants to remember of the page
+    reason: str = ""  # why it makes the call, for the caption of a demo
 
     @classmethod
     def parameters(cls, reasons: bool) -> Json:
@@ -69,6 +70,7 @@ class TypeText(Aimed):
     """Replace the value of a field, editor or slider. submit presses Enter."""
 
     tool = "type_text"
+    sets_value = True
     always_changes = True
     leaves = True
     text: str = Field(max_length=MAX_TEXT)
@@ -79,6 +81,7 @@ class SelectOption(Aimed):
     """Choose in a dropdown or list, by label."""
 
     tool = "select_option"
+    sets_value = True
     always_changes = True
     options: Labels
     several: SkipJsonSchema[bool] = False  # for flows: even a single option takes the place of all that is chosen
@@ -187,6 +190,7 @@ class UploadFile(Aimed):
     """Give a file to a file field, an upload button or a drop zone."""
 
     tool = "upload_file"
+    sets_value = True
     uses_pointer = True
     always_changes = True
     path: str

@@ -1,4 +1,8 @@
-"""The one place that decides whether the site accepted an action. Runs, replays, healing and batches all ask here."""
+"""The one place that decides whether the site accepted an action. Runs, replays, healing and batches all ask here.
+
+A write has *failed* if its answer is any error. It was *refused* if that error proves that nothing was stored. An action
+is *rejected* if one of its writes failed, or if the page shows a refusal.
+"""
 
 from __future__ import annotations
 
@@ -92,7 +96,7 @@ def was_accepted(write: SentRequest) -> bool:
 
 
 def _was_replaced(write: SentRequest, later_writes: list[SentRequest], typing: bool) -> bool:
-    """Whether the page itself made up for this write: it renewed a token and sent it again, or one more key came."""
+    """Whether a later write took this one's place, as after renewing a token or with each key that is typed."""
     for later in later_writes:
         if (later.method, later.address) != (write.method, write.address):
             continue

@@ -74,6 +74,13 @@ def test_a_value_that_changes_on_blur_is_not_sent_and_formatting_is_sent_once(be
     assert ('from "0" to "1.00"' in result.reason, bench.seen, result.doubts) == (True, [], [])
 
 
+def test_a_look_up_by_post_may_not_overwrite_a_field(bench):
+    look_up = """<button onclick="post('/find', 'id').then(() => who.value = 'Wile')">Look up</button>"""
+    bench.serve(form("log(who.value)", look_up))
+    bench.write("steps:\n- {type_text: Name, text: Ada}\n- click: Look up\n- click: Save")
+    assert ('from "Ada" to "Wile"' in bench.replay().reason, bench.seen) == (True, ["id"])
+
+
 def test_a_picked_suggestion_may_complete_the_typed_text(bench):
     suggestion = """<ul role=listbox><li role=option onclick="who.value = innerText">Ada Lovelace</ul>"""
     bench.serve(form("log(who.value)", suggestion))

@@ -15,7 +15,7 @@ from browseruse.core.values import same_value
 from browseruse.flows.locate.calendar import Calendar, shows_date
 from browseruse.flows.locate.login_page import is_password_field
 from browseruse.flows.parts import FIELDS
-from browseruse.flows.steps import Step
+from browseruse.flows.steps import Step, TypeText
 from browseruse.snapshots.lines import Element
 
 READ_FIELDS = "(api, ids, guard) => api.readFields(ids, guard)"
@@ -53,8 +53,11 @@ class SetFields:
 
     def note(self, step: Step, action: Action, effect: Effect, element: Element | None) -> None:
         """Take in an action that has been made on `element`."""
-        if effect.navigated or effect.tab or (is_press(action) and effect.writes and effect.submitted):
+        if effect.navigated or effect.tab:
             self._fields = []
+            self._last_typed = None
+        elif is_press(action) and effect.writes:
+            self._fields = [each for each in self._fields if self._is_still_to_be_sent(each, effect)]
             self._last_typed = None
         elif element and _sets_a_value(action, element):
             self._add(step, action, effect, element)
@@ -120,6 +123,15 @@ class SetFields:
             return  # this dropdown shows its choice elsewhere
         self._fields.append(field)
 
+    def _is_still_to_be_sent(self, field: SetField, effect: Effect) -> bool:
+        """Whether a write left this typed text out and its form standing, as a look-up in the middle of a form does."""
+        if not isinstance(field.step, TypeText) or field.is_hidden or not field.wanted:
+            return False
+        payloads = [write.payload for write in effect.writes if write.payload]
+        if any(not payload.is_readable or payload.mentions(field.wanted) for payload in payloads):
+            return False
+        return bool(self._read(field.element))
+
     def _follow_pick(self, action: Action, effect: Effect) -> None:
         """Picking a suggestion completes the text that was just typed, and adding a tag takes it away."""
         field = self._last_typed
@@ -158,7 +170,7 @@ class SetFields:
 def _sets_a_value(action: Action, element: Element) -> bool:
     if isinstance(action, actions.Click):
         return element.role in TOGGLE_ROLES
-    return isinstance(action, actions.TypeText | actions.SelectOption | actions.UploadFile)
+    return action.sets_value
 
 
 def may_send(action: Action, target: Element | None) -> bool:
