@@ -29,6 +29,7 @@ class ActionContext:
     element: Element | None = None  # the target, for an action that has one
     onto: Element | None = None  # where a drag ends
     origin: str = ""  # of the target's document
+    person_input: Callable[[ActionContext], None] | None = None  # makes the input, if it is a person's
     verify: Callable[[], None] | None = None  # to be called once the page has settled
 
     @property

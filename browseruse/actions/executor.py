@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -52,12 +53,16 @@ class Executor:
         self._seconds = seconds
         self._observer = Observer()
 
-    def perform(self, action: Action) -> Outcome:
-        """Carry out one action. The outcome always has an effect, and has not been redacted."""
+    def perform(self, action: Action, person_input: Callable[[ActionContext], None] | None = None) -> Outcome:
+        """Carry out one action. The outcome always has an effect, and has not been redacted.
+
+        With `person_input`, a person makes the action, and that function gives their input to the page.
+        """
         settler = Settler(self._tabs, self._seconds)
         pointer = Pointer(self._tabs.current, settler)
         effect = Effect(action.tool)
         context = ActionContext(self._tabs, self._reader, self._policy, settler, pointer, effect)
+        context.person_input = person_input
         page_state = ""
         try:
             before = self._prepare_or_refuse(action, context)
@@ -117,13 +122,14 @@ class Executor:
         self._find_targets(action, context, before)
 
         began = time.monotonic()
-        check_permission(action, context)
+        if not context.person_input:
+            check_permission(action, context)
         approval_seconds = time.monotonic() - began
         settler.deadline += approval_seconds
 
         if is_press(action) and not context.tab.dialog:
             context.pointer.call(partial(self._tabs.requests.watch_for_resends, context.tab.page))
-        if self._bring_into_view(action, context):
+        if not context.person_input and self._bring_into_view(action, context):
             before = self._reader.read(settler.left)
 
         began = time.monotonic()
@@ -216,7 +222,10 @@ class Executor:
         effect.performed = True
         try:
             with suppress(Interrupted):  # the input opened a dialog, or closed the tab
-                make_input(action, context)
+                if context.person_input:
+                    context.person_input(context)
+                else:
+                    make_input(action, context)
         except ActionError as failure:
             effect.error = Failure(failure.code, str(failure))
         except Gone:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from playwright.sync_api import Error, Page
 
 from browseruse.actions.changes import digest
+from browseruse.actions.context import ActionContext
 from browseruse.actions.pdfs import pdf_lines
 from browseruse.actions.running_browser import RunningBrowser
 from browseruse.browser.call_runner import DriverStopped, Interrupted, Unanswered
@@ -283,6 +284,10 @@ class Session:
         if isinstance(action, actions.Wait) and seconds_left is not None and seconds_left < action.longest:
             action.seconds = round(seconds_left + PAST_THE_LIMIT_SECONDS, 1)
         return self._live.perform(action)
+
+    def follow(self, action: actions.Action, person_input: Callable[[ActionContext], None]) -> Outcome:
+        """Report an action that a person makes, as `act` would. `person_input` gives their input to the page."""
+        return self._live.executor.perform(action, person_input)
 
     def sleep(self, seconds: float, until: Callable[[], object] = lambda: False) -> None:
         """Wait for `seconds`, or until `until()` is true. Unlike `time.sleep`, this lets the page's requests go on."""

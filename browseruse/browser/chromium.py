@@ -16,6 +16,7 @@ from browseruse.core.messages import Json
 
 # Returns an array's text as it is, and its nodes with their frame ids and shadow roots but without their children.
 WITH_NODES = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+WORLD_NAME = "browseruse"
 MAX_CLOSED_ROOT_DEPTH = 8
 COLLECT_GARBAGE_EVERY = 20  # documents; left alone, a tab holds on to hundreds of megabytes of the pages it has left
 # Context ids recur after a navigation, so each document's scripts get a random global name, which does not.
@@ -28,7 +29,7 @@ class ChromiumDocument:
     def __init__(self, owner: ChromiumDocuments, session: CDPSession, frame_id: str) -> None:
         self._owner = owner
         self.session = session
-        world = session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": "browseruse"})
+        world = session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": WORLD_NAME})
         self._context_id = world["executionContextId"]
         # The text is the same for every document, so the browser compiles it once.
         self._handle: str = self._evaluate(f"{installer('bread')}; {NAMING}")["value"]

@@ -69,10 +69,14 @@ def load_device(playwright: Playwright, name: str) -> None:
     _devices[name] = device
 
 
+def has_display() -> bool:
+    """Return whether a browser's window could be shown."""
+    return sys.platform != "linux" or bool(os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY"))
+
+
 def launch_options(chromium: BrowserType, settings: Settings) -> dict[str, Any]:
     """Return the arguments for `chromium.launch`. If the machine has no browser, Playwright's own is installed."""
-    has_display = sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")
-    if settings.headed and not has_display:
+    if settings.headed and not has_display():
         raise SetupError("there is no display to show the browser on: leave out --headed, or run under xvfb-run")
     path = find_browser(settings, chromium) or install_browser(chromium)
     # Given no path, Playwright runs its headless shell where it can, which does not lock a profile.

@@ -57,6 +57,10 @@ class Tab:
         """The dialog that waits for an answer, if there is one."""
         return _as_message(self.dialog) if self.dialog else None
 
+    def show_file_choosers(self) -> None:
+        """Let the browser open its own file chooser, for a person to use."""
+        self.page.remove_listener("filechooser", self._handlers.pop("filechooser"))
+
     def rescue(self) -> str:
         """Stop the load or the script that keeps the page from answering, and return a sentence that says which."""
         navigating = self.network.navigating

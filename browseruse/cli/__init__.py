@@ -22,6 +22,7 @@ COMMANDS = {
     "demo": "a first run, on the practice site",
     "snapshot": "print a page as a model sees it",
     "doctor": "check the set-up",
+    "record": "do a job by hand in a window, and save it as a flow",
     "replay": "repeat a saved flow, with no model",
     "export": "turn a flow into a pytest-playwright test",
     "schema": "print the JSON Schema of flow files, for an editor",

@@ -51,6 +51,11 @@ class CodeGenerator:
         """Return the code of this moment, whether or not it has been used."""
         return self._code_of(self._current_period())
 
+    def made_recently(self, text: str) -> bool:
+        """Return whether `text` is the code of this period or of the one before."""
+        period = self._current_period()
+        return text in (self._code_of(period).text, self._code_of(period - 1).text)
+
     def reserve(self) -> Code:
         """Return the earliest code that this process has not reserved before. It may not be valid yet."""
         with _lock:

@@ -105,6 +105,20 @@ class Secrets:
         """Return each secret without its value, and with every origin where it may be typed."""
         return [replace(secret, value=None, origins=self._origins(secret)) for secret in self._secrets.values()]
 
+    def name_of(self, typed: str) -> str | None:
+        """Return the name of the secret that a person has typed: its value, or a recent one-time code."""
+        for name, secret in self._secrets.items():
+            generator = self._generators.get(name)
+            if generator.made_recently(typed) if generator else secret.value == typed:
+                return name
+        return None
+
+    def allow(self, name: str, origin: str) -> None:
+        """Let the secret be typed on this origin too."""
+        secret = self._secrets[name]
+        if origin not in self._origins(secret):
+            self._secrets[name] = replace(secret, origins=(*secret.origins, origin))
+
     def named_in(self, text: str) -> list[str]:
         """Return the names of the secrets whose placeholders are in `text`."""
         return [name for name in PLACEHOLDER.findall(text) if name in self._secrets]

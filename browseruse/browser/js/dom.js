@@ -66,6 +66,7 @@ const contains = (outer, node) => !!closest(node, (each) => each === outer);
 
 function hitAt(x, y) {
   let hit = document.elementFromPoint(x, y);
+  if (api.own.has(hit)) hit = document.elementsFromPoint(x, y).find((each) => !api.own.has(each));
   for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit && !contains(inner, hit); ) hit = inner;
   return hit;
 }

@@ -134,3 +134,4 @@ api.end = () => void (unpin(), stopGuardingFields(), probe("end"), (watching = f
 
 // For the scripts of screenshots and the overlay, which are sent when they are needed.
 api.parts = { childrenOf, frameOrigin, isMasked, meet, nextFrame, numbers, parentOf, solid, viewport };
+Object.assign(api.parts, { controlOf, focused, gap, hitAt, opensOnHover, valueOf }); // for recording by hand

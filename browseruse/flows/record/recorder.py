@@ -103,6 +103,12 @@ class FlowRecorder(Watcher):
         """The values of the variables, and of what has been read."""
         return self._steps.templater.values
 
+    def add_variable(self, name: str, value: str) -> None:
+        """Add a variable, for the steps from now on."""
+        self._defaults[name] = value
+        self._variables[name] = value
+        self.values[name] = value
+
     def add(self, step: Step) -> None:
         """Add a step that is no browser action. A `for_each` takes the place of the steps since its list was read."""
         self._extraction = None

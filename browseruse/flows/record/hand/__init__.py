@@ -1,0 +1,1 @@
+"""Recording a flow from what a person does in a browser window."""
