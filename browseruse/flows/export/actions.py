@@ -11,8 +11,10 @@ from browseruse.core.errors import ActionError, SetupError
 from browseruse.flows import steps
 from browseruse.flows.export.body import Body, timeout_argument
 from browseruse.flows.export.code import call, list_of, literal
+from browseruse.flows.export.empty_values import is_empty
 from browseruse.flows.steps import Step
 from browseruse.flows.variables import names_in
+from browseruse.guards.redact import placeholder
 
 MAX_SCROLLS = 500
 
@@ -35,10 +37,17 @@ class ActionWriter:
             case steps.Hover():
                 self._lines.add(call(f"{target}.hover", *_position(step, target)))
             case steps.TypeText():
-                how = ["key_by_key=True"] if step.type_text.widget == "keys" else []
-                self._lines.add(call("watch.fill", target, text(step.text), *how, *_read_back(step)))
+                self.fill(step, target, text(step.text))
             case steps.SelectOption():
-                self._lines.add(call("watch.select", target, *map(text, step.options), *_read_back(step)))
+                self._select(step, target)
+            case steps.SetChecked():
+                state = call("require_yes_or_no", text(step.checked))
+                self._lines.add(call("watch.check", target, f"checked={state}", *_read_back(step)))
+            case steps.Choose():
+                self._lines.add(call("choose_boxes", "watch", target, *map(text, step.options)))
+            case steps.PickDate():
+                opener = [target] if target else []
+                self._lines.add(call("pick_date", "watch", "page", text(step.pick_date), *opener))
             case steps.Drag():
                 self._drag(step, target)
             case steps.UploadFile():
@@ -68,6 +77,11 @@ class ActionWriter:
             case _:
                 raise SetupError(f"the step `{step}` cannot be exported")
 
+    def fill(self, step: steps.TypeText, target: str, text: str) -> None:
+        """Write the typing of a step, without its Enter. `text` is the expression for what is typed."""
+        how = ["key_by_key=True"] if step.type_text.widget == "keys" else []
+        self._lines.add(call("watch.fill", target, text, *how, *_read_back(step)))
+
     def note_old_value(self, step: steps.Read) -> None:
         """Write a reading of the value that the next action is going to replace."""
         function, where = self._finder_of(step)
@@ -89,6 +103,13 @@ class ActionWriter:
             options.append(f"modifiers={list_of(held)}")
         options += _position(step, target)
         self._lines.add(call("watch.click", target, *options))
+
+    def _select(self, step: steps.SelectOption, target: str) -> None:
+        templates = [option for option in step.options if not is_empty(option, self._body.variables)]
+        options = [self._body.text(option) for option in templates]
+        if step.several:
+            options = [f"*split_items({option})" for option in options] + ["only=True"]
+        self._lines.add(call("watch.select", target, *options, *_read_back(step)))
 
     def _press(self, keys: str) -> None:
         if names_in(keys):
@@ -128,6 +149,14 @@ class ActionWriter:
             self._lines.add(call("scroll", *arguments))
 
     def _upload(self, step: steps.UploadFile, target: str) -> None:
+        if step.several:
+            files = call("split_items", self._body.text(step.path))
+            if step.upload_file.widget == "drop":
+                with self._lines.block("for item in", files):
+                    self._lines.add(call("drop_file", target, "item"))
+            else:
+                self._lines.add(call("upload", target, f"*{files}", "all_at_once=True"))
+            return
         if step.upload_file.widget == "drop":
             self._lines.add(call("drop_file", target, self._file(step.path)))
             return
@@ -153,11 +182,14 @@ class ActionWriter:
         text = self._body.text
         if step.field:
             return "field_values", [self._body.locator(step.field, step, check_count=False)]
+        if step.url:
+            parts = step.url.split(placeholder(step.read))
+            return "url_values", [self._body.texts.url(part) for part in parts]
         if step.heading:
             return "heading_values", [str(step.heading)]
         if step.row and step.column:
             return "cell_values", [text(step.row), text(step.column)]
-        before, _, after = (step.text or "").partition(f"{{{{{step.read}}}}}")
+        before, _, after = (step.text or "").partition(placeholder(step.read))
         return "values_between", [text(before), text(after)]
 
     def _keep(self, name: str, reading: str) -> None:

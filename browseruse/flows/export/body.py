@@ -19,6 +19,7 @@ class Body:
     """The statements so far, and how the flow's names, addresses and files are written in them."""
 
     texts: Texts
+    variables: dict[str, str]  # the values that the test is exported with
     origin: str  # where the flow starts
     flow_folder: Path
     test_folder: Path

@@ -19,6 +19,7 @@ from browseruse.flows.export.helpers.scripts import read_script
 
 OFFERED = "browseruse.flows.export.helpers.offered"  # imports every name that a test may use
 STAND_INS = {"browseruse.browser.sites": "browseruse.flows.export.helpers.sites"}  # for modules that need a library
+UNUSED_METHODS = {"RequestTracker": ("release", "watch_for_resends")}  # these would bring much of the package along
 
 
 @dataclass(frozen=True)
@@ -120,6 +121,8 @@ def _top_level(module: str) -> dict[str, Import | Definition]:
                 names[name] = Definition(name, f'{name} = r"""\n{read_script(file)}"""', ())
             case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
                 names[name] = _definition(name, node, node.lineno, lines)
+            case ast.ClassDef(name) if name in UNUSED_METHODS:
+                names[name] = _class_without(UNUSED_METHODS[name], node, lines)
             case ast.FunctionDef() | ast.ClassDef():
                 first_line = min(each.lineno for each in [node, *node.decorator_list])
                 names[node.name] = _definition(node.name, node, first_line, lines)
@@ -130,6 +133,15 @@ def _definition(name: str, node: ast.stmt, first_line: int, lines: list[str]) ->
     while lines[first_line - 2].startswith("#"):  # the comment above belongs to it
         first_line -= 1
     return Definition(name, "\n".join(lines[first_line - 1 : node.end_lineno]), _names_used(node))
+
+
+def _class_without(methods: tuple[str, ...], node: ast.ClassDef, lines: list[str]) -> Definition:
+    numbers = set(range(node.lineno, (node.end_lineno or 0) + 1))
+    for member in node.body:
+        if isinstance(member, ast.FunctionDef) and member.name in methods:
+            numbers -= set(range(member.lineno - 1, (member.end_lineno or 0) + 1))  # with the empty line before it
+    source = "\n".join(lines[number - 1] for number in sorted(numbers))
+    return Definition(node.name, source, _names_used(ast.parse(source)))
 
 
 def _renamed(source: str, new_names: dict[str, str]) -> str:

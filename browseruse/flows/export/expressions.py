@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from playwright.sync_api import Page
 
-from browseruse.flows.export.code import call, literal
-from browseruse.flows.variables import fill, fill_url, pieces
+from browseruse.flows.export.code import call, list_of, literal
+from browseruse.flows.variables import DAYS_FROM_TODAY, PLACEHOLDER, fill, fill_url, filters_of, pieces
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class Texts:
     def source(self, template: str) -> str:
         """Return the source code for a text."""
         terms = []
-        for plain, name in pieces(template):
+        for plain, value in self._pieces(template):
             if plain:
                 terms.append(literal(plain))
-            if name:
-                terms.append(self.sources.get(name, name))
+            if value:
+                terms.append(value)
         return " + ".join(terms) or '""'
 
     def expression(self, template: str) -> Expression:
@@ -82,13 +82,30 @@ class Texts:
         """Return the source code for an address. A value cannot change its shape, unless the value is its start."""
         terms = []
         is_in_query = False
-        for plain, name in pieces(template):
+        for plain, value in self._pieces(template):
             if plain:
                 terms.append(literal(plain))
             is_in_query = is_in_query or "?" in plain
-            if name and terms:
+            if value and terms:
                 safe = "" if is_in_query else "/:"
-                terms.append(call("quote", self.sources.get(name, name), f"safe={literal(safe)}"))
-            elif name:
-                terms.append(self.sources.get(name, name))
-        return " + ".join(terms)
+                terms.append(call("quote", value, f"safe={literal(safe)}"))
+            elif value:
+                terms.append(value)
+        return " + ".join(terms) or '""'
+
+    def _pieces(self, template: str) -> Iterator[tuple[str, str]]:
+        """Yield each stretch of plain text with the source of the value that follows it. The last value is empty."""
+        placeholders = (match for match in PLACEHOLDER.finditer(template) if match[1])
+        for plain, name in pieces(template):
+            if not name:
+                yield plain, ""
+                continue
+            filters = filters_of(next(placeholders))
+            value = self.sources.get(name, name)
+            if name in DAYS_FROM_TODAY and name not in self.sources:
+                value = "date.today().isoformat()"
+                if DAYS_FROM_TODAY[name]:
+                    filters.insert(0, f"{DAYS_FROM_TODAY[name]:+} day")
+            if filters:
+                value = call("apply_filters", value, list_of(map(literal, filters)))
+            yield plain, value

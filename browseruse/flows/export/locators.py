@@ -8,13 +8,16 @@ from browseruse.flows.export.expressions import PAGE, Expression, Texts, constan
 from browseruse.flows.export.helpers.finding import (
     beside,
     field_named,
+    in_column,
+    in_group,
+    in_list,
     in_row_with,
     labelled,
     linking_to,
     preferring,
     showing,
 )
-from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
+from browseruse.flows.export.helpers.patterns import mentioning, named, with_any_numbers, with_part
 from browseruse.flows.parts import Selector
 from browseruse.flows.variables import names_in
 
@@ -40,7 +43,7 @@ def locator_for(selector: Selector, tool: str, texts: Texts) -> Expression:
 
 def is_pinned(selector: Selector) -> bool:
     """Return whether the selector's recorded `selector` is used. It leads to one element, whatever the variables."""
-    return bool(selector.selector) and not has_variables(selector)
+    return bool(selector.selector) and not (has_variables(selector) or selector.position)
 
 
 def has_variables(selector: Selector) -> bool:
@@ -52,10 +55,13 @@ def _within_document(selector: Selector, tool: str, texts: Texts) -> Expression:
     if selector.selector and is_pinned(selector):
         return _visible(selector.selector)
     locator = _in_context(selector, tool, texts, _label_pattern(selector, texts))
-    part = selector.label_has or selector.label_part
-    if part and not selector.nth:  # a label that is just these words wins over one that only has them
+    part = selector.label if selector.any_number else selector.label_has or selector.label_part
+    if part and not (selector.nth or selector.position):
+        # A label that is just these words wins over one that only has them.
         exact = _in_context(selector, tool, texts, helper(named, texts.expression(part)))
         locator = helper(preferring, exact, locator)
+    if selector.position:
+        return helper(in_list, locator).attribute(selector.position)
     if selector.href and not selector.nth:
         return locator.attribute("first")  # links to one address are as good as each other
     return locator
@@ -77,6 +83,10 @@ def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression |
         locator = locator.method("and_", with_name)
     if selector.href:
         locator = helper(linking_to, locator, texts.url_expression(selector.href))
+    if selector.group:
+        locator = helper(in_group, locator, texts.expression(selector.group))
+    if selector.column:
+        locator = helper(in_column, locator, texts.expression(selector.column))
     if selector.row_has:
         locator = helper(in_row_with, locator, texts.expression(selector.row_has))
     if selector.row_part:
@@ -88,7 +98,7 @@ def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression |
 
 def _label_pattern(selector: Selector, texts: Texts) -> Expression | None:
     if selector.label:
-        return helper(named, texts.expression(selector.label))
+        return helper(with_any_numbers if selector.any_number else named, texts.expression(selector.label))
     if selector.label_part:
         return helper(with_part, texts.expression(selector.label_part))
     if selector.label_has:

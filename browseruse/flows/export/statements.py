@@ -10,11 +10,12 @@ from browseruse.flows import steps
 from browseruse.flows.export.actions import ActionWriter, sets_a_box
 from browseruse.flows.export.body import Body, timeout_argument, timeout_of
 from browseruse.flows.export.code import Manager, call
+from browseruse.flows.export.empty_values import is_empty, is_switched_off
 from browseruse.flows.export.supported import check_step
 from browseruse.flows.parts import Expectation
 from browseruse.flows.steps import AnswerDialog, Step
 
-STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ExtractText, steps.Wait, steps.SwitchTab, steps.Block)
+STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ExtractText, steps.Wait, steps.SwitchTab)
 
 
 class StepWriter:
@@ -31,7 +32,10 @@ class StepWriter:
             check_step(step)
         groups = _with_answers(flow_steps)
         for position, (step, answers) in enumerate(groups):
-            if not isinstance(step, steps.Read | steps.Block):
+            if is_switched_off(step, self._body.variables):
+                self._lines.raw(f"# Step {position + 1} ({step.tool}) is left out, because its value is empty.")
+                continue
+            if not isinstance(step, steps.Read) and not step.bodies:
                 self._note_old_values([later for later, _ in groups[position + 1 :]])
             with ExitStack() as blocks:
                 if step.optional and step.target:
@@ -50,17 +54,34 @@ class StepWriter:
     def _appears(self, step: Step) -> str:
         assert step.target
         target = self._body.locator(step.target, step, check_count=False)
+        if isinstance(step, steps.Choose):
+            target += ".first"
         return call("appears", target, timeout_of(step)) if step.timeout else call("appears", target)
 
     def _write_step(self, step: Step, answers: list[AnswerDialog]) -> None:
         if isinstance(step, steps.If):
             self._write_if(step)
+        elif step.tool == "run_flow":
+            for body in step.bodies:
+                self.write(body)
+        elif isinstance(step, steps.TypeText) and step.several:
+            self._type_each(step, answers)
         elif isinstance(step, steps.Expect):
             self._write_assertions(step.expect, step, is_separate=True)
         else:
             self._write_action(step, answers)
         for each in [step, *answers]:
-            self._write_assertions(each.then, each, is_separate=isinstance(step, STEPS_WITHOUT_ACTION))
+            self._write_assertions(each.then, each, is_separate=_makes_no_action(step))
+
+    def _type_each(self, step: steps.TypeText, answers: list[AnswerDialog]) -> None:
+        then = step.then
+        if answers or step.save_as or then.tab or then.download or then.status or then.refused or then.alert:
+            raise SetupError(f"the step `{step}` types several texts, so it can be exported only with a plain `then`")
+        target = self._body.locator(step.type_text, step)
+        with self._lines.block("for item in", call("split_items", self._body.text(step.text))):
+            self._actions.fill(step, target, "item")
+            if step.submit:
+                self._lines.add('watch.press(page, "Enter")')
 
     def _write_if(self, step: steps.If) -> None:
         with self._lines.block("if", self._condition(step)):
@@ -73,7 +94,7 @@ class StepWriter:
     def _write_block(self, flow_steps: Sequence[Step]) -> None:
         count_before = len(self._lines.lines)
         self.write(flow_steps)
-        if len(self._lines.lines) == count_before:
+        if all(line.lstrip().startswith("#") for line in self._lines.lines[count_before:]):
             self._lines.raw("pass")
 
     def _condition(self, step: steps.If) -> str:
@@ -90,10 +111,10 @@ class StepWriter:
     def _write_action(self, step: Step, answers: list[AnswerDialog]) -> None:
         target = self._body.locator(step.target, step) if step.target else ""
         if step.timeout and target and not step.optional:
-            self._lines.add(f'{target}.wait_for(state="attached", timeout={timeout_of(step)})')
+            self._lines.add(f'{target}.first.wait_for(state="attached", timeout={timeout_of(step)})')
         outcomes = [each.then for each in [step, *answers]]
         tab = next((then.tab for then in outcomes if then.tab), None)
-        download = next((then.download for then in outcomes if then.download), None)
+        download = next((then.download for then in outcomes if then.download), "*" if step.save_as else None)
 
         presses_enter = isinstance(step, steps.TypeText) and step.submit
         if presses_enter:
@@ -112,6 +133,8 @@ class StepWriter:
         if download:
             pattern = self._body.text(download.replace("[", "[[]").replace("?", "[?]"))
             self._lines.add(call("fnmatch", "download.value.suggested_filename", pattern), before="assert ")
+        if step.save_as:
+            self._lines.add(call("save_download", "download.value", self._body.text(step.save_as)))
         if step.then.checked is not None and not sets_a_box(step):
             if not target:
                 raise SetupError(f"the step `{step}` has `checked`, but no target that could be checked")
@@ -152,6 +175,8 @@ class StepWriter:
         if then.url:
             expect("url", text(then.url))
         for words in then.text:
+            if is_empty(words, self._body.variables):
+                continue  # the page does not echo an empty value
             expect("text" if is_separate else "message", text(words))
         for words in then.gone:
             expect("gone", text(words))
@@ -163,13 +188,17 @@ class StepWriter:
             self._lines.add("watch.expect.login_page()")
 
 
+def _makes_no_action(step: Step) -> bool:
+    return isinstance(step, STEPS_WITHOUT_ACTION) or bool(step.bodies)
+
+
 def _with_answers(flow_steps: Sequence[Step]) -> list[tuple[Step, list[AnswerDialog]]]:
     """Pair each step with the answers to its dialogs, which Playwright must be given before the dialogs open."""
     groups: list[tuple[Step, list[AnswerDialog]]] = []
     for step in flow_steps:
         if not isinstance(step, AnswerDialog):
             groups.append((step, []))
-        elif not groups or isinstance(groups[-1][0], STEPS_WITHOUT_ACTION):
+        elif not groups or _makes_no_action(groups[-1][0]):
             raise SetupError("`answer_dialog` can be exported only right after the action that opens the dialog")
         elif step.optional:
             raise SetupError("an optional `answer_dialog` cannot be exported")

@@ -6,19 +6,22 @@ from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow, SecretUse
 from browseruse.flows.parts import Condition, Expectation, Part, Selector
 from browseruse.flows.steps import Call, Step
-from browseruse.flows.variables import is_computed
 
 FLOW_KEYS = "version task url variables secrets unsure steps"
 # `repeatable` tells a batch what it may send again, and a test sends nothing again.
-KEYS_OF_EVERY_STEP = "then optional timeout repeatable read_back"
+KEYS_OF_EVERY_STEP = "then optional timeout repeatable read_back save_as"
 STEP_KEYS = {
     "click": "button count keys x y",
     "hover": "x y",
     "drag": "to dx dy via x y",
     "select_text": "",
-    "type_text": "text submit",
-    "select_option": "options",
-    "upload_file": "path",
+    "type_text": "text submit if_empty several",
+    "select_option": "options several",
+    "set_checked": "checked",
+    "choose": "options",
+    "pick_date": "field",
+    "upload_file": "path several",
+    "run_flow": "",
     "press_key": "",
     "goto": "",
     "go_back": "",
@@ -29,13 +32,13 @@ STEP_KEYS = {
     "answer_dialog": "text",
     "hand_over": "",
     "extract_text": "query",
-    "read": "text row column field heading changes",
+    "read": "text row column field heading url changes",
     "if": "condition steps otherwise",
 }
 PART_KEYS: dict[type[Part], str] = {
     Selector: (
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
-        "any_number selector kind widget shadow"
+        "group column position any_number selector kind widget shadow"
     ),
     Expectation: "tab url status text gone checked dialog download changed sends refused alert login_page",
     Condition: "has missing text value equals",
@@ -46,8 +49,6 @@ PART_KEYS: dict[type[Part], str] = {
 def check_flow(flow: Flow) -> None:
     """Raise SetupError if the flow itself has a key that cannot be exported."""
     _check_keys(flow, FLOW_KEYS, "the flow")
-    if any(is_computed(text or "") for text in [flow.url, *flow.variables.values()]):
-        raise SetupError("the flow computes a date or a value, which cannot be exported: replay the flow instead")
     for name, use in flow.secrets.items():
         _check_keys(use, PART_KEYS[SecretUse], f"the secret {name}")
 
@@ -56,8 +57,6 @@ def check_step(step: Step) -> None:
     """Raise SetupError if a step, or any key in it, cannot be exported."""
     if isinstance(step, Call):
         raise SetupError(f"the step `{step}` calls a tool of your own, which a plain test cannot: take it out")
-    if any(is_computed(text) for text in step.own_texts()):
-        raise SetupError(f"the step `{step}` computes a value, which cannot be exported: replay the flow instead")
     if step.tool not in STEP_KEYS:
         raise SetupError(f"the step `{step}` cannot be exported: replay the flow from a test instead")
     _check_keys(step, f"{step.tool} {STEP_KEYS[step.tool]} {KEYS_OF_EVERY_STEP}", f"the step `{step}`")

@@ -17,10 +17,10 @@ from browseruse.flows.format import Flow
 from browseruse.flows.parts import Selector
 from browseruse.flows.steps import Goto, Step, walk
 from browseruse.flows.value_checks import ValueChecker
-from browseruse.flows.variables import fill
+from browseruse.flows.variables import DAYS_FROM_TODAY, TODAY, as_text, fill, has_relative_date
 from browseruse.guards.hosts import complete_url, origin_of
 
-NAMES_IN_A_TEST = "page base_url record_property site watch opened opener download SITE WAIT"
+NAMES_IN_A_TEST = "page base_url record_property site watch opened opener download item SITE WAIT"
 MAX_TEST_NAME_LENGTH = 60
 HOW_TO_RUN = "# To run it: pip install pytest-playwright && playwright install chromium && pytest"
 HELPERS_HEADING = "# The rest of this file is helpers, which are the same in every exported test."
@@ -47,8 +47,8 @@ def export(
         raise SetupError("the flow does not say where to start: add a line such as `url: https://example.com/`")
 
     taken_names = {*NAMES_IN_A_TEST.split(), *full_bundle().names, *dir(builtins)}
-    body = Body(Texts(), origin, folder, Path(to).parent, taken_names)
-    _name_values(body, flow, values)
+    body = Body(Texts(), values, origin, folder, Path(to).parent, taken_names)
+    constants = _name_values(body, flow, as_text(variables))
     _write_opening(body, start, steps)
     StepWriter(body).write(steps)
     body.lines.raw("watch.finish(page)")
@@ -58,7 +58,7 @@ def export(
 
     bundle = bundle_for(test)
     about = docstring(fill(flow.task, {}).strip() or "A flow, exported as a test.")
-    head = "\n\n".join([about, HOW_TO_RUN, bundle.import_lines(), _constants(body, values, timeout)])
+    head = "\n\n".join([about, HOW_TO_RUN, bundle.import_lines(), _constants(body, constants, timeout)])
     helpers = [definition.source for definition in bundle.definitions if definition.name != "WAIT"]
     # The helpers come last, so that the test is the first thing to read.
     return "\n\n\n".join([head, test, HELPERS_HEADING, *helpers]) + "\n"
@@ -72,16 +72,28 @@ def _start_and_steps(flow: Flow) -> tuple[str, list[Step]]:
     return complete_url(first.goto), flow.steps if first.then else flow.steps[1:]
 
 
-def _name_values(body: Body, flow: Flow, values: dict[str, str]) -> None:
-    """Give each variable a constant, each value that is read a local name, and each secret its look-up."""
+def _name_values(body: Body, flow: Flow, given: dict[str, str]) -> dict[str, str]:
+    """Give each variable, each value that is read and each secret its expression. Return the constants' values.
+
+    A relative date is worked out whenever the test runs, unless `@today` is given.
+    """
     sources = body.texts.sources
-    for name in values:
-        sources[name] = body.new_name(name.upper())
+    constants = {}
+    for name, value in body.variables.items():
+        default = "" if name in given else flow.variables.get(name) or ""
+        is_relative = TODAY not in given and (name in DAYS_FROM_TODAY or has_relative_date(default))
+        if not is_relative:
+            sources[name] = body.new_name(name.removeprefix("@").upper())
+            constants[name] = value
+        elif default:
+            sources[name] = body.new_name(name.lower())
+            body.lines.add(body.text(default), before=f"{sources[name]} = ")
     for name in flow.reads:
         sources[name] = body.new_name(name.lower())
     for name, use in flow.secrets.items():
         lookup = f"os.environ[{literal(name)}]"
         sources[name] = call("totp", lookup) if use.totp else lookup
+    return constants
 
 
 def _write_opening(body: Body, start: str, steps: list[Step]) -> None:

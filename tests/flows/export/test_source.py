@@ -31,9 +31,17 @@ def test_every_step_exports_to_clean_code_that_imports_nothing_of_ours():
     assert imports and not [line for line in imports if "browseruse" in line]
 
 
+def test_all_the_helpers_together_are_clean_code():
+    bundle = full_bundle()
+    sources = [definition.source for definition in bundle.definitions]
+    Path("helpers.py").write_text("\n\n\n".join([bundle.import_lines(), *sources]) + "\n", encoding="utf-8")
+    lint("--extend-ignore=F401,I001", "helpers.py")
+
+
 def test_the_helpers_need_only_playwright():
     packages = {each.module.partition(".")[0] for each in full_bundle().imports}
-    assert packages - sys.stdlib_module_names <= {"playwright", "greenlet"}  # which Playwright itself needs
+    assert packages - sys.stdlib_module_names == {"playwright"}
+    assert "script" not in full_bundle().names  # it reads files of the package
 
 
 def test_only_the_helpers_that_are_used_are_copied():

@@ -1,6 +1,8 @@
 """One table of cases, each run by a replay and by the exported test. Both must reach the given verdict."""
 
 import json
+from datetime import date
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -58,6 +60,24 @@ ADA = "- {type_text: Name, text: Ada}\n" + SAVE
 PRICE = "- {type_text: Name, text: '12.50'}\n" + SAVE % "Saved"
 YORK = "- {select_option: {role: combobox, label: City}, options: York}\n" + SAVE % "Saved"
 GOOD = saves("/api")
+BOXES = """<form onsubmit="log([...new FormData(this).values()]); return false"><fieldset><legend>Skills</legend>
+  <label><input type=checkbox name=s value=C checked>C</label><label><input type=checkbox name=s value=Go>Go</label>
+  <label><input type=checkbox name=s value=Rust>Rust</label></fieldset>
+  <label><input type=checkbox name=news checked>News</label><button>Send</button></form>"""
+GRID_ROW = """<tr><td>{0}<td><input onchange="log('{0} min ' + value)"><td><input onchange="log('{0} max ' + value)">
+  <td><button onclick="log('{0}')">Go</button>"""
+GRID = f"""<nav><li><button>Go</button></nav><button onclick="log('basket')">25 items</button>
+  <table><tr><th>Part<th>Min<th>Max<th>{GRID_ROW.format("Bolt")}{GRID_ROW.format("Nut")}</table>"""
+CALENDAR = """<input id=n aria-label=Day readonly onclick="box.hidden = false"><div id=box hidden>
+  <button onclick="draw(--month)">Previous</button><b id=title></b><button onclick="draw(++month)">Next</button>
+  <div id=days></div></div><script>let month = 2;
+  function draw() {
+    title.innerText = new Date(2031, month).toLocaleString("en", {month: "long", year: "numeric"});
+    const length = new Date(2031, month + 1, 0).getDate();
+    days.innerHTML = Array.from({length}, (_, day) => `<button onclick=pick(${day + 1})>${day + 1}</button>`).join("");
+  }
+  function pick(day) { log(n.value = new Date(Date.UTC(2031, month, day)).toJSON().slice(0, 10)); box.hidden = true }
+  draw()</script>"""
 
 CASES = {
     "accepted write": Case(form(GOOD), ADA % "Saved", True, ["Ada"]),
@@ -142,6 +162,31 @@ CASES = {
     "old value": Case(
         form("") + "<p>Total: 1", SAVE % "{}" + "- {read: total, text: 'Total: {{total}}', changes: true}", False
     ),
+    "box from a value": Case(
+        BOXES, "- {set_checked: Go, checked: '是'}\n- {set_checked: C, checked: 'no'}\n- click: Send", True, ["Go,on"]
+    ),
+    "group of boxes": Case(
+        BOXES,
+        "- {choose: {role: checkbox, group: Skills}, options: 'Go; Rust'}\n- click: Send",
+        True,
+        ["Go,Rust,on"],
+    ),
+    "unknown box": Case(BOXES, "- {choose: {role: checkbox, group: Skills}, options: Java}", False, []),
+    "cell, position and count": Case(
+        GRID,
+        "- {type_text: {role: textbox, row: Nut, column: Max}, text: '7', submit: true}\n"
+        "- click: {role: button, label: Go, position: first}\n"
+        "- click: {role: button, label: 1 item, any_number: true}",
+        True,
+        ["Nut max 7", "Bolt", "basket"],
+    ),
+    "calendar": Case(CALENDAR, "- {pick_date: '2031-05-09', field: Day}", True, ["2031-05-09"]),
+    "part of the address": Case(
+        form("history.pushState(0, '', '/orders/A7/edit')") + "<button onclick=post('/api')>Send</button>",
+        SAVE % "{}" + "- {read: id, url: '/orders/{{id}}'}\n- {type_text: Name, text: '{{id}}'}\n- click: Send",
+        True,
+        ["A7"],
+    ),
     "whole option": Case(form(GOOD, select("New York", "York")), YORK, True, ["1"]),
     "only a longer option": Case(form(GOOD, select("Leeds", "New York")), YORK, False, []),
     "two options with one label": Case(form(GOOD, select("Leeds", "York", "York")), YORK, False, []),
@@ -177,3 +222,18 @@ def test_a_failing_heartbeat_is_not_the_doing_of_a_step(bench):
     bench.write("steps:\n" + ADA % "Saved")
     bench.run_export()
     assert {"Ada", "beat"} == set(bench.seen)
+
+
+def test_relative_dates_filters_empty_values_and_named_downloads(bench):
+    bench.web.add("/r.csv", b"a,b", {"Content-Disposition": "attachment; filename=r.csv"})
+    bench.serve("<input aria-label=From onchange=log(value)><a href=/r.csv>Report</a>" + select("Leeds", "York"))
+    bench.write("""variables: {first: '{{@today|start of year}}', city: ''}
+steps:
+- {type_text: From, text: '{{first|%d.%m.}} {{@tomorrow|-1 day|%Y}}', submit: true}
+- {select_option: City, options: '{{city}}'}
+- {click: Report, save_as: 'report {{first|%m}}'}""")
+    bench.run_export()
+    assert bench.seen == [f"01.01. {date.today().year}"]
+    assert Path("downloads/report 01.csv").read_text() == "a,b"
+    assert "date.today()" in Path("test_flow.py").read_text(encoding="utf-8")
+    bench.agree(["01.01. 2040"], variables={"@today": "2040-06-01"})

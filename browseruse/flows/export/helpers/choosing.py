@@ -56,11 +56,11 @@ class Dropdown:
         assert frame
         self._search = frame.locator("input:focus:not([readonly])")
 
-    def choose(self, labels: Sequence[str]) -> None:
-        """Choose the options. One label adds to what is chosen, and several replace it."""
+    def choose(self, labels: Sequence[str], is_whole_choice: bool) -> None:
+        """Choose the options. They add to what is chosen, or replace it if they are the whole choice."""
         shown_before = self._ask("shownChoices")
-        chosen = [self._pick(label, is_one_of_several=len(labels) > 1) for label in labels]
-        if len(labels) != 1:
+        chosen = [self._pick(label, is_one_of_several=is_whole_choice) for label in labels]
+        if is_whole_choice:
             self._remove_others(chosen)
         if self._ask("hidesThePage"):  # a list for several choices stays open
             self._page.keyboard.press("Escape")
@@ -68,7 +68,7 @@ class Dropdown:
         shown = self._ask("shownChoices")
         others = [label for label in shown if label in self._seen and label not in chosen]
         was_ignored = shown == shown_before and not set(chosen) <= set(shown)
-        assert not (others and (was_ignored or len(labels) > 1)), f"the dropdown holds {shown}, not {chosen}"
+        assert not (others and (was_ignored or is_whole_choice)), f"the dropdown holds {shown}, not {chosen}"
 
     def _ask(self, question: str, argument: object = None) -> Any:
         return self._script.evaluate("(script, [name, argument]) => script[name](argument)", [question, argument])

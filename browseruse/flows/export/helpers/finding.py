@@ -8,7 +8,9 @@ import re
 from playwright.sync_api import Locator, Page
 
 from browseruse.flows.export.helpers.patterns import mentioning, named, with_part
+from browseruse.flows.export.helpers.scripts import read_script
 
+COLUMN_POSITIONS_JS = read_script("column_positions.js")
 ROWS = "tr, li, [role=row], [role=listitem]"
 # Text in these names something else, and is no target itself.
 NAMING_ELEMENTS = "label[for], label:has(input), a[href] *, button *, h1, h2, h3, h4, h5, h6"
@@ -69,6 +71,32 @@ def in_row_with(target: Locator, words: str, whole_part: bool = False) -> Locato
     """
     closest = preferring(beside(target, words), beside(target, with_part(words)))
     return closest if whole_part else preferring(closest, beside(target, mentioning(words)))
+
+
+def in_group(target: Locator, name: str) -> Locator:
+    """Locate the boxes of a group, which a legend, a title or their shared `name` attribute names."""
+    page = target.page
+    groups = page.get_by_role("group", name=named(name)).or_(page.get_by_role("radiogroup", name=named(name)))
+    declared = groups.locator(target).or_(target.and_(page.locator(f"[name={_css_literal(name)}]")))
+    return preferring(declared, beside(target, name))
+
+
+def in_column(target: Locator, name: str) -> Locator:
+    """Locate the target in the cells under a header. The header must be on the page by now."""
+    page = target.page
+    headers = showing(page.locator("th, [role=columnheader]").visible, named(name))
+    cells = page.locator(":not(*)")
+    for position in set(headers.evaluate_all(COLUMN_POSITIONS_JS)):
+        cells = cells.or_(page.locator(f":is(td, th, [role=gridcell], [role=cell]){position}"))
+    return cells.and_(target).or_(cells.locator(target))
+
+
+def in_list(target: Locator) -> Locator:
+    """Keep the targets that stand in a row or an item, and not in a menu or a header."""
+    page = target.page
+    items = "tr:has(td), li, [role=row]:has(td, [role=gridcell], [role=cell]), [role=listitem], article"
+    rows = page.locator(f":is({items}):not(:is(nav, [role=navigation], [role=menu]) *)")
+    return rows.and_(target).or_(rows.locator(target))
 
 
 def linking_to(links: Locator, address: str) -> Locator:

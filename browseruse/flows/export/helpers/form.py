@@ -7,11 +7,13 @@ from typing import Any
 
 from playwright.sync_api import ElementHandle, Error, Locator
 
+from browseruse.core.payload import Payload
 from browseruse.core.text import contains_words
 from browseruse.core.values import same_value
 from browseruse.flows.export.helpers.scripts import read_script
 
 FIELD_JS = read_script("field.js")
+UNTYPED_INPUTS = ("checkbox", "radio", "password")  # whose value a request does not show
 
 
 class Field:
@@ -67,6 +69,16 @@ class Form:
     def clear(self) -> None:
         """Forget all the fields."""
         self._fields = []
+
+    def forget_sent(self, payloads: list[Payload]) -> None:
+        """Keep only the typed texts that a write has left out, as a look-up in the middle of a form does."""
+        unsent = []
+        for each in self._fields:
+            is_typed = each.facts["kind"] in ("text", "picker") and each.facts["type"] not in UNTYPED_INPUTS
+            was_sent = any(not payload.is_readable or payload.mentions(each.wanted) for payload in payloads)
+            if is_typed and each.wanted and not was_sent and each.read():
+                unsent.append(each)
+        self._fields = unsent
 
     def leave_focused_field(self) -> bool:
         """Take the focus from a field, as a click is about to: many sites change a value just then."""

@@ -6,6 +6,7 @@ import re
 from urllib.parse import quote
 
 from browseruse.core.text import COUNT_IN_BRACKETS, PART_SEPARATOR, PLAIN_CHARACTERS, SPACED_LETTER, words_pattern
+from browseruse.flows.locate.controls import NUMBER_IN_LABEL
 
 # In JavaScript, \w knows only ASCII, so letters and symbols are given as ranges.
 JS_SPACED_LETTER = r"[0-9A-Za-z\u00c0-\u0dff\u0f00-\u0fff\u10a0-\u177f\u1800-\u1fff]"
@@ -40,6 +41,19 @@ def with_part(text: str) -> re.Pattern[str]:
     assert text.strip(), "an empty text names no element"
     separator = PART_SEPARATOR.pattern
     return _for_browser(f"(?:^|{separator}){JS_SYMBOL}*{_words_of(text)}{JS_SYMBOL}*(?:$|{separator})")
+
+
+def with_any_numbers(text: str) -> re.Pattern[str]:
+    """Match a whole label whatever its numbers are: "1 item" is "25 items"."""
+    pieces = []
+    for position, piece in enumerate(NUMBER_IN_LABEL.split(text)):
+        noun = re.match(r" ([a-z]+?)(?:ies|y|e?s|e)?\b", piece) if position else None
+        if noun:
+            pieces.append(rf"{noun[1]}(?:ies|y|e?s|e)?\s*{_words_of(piece[noun.end() :])}")
+        else:
+            pieces.append(_words_of(piece))
+    words = rf"\s*{NUMBER_IN_LABEL.pattern}\s*".join(pieces)
+    return _for_browser(f"^{LABEL_EDGE}{words}{LABEL_EDGE}$")
 
 
 def path(pattern: str) -> re.Pattern[str]:

@@ -6,13 +6,16 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from playwright.sync_api import FileChooser, Locator, Page, Position
+from playwright.sync_api import Download, FileChooser, Locator, Page, Position
 
+from browseruse.flows.export.helpers.activity import wait_for_timers
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
 
 CLICK_POINT_JS = read_script("click_point.js")
 SELECT_TEXT_JS = read_script("select_text.js")
+SCROLL_ROWS_JS = read_script("scroll_rows.js")
+MAX_ROW_SCREENS = 500
 DRAG_START_PIXELS = 6  # libraries take up an element only once it has moved a little
 SCROLL_SHARE = 0.85  # of the visible height or width
 SCROLL_TO_END_PIXELS = 10_000_000
@@ -87,6 +90,21 @@ def scroll(page: Page, direction: str, within: Locator | None = None) -> None:
     page.wait_for_timeout(200)
 
 
+def scroll_to_row(target: Locator) -> None:
+    """Scroll until the target is drawn, if it is missing from a grid or a list that draws only the rows in view."""
+    if target.count():
+        return
+    page = target.page
+    scroll_rows = page.evaluate_handle(SCROLL_ROWS_JS)
+    for screen in range(MAX_ROW_SCREENS):
+        has_moved = scroll_rows.evaluate("(scroll, toTop) => scroll(toTop)", screen == 0)
+        if screen and not has_moved:
+            return
+        wait_for_timers(page)
+        if target.count():
+            return
+
+
 def select_text(page: Page, text: str) -> None:
     """Select a passage. A long one is given by its ends, with an ellipsis between them."""
     ends = re.split(r" (?:\u2026|\.\.\.) ", text)
@@ -96,13 +114,20 @@ def select_text(page: Page, text: str) -> None:
     raise AssertionError(f"the page has no text {text!r}")
 
 
-def upload(target: Locator, *files: Path | str) -> None:
-    """Give files to the chooser that the target opens. A field that takes only one gets the last."""
+def upload(target: Locator, *files: Path | str, all_at_once: bool = False) -> None:
+    """Give files to the chooser that the target opens. A field for one gets the last, unless it must take all."""
     with target.page.expect_file_chooser() as opened:
         click_control(target)
     chooser: FileChooser = opened.value
-    chosen = files if chooser.is_multiple() else files[-1:]
+    chosen = files if chooser.is_multiple() or all_at_once else files[-1:]
     chooser.set_files([str(file) for file in chosen])
+
+
+def save_download(download: Download, name: str) -> None:
+    """Keep a download in `downloads/` under a name. It keeps its extension."""
+    name = re.sub(r"[/\\]", "-", name)
+    suffix = Path(download.suggested_filename).suffix
+    download.save_as(Path("downloads", name if name.lower().endswith(suffix.lower()) else name + suffix))
 
 
 def drop_file(zone: Locator, file: Path | str) -> None:

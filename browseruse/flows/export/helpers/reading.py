@@ -67,3 +67,8 @@ def cell_values(page: Page, row: str, column: str) -> list[str]:
 def field_values(page: Page, target: Locator) -> list[str]:
     """Return what each field that the locator finds holds."""
     return [Field(each.element_handle(), "").read() or "" for each in target.all()]
+
+
+def url_values(page: Page, before: str, after: str) -> list[str]:
+    """Return the different values that stand between two parts of the page's address."""
+    return sorted(set(re.findall(f"{re.escape(before)}([^/?&#]+){re.escape(after)}", page.url)))

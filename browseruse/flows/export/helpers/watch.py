@@ -17,7 +17,7 @@ from browseruse.flows.export.helpers.fields import enter_text, set_box
 from browseruse.flows.export.helpers.form import Field, Form
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.outcome import PRESSES, Allowed
-from browseruse.flows.export.helpers.pointer import click_control
+from browseruse.flows.export.helpers.pointer import click_control, scroll_to_row
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
 
@@ -63,15 +63,17 @@ class Watch:
         with self._monitor.step(page, gesture, is_input):
             yield
         outcome = self._monitor.outcome
-        if outcome.has_navigated or (gesture in PRESSES and outcome.writes):
+        if outcome.has_navigated:
             self._form.clear()
+        elif gesture in PRESSES and outcome.writes:
+            self._form.forget_sent([write.payload for write in outcome.writes if write.payload])
 
     def click(self, target: Locator, **options: Any) -> None:
         """Click the target. If that may send a form, first make sure that its fields hold what they were set to."""
         page = target.page
         if self._monitor.outcome.writes:
             self.finish(page)  # a submission that ends at a login page was not taken
-        self._monitor.conclude(page)
+        self._reach(target)
         facts = target.evaluate(CLICK_TARGET_JS)
         if facts["isButton"] and self._form.leave_focused_field():
             self._monitor.settle(page)
@@ -96,7 +98,7 @@ class Watch:
 
     def fill(self, target: Locator, text: str, key_by_key: bool = False, read_back: bool = True) -> None:
         """Put text into a field, an editor, a slider or a grid's cell."""
-        self._monitor.conclude(target.page)
+        self._reach(target)
         is_password = target.get_attribute("type") == "password"
         self._monitor.note_typed(text, is_password)
         with self.step(target.page, "typing"):
@@ -108,9 +110,9 @@ class Watch:
         elif entry:
             self._keep(entry, read_back)
 
-    def select(self, target: Locator, *options: str, read_back: bool = True) -> None:
-        """Choose options by their labels, in a dropdown of any kind."""
-        self._monitor.conclude(target.page)
+    def select(self, target: Locator, *options: str, only: bool = False, read_back: bool = True) -> None:
+        """Choose options by their labels, in a dropdown of any kind. With `only`, even one replaces all others."""
+        self._reach(target)
         entry = Field(target.element_handle(), "", target)
         for option in options:
             self._monitor.note_typed(option)
@@ -118,7 +120,7 @@ class Watch:
             if entry.facts["kind"] == "select":
                 entry.wanted = ", ".join(choose_in_select(target, options))
             else:
-                Dropdown(target).choose(options)
+                Dropdown(target).choose(options, is_whole_choice=only or len(options) != 1)
         if entry.facts["kind"] != "select":
             entry.wanted = entry.read() or ""
             read_back = read_back and any(contains_words(entry.wanted, option) for option in options)
@@ -126,7 +128,7 @@ class Watch:
 
     def check(self, target: Locator, checked: bool = True, read_back: bool = True) -> None:
         """Tick or clear a checkbox, switch or radio button."""
-        self._monitor.conclude(target.page)
+        self._reach(target)
         target.wait_for(state="attached")
         with self.step(target.page, "click"):
             box = set_box(target, checked)
@@ -163,6 +165,11 @@ class Watch:
         """Return whether the page, now at rest, shows these whole words."""
         self.finish(page)
         return self.expect.shows(page, text)
+
+    def _reach(self, target: Locator) -> None:
+        """Finish with the step before, and scroll to the target's row if that is not drawn yet."""
+        self._monitor.conclude(target.page)
+        scroll_to_row(target)
 
     def _keep(self, entry: Field, read_back: bool) -> None:
         """Fail unless the field has taken its value, and note it to be read back."""
