@@ -138,7 +138,7 @@ class _Dropdown:
             elements = self._option_elements()
             if not elements or self._pointer.settler.left < MIN_SECONDS_TO_SCROLL:
                 break
-            moved = self._pointer.ask(elements[0], "scrollList", "down" if screen else "top")
+            moved = self._pointer.ask(elements[0], "scrollOptions", "down" if screen else "top")
             if screen and not moved:
                 break
             self._pointer.settler.pause()

@@ -130,7 +130,7 @@ api.paste = async (id, text) => {
 api.sliderValue = (id) => parseFloat(elementOf(id)?.getAttribute("aria-valuenow") ?? elementOf(id)?.value);
 
 // Scroll the list around an option, which may hide its overflow and draw a bar of its own. Tells whether it moved.
-api.scrollList = (id, direction) => {
+api.scrollOptions = (id, direction) => {
   const list = closest(elementOf(id), (each) => each.scrollHeight > each.clientHeight + 8 && getComputedStyle(each).overflowY !== "visible");
   if (!list || list === document.body || list === document.documentElement) return false;
   const from = list.scrollTop;
