@@ -140,7 +140,7 @@ def _print_summary(batch: Batch, as_json: bool) -> None:
     summary = batch.summary
     if summary.failed:
         advice = (
-            "Read the errors in the results. Then give --retry failed, or --accept-changes if you correct the rows."
+            "Read the errors in the results, then give --retry failed, or --accept-changes for corrected rows."
         )
         say(f"Failed: {name_rows(summary.failed)}. {advice}", "failed")
     if summary.uncertain:

@@ -1,7 +1,7 @@
 """The one place that decides whether the site accepted an action. Runs, replays, healing and batches all ask here.
 
-A write has *failed* if its answer is any error. It was *refused* if that error proves that nothing was stored. An action
-is *rejected* if one of its writes failed, or if the page shows a refusal.
+A write has *failed* if its answer is any error. It was *refused* if that error proves that nothing was stored.
+An action is *rejected* if one of its writes failed, or if the page shows a refusal.
 """
 
 from __future__ import annotations
