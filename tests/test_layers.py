@@ -32,7 +32,7 @@ FLOWS_BUILD_ON = {
     "locate": [],
     "lists": ["locate"],
     "play": ["lists"],
-    "export": ["locate"],
+    "export": ["lists"],
     "record": ["export", "lists"],  # it tries an exported test's locators while the page is there
     "heal": ["play", "record"],
     "tools": ["play", "record"],

@@ -25,12 +25,12 @@ from browseruse.core.settings import Settings, settings_with
 from browseruse.flows.format import Flow, SecretUse
 from browseruse.flows.parts import Expectation
 from browseruse.flows.replay import replay
-from browseruse.flows.steps import Expect, Step
+from browseruse.flows.steps import Expect, ReadList, Step
 from browseruse.flows.variables import as_text, fill_url, names_in
 from browseruse.pytest_plugin import UncheckedFlowWarning
 from browseruse.pytest_plugin.facts import Evidence, Fact
 from browseruse.pytest_plugin.flow_files import FlowFiles
-from browseruse.pytest_plugin.outputs import output_from, unread_fields
+from browseruse.pytest_plugin.outputs import output_from, renamed_list, unread_fields
 from browseruse.reporting.outputs import attach_outputs
 from browseruse.tasks.done import Check, run_check
 
@@ -163,11 +163,14 @@ class RecordingAgent:
         )
         _raise_unless_done(result)
         assert isinstance(result.flow, Flow)
-        unread = unread_fields(result.output, result.flow.reads) if job.output else []
+        unread = []
+        if job.output:
+            lists = [step.read_list for step in result.flow.walk() if isinstance(step, ReadList)]
+            unread = unread_fields(result.output, [*result.flow.reads, *renamed_list(job.output, lists)])
         if unread:
             raise _Failed(
                 f"a replay could not read {unread[0]}: it must be a text or number that the page shows, "
-                "or a list that was read with read_list under that name"
+                "or a list that was read with read_list"
             )
         result.save(path)
         self.news.append(f"recorded {path}")
@@ -262,11 +265,11 @@ def _only(options: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
 
 def _warn_if_unchecked(flow: Flow, job: _Job) -> None:
     """Warn if nothing would make the flow fail, short of a missing element."""
-    if job.expected or job.check or job.output or any(isinstance(step, Expect) for step in flow.steps):
+    if job.expected or job.check or job.output or any(isinstance(step, Expect) for step in flow.walk()):
         return
     if ASKS_FOR_A_CHECK.search(job.task):
         problem = "asks for a check, but its flow holds none"
-    elif not any(_checks_its_outcome(step) for step in flow.steps):
+    elif not any(_checks_its_outcome(step) for step in flow.walk()):
         problem = "has a flow that checks nothing"
     else:
         return

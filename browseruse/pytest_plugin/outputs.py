@@ -18,12 +18,22 @@ NUMBER_TYPES = (int, float, Decimal)
 
 def output_from(model: type[BaseModel], read: Mapping[str, Any]) -> BaseModel:
     """Return an instance of `model` with the values that were read. Raise SetupError if they do not fit it."""
+    lists = [name for name, value in read.items() if isinstance(value, list)]
+    read = {**read, **{field: read[name] for field, name in renamed_list(model, lists).items()}}
     try:
         return model.model_validate(_fields_for(model, read), by_name=True)
     except ValidationError as invalid:
         fault = invalid.errors()[0]
         where = ".".join(map(str, fault["loc"]))
         raise SetupError(f"what was read is no {model.__name__}: {where}: {fault['msg']}: {fault['input']!r}") from None
+
+
+def renamed_list(model: type[BaseModel], lists: list[str]) -> dict[str, str]:
+    """Return which list fills the model's only list field, if no list has the name of a field: the last one read."""
+    fields = [name for name, info in model.model_fields.items() if get_origin(info.annotation) is list]
+    if len(fields) != 1 or not lists or any(name in model.model_fields for name in lists):
+        return {}
+    return {fields[0]: lists[-1]}
 
 
 def unread_fields(output: BaseModel, reads: list[str], prefix: str = "") -> list[str]:

@@ -7,6 +7,7 @@ from typing import get_origin
 from pydantic import BaseModel, RootModel, ValidationError
 
 from browseruse.core.errors import ActionError
+from browseruse.core.values import parse_number
 
 Lists = dict[str, list[dict[str, str]]]
 
@@ -35,18 +36,27 @@ def output_with_lists(model: type[BaseModel], given: BaseModel | None, lists: Li
 
 
 def _validated(model: type[BaseModel], data: dict[str, object]) -> BaseModel:
-    """An empty cell is an empty text where that will do, and otherwise a missing value."""
+    """An empty cell is an empty text where that will do, and otherwise a missing value. "$14.00" may be a number."""
     is_root = issubclass(model, RootModel)
     try:
         return model.model_validate(data["root"] if is_root else data, by_name=True)
     except ValidationError as invalid:
-        empty_places = {fault["loc"][-2:] for fault in invalid.errors() if fault["input"] == ""}
+        refused_places = {fault["loc"][-2:] for fault in invalid.errors()}
     retry = dict(data)
     for name, items in data.items():
         if isinstance(items, list) and all(isinstance(item, dict) for item in items):
-            retry[name] = [_with_nulls(item, number, empty_places) for number, item in enumerate(items)]
+            retry[name] = [_reread(item, number, refused_places) for number, item in enumerate(items)]
     return model.model_validate(retry["root"] if is_root else retry, by_name=True)
 
 
-def _with_nulls(item: dict[str, str], number: int, places: set[tuple[int | str, ...]]) -> dict[str, str | None]:
-    return {column: None if (number, column) in places and not value else value for column, value in item.items()}
+def _reread(item: dict[str, str], number: int, refused_places: set[tuple[int | str, ...]]) -> dict[str, object]:
+    """Return the item with each text that its field has refused as a missing value or a number, if it is one."""
+    reread: dict[str, object] = dict(item)
+    for column, text in item.items():
+        if (number, column) not in refused_places or not isinstance(text, str):
+            continue
+        if not text:
+            reread[column] = None
+        elif parse_number(text) is not None:
+            reread[column] = parse_number(text)
+    return reread

@@ -138,3 +138,22 @@ def test_a_fact_becomes_an_assertion_that_follows_its_variables_and_is_never_hea
     web.add("/shop", SHOP.replace("14", "99").replace("8.00", "14.00"))
     with pytest.raises(Failed, match=r'does not show "Poster \| \$14\.00"'):
         expect("heal", "Poster $99.00")
+
+
+class Priced(BaseModel):
+    name: str
+    price: Decimal
+
+
+class Shop(BaseModel):
+    goods: list[Priced]
+
+
+def test_a_list_with_prices_is_read_afresh(agent_in, web):
+    shop = SHOP.replace("<table>", "<table><tr><th>Name<th>Price")
+    web.add("/shop", shop)
+    read = call("read_list", name="things", columns=["name", "price"], first=["Poster", "$14.00"])
+    recorded = agent_in("auto", read, DONE).run("List the goods", "/shop", output=Shop).output
+    assert recorded.goods == [Priced(name="Poster", price=14), Priced(name="Mug", price=8)]
+    web.add("/shop", shop.replace("8.00", "9.50"))
+    assert agent_in("replay").run("List the goods", "/shop", output=Shop).output.goods[1].price == Decimal("9.50")

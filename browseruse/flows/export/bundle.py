@@ -18,6 +18,7 @@ from browseruse.flows.export.code import INDENT, WIDTH, identifier
 from browseruse.flows.export.helpers.scripts import read_script
 
 OFFERED = "browseruse.flows.export.helpers.offered"  # imports every name that a test may use
+MAX_SCRIPT_WIDTH = 120
 STAND_INS = {"browseruse.browser.sites": "browseruse.flows.export.helpers.sites"}  # for modules that need a library
 UNUSED_METHODS = {"RequestTracker": ("release", "watch_for_resends")}  # these would bring much of the package along
 
@@ -118,7 +119,7 @@ def _top_level(module: str) -> dict[str, Import | Definition]:
             case ast.ImportFrom(str(origin), aliases) if origin != "__future__":
                 names |= {alias.asname or alias.name: Import(origin, alias.name) for alias in aliases}
             case ast.Assign([ast.Name(name)], ast.Call(ast.Name("read_script"), [ast.Constant(str(file))])):
-                names[name] = Definition(name, f'{name} = r"""\n{read_script(file)}"""', ())
+                names[name] = Definition(name, f'{name} = r"""\n{read_script(file)}"""{_long_lines(file)}', ())
             case ast.Assign([ast.Name(name)]) | ast.AnnAssign(ast.Name(name)):
                 names[name] = _definition(name, node, node.lineno, lines)
             case ast.ClassDef(name) if name in UNUSED_METHODS:
@@ -133,6 +134,12 @@ def _definition(name: str, node: ast.stmt, first_line: int, lines: list[str]) ->
     while lines[first_line - 2].startswith("#"):  # the comment above belongs to it
         first_line -= 1
     return Definition(name, "\n".join(lines[first_line - 1 : node.end_lineno]), _names_used(node))
+
+
+def _long_lines(file: str) -> str:
+    """Return a comment that lets a script with long lines pass a linter."""
+    is_too_long = any(len(line) > MAX_SCRIPT_WIDTH for line in read_script(file).split("\n"))
+    return "  # noqa: E501" if is_too_long else ""
 
 
 def _class_without(methods: tuple[str, ...], node: ast.ClassDef, lines: list[str]) -> Definition:

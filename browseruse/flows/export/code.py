@@ -165,6 +165,8 @@ class _Wrapper:
                 return f"{name}=" + self.wrap(value, margin, used + 1 + len(name))
             case ast.List(elements) if elements:
                 return _bracketed("[", self._items(elements, margin), "]", margin)
+            case ast.Dict(keys, values) if keys:
+                return _bracketed("{", self._pairs(keys, values, margin + INDENT), "}", margin)
             case ast.BinOp():
                 return _bracketed("(", self._terms(node, margin + INDENT), ")", margin)
             case ast.Constant(str(value)) if value:
@@ -173,6 +175,14 @@ class _Wrapper:
 
     def _items(self, nodes: Iterable[ast.expr | ast.keyword], margin: str) -> list[str]:
         return [self.wrap(node, margin + INDENT, 1) + "," for node in nodes]
+
+    def _pairs(self, keys: list[ast.expr | None], values: list[ast.expr], margin: str) -> list[str]:
+        lines = []
+        for key, value in zip(keys, values, strict=True):
+            assert key
+            start = f"{ast.get_source_segment(self.source, key)}: "
+            lines.append(start + self.wrap(value, margin, len(start) + 1) + ",")
+        return lines
 
     def _terms(self, node: ast.expr, margin: str) -> list[str]:
         """Return a line for each term of a sum of strings, or of a path that is joined by slashes."""

@@ -11,11 +11,12 @@ from browseruse.flows.export.actions import ActionWriter, sets_a_box
 from browseruse.flows.export.body import Body, timeout_argument, timeout_of
 from browseruse.flows.export.code import Manager, call
 from browseruse.flows.export.empty_values import is_empty, is_switched_off
+from browseruse.flows.export.lists import ListWriter
 from browseruse.flows.export.supported import check_step
 from browseruse.flows.parts import Expectation
 from browseruse.flows.steps import AnswerDialog, Step
 
-STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ExtractText, steps.Wait, steps.SwitchTab)
+STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ReadList, steps.ExtractText, steps.Wait, steps.SwitchTab)
 
 
 class StepWriter:
@@ -25,6 +26,7 @@ class StepWriter:
         self._body = body
         self._lines = body.lines
         self._actions = ActionWriter(body)
+        self._lists = ListWriter(body)
 
     def write(self, flow_steps: Sequence[Step]) -> None:
         """Write the steps in order. Raise SetupError for one that a test cannot carry out."""
@@ -61,7 +63,12 @@ class StepWriter:
     def _write_step(self, step: Step, answers: list[AnswerDialog]) -> None:
         if isinstance(step, steps.If):
             self._write_if(step)
-        elif step.tool == "run_flow":
+        elif isinstance(step, steps.ReadList):
+            self._lists.read_list(step)
+        elif isinstance(step, steps.ForEach):
+            with self._lists.for_each(step):
+                self._write_block(step.steps)
+        elif isinstance(step, steps.RunFlow):
             for body in step.bodies:
                 self.write(body)
         elif isinstance(step, steps.TypeText) and step.several:

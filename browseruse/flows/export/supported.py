@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from browseruse.core.errors import SetupError
 from browseruse.flows.format import Flow, SecretUse
-from browseruse.flows.parts import Condition, Expectation, Part, Selector
+from browseruse.flows.parts import Column, Condition, Expectation, Likeness, Part, Selector
 from browseruse.flows.steps import Call, Step
 
 FLOW_KEYS = "version task url variables secrets unsure steps"
@@ -22,6 +22,8 @@ STEP_KEYS = {
     "pick_date": "field",
     "upload_file": "path several",
     "run_flow": "",
+    "read_list": "columns items section next limit empty",
+    "for_each": "where steps",
     "press_key": "",
     "goto": "",
     "go_back": "",
@@ -42,6 +44,8 @@ PART_KEYS: dict[type[Part], str] = {
     ),
     Expectation: "tab url status text gone checked dialog download changed sends refused alert login_page",
     Condition: "has missing text value equals",
+    Column: "header selector label nth of take pattern like optional",
+    Likeness: "kind tag nth of",
     SecretUse: "origins totp",
 }
 
@@ -67,5 +71,6 @@ def _check_keys(part: Part, supported: str, where: str) -> None:
         if key not in supported.split():
             raise SetupError(f"`{key}` in {where} cannot be exported: replay the flow from a test instead")
         value = getattr(part, key)
-        if isinstance(value, Part):
-            _check_keys(value, PART_KEYS.get(type(value), ""), where)
+        for inner in value.values() if isinstance(value, dict) else [value]:
+            if isinstance(inner, Part):
+                _check_keys(inner, PART_KEYS.get(type(inner), ""), where)

@@ -7,6 +7,7 @@ from functools import partial
 
 from playwright.sync_api import Page
 
+from browseruse.core.describe import describe_request
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize
 from browseruse.flows.export.helpers.monitor import Monitor
@@ -80,6 +81,11 @@ class Assertions:
         for value in values:
             failure = f"what was sent to the site does not hold {value!r}"
             self._wait(page, "sent", partial(was_sent, value), failure, timeout)
+
+    def answers(self) -> None:
+        """Every request of the step has had a good answer, even one that only reads."""
+        for request in self._monitor.outcome.requests:
+            assert (request.status or 0) < 400 and not request.network_error, describe_request(request)
 
     def login_page(self) -> None:
         """The page may be a login page."""

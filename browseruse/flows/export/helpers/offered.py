@@ -25,6 +25,7 @@ from browseruse.flows.export.helpers.finding import (
     preferring,
     showing,
 )
+from browseruse.flows.export.helpers.lists import ItemList
 from browseruse.flows.export.helpers.patterns import mentioning, named, with_any_numbers, with_part
 from browseruse.flows.export.helpers.pointer import drag, drop_file, save_download, scroll, select_text, spot, upload
 from browseruse.flows.export.helpers.preparing import open_shadow_roots, totp
