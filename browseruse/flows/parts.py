@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 
 T = TypeVar("T")
 FIELDS = {"textbox", "searchbox", "spinbutton", "combobox", "listbox", "slider"}  # the roles that hold a value
-KEYS_WITHOUT_VARIABLES = ("selector", "kind")
+KEYS_WITHOUT_VARIABLES = ("selector", "kind", "position", "if_empty")
 
 
 def _as_list(value: Any) -> Any:

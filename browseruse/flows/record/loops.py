@@ -154,7 +154,7 @@ class _StepTemplater:
     def _tied_to_item(self, target: Selector) -> Selector:
         """Return a selector that only the current item's element can match, even where it is the only one today."""
         loose = {"nth": None, "of": None, "href": None, "name": None, "section": None, "selector": None}
-        target = target.model_copy(update={**loose, "row": [], "row_has": None, "row_part": None})
+        target = target.model_copy(update={**loose, "position": None, "row": [], "row_has": None, "row_part": None})
         shown = [name for name in self._item if self._columns[name].take in ("text", "own_text") and self._item[name]]
         keys = [name for name in self._unique if name in shown]
         if any(item_name(self._name, name) in names_in(target.label_words) for name in keys):
