@@ -46,6 +46,7 @@ nav:
       - Snapshots and browser tools: browser.md
       - Flows: flows.md
       - What done means: verdicts.md
+      - Lists and loops: lists.md
       - Batches: batch.md
       - A column for every control: columns.md
       - Logins: logins.md

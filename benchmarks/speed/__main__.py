@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.speed import batch, form, growth, logins, publish, replay, snapshot, startup
+from benchmarks.speed import batch, form, growth, lists, logins, publish, replay, snapshot, startup
 from benchmarks.speed.figures import Row, table
 from benchmarks.speed.rig import BenchmarkError
 
@@ -15,6 +15,7 @@ PARTS = {
     "startup": startup,
     "batch": batch,
     "logins": logins,
+    "lists": lists,
 }
 
 

@@ -40,7 +40,9 @@ def main(args: Namespace) -> int:
     from browseruse.cli.console import Console, print_result, say
     from browseruse.core.events import watching
     from browseruse.core.files import check_writable
+    from browseruse.flows.format import Flow
     from browseruse.flows.replay import replay
+    from browseruse.flows.steps import ReadList
     from browseruse.flows.variables import with_days_filled
     from browseruse.reporting.outputs import attach_outputs
 
@@ -49,6 +51,8 @@ def main(args: Namespace) -> int:
     if args.save_login:
         check_writable(args.save_login)
     check_out(args.out)
+    if args.out and not any(isinstance(step, ReadList) for step in Flow.load(args.flow).walk()):
+        raise SetupError(f"--out writes a list, and {args.flow} has no read_list step")
     guards = flags.guards_of(args)
     guards["seen_urls_only"] = False  # a flow's addresses are the user's own
     with (

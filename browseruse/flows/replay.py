@@ -178,6 +178,7 @@ class Replay:
 
         self._healer = Healer(self._player, self._flow, self._path, model)
         self._interpreter.heal = self._healer.repair
+        self._interpreter.repairs = self._healer.replacements
 
     def log_in_with(self, login: LoginFlow, first: bool) -> None:
         """Play `login` whenever the site asks for it. With `first`, also before anything else."""

@@ -74,6 +74,9 @@ HEAL_CONTROL = (
     "Click the box that the step means, whatever its state; or any one box of its group; or the field that opens its "
     "calendar. The script then sets it."
 )
+HEAL_LIST = """\
+Find the list that the step is meant to read, and call read_list with the values of its first item. If the page does \
+not have that list with all those columns, do not settle for another: call done with success=false."""
 HEAL_READ = """\
 Find the value that the step is meant to read, and call done with just that value as the answer, exactly as the page \
 writes it. If the page does not have it, call done with success=false."""

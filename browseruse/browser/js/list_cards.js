@@ -91,7 +91,7 @@ function selectorsFor(element, scope) {
   const parents = parent === scope ? [] : [withFirstClass(parent)];
   const plain = element.classList.length ? [] : [`${tag}:not([class])`];
   const inParent = (selectors) => parents.flatMap((outer) => selectors.map((inner) => `${outer} > ${inner}`));
-  return { specific: [...own, ...inParent(own), ...inParent([tag]), ...plain], general: [...inParent([tag]), tag] };
+  return { specific: [...own, ...inParent(own.length ? own : [tag]), ...plain], general: [...inParent([tag]), tag] };
 }
 
 const valuesIn = (scopes, column) => scopes.flatMap((scope) => columnMatches(scope, column)).map((each) => takeValue(each, column.take));

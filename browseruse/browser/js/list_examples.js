@@ -127,6 +127,16 @@ function cardColumn(place, item, items) {
   return column;
 }
 
+// Whether what seems to be the only item is really the whole list, whose items have no element of their own.
+function holdsOtherItems(item, places) {
+  const repeated = places.map((place) => {
+    const within = ancestorsOf(place.element).filter((each) => each !== item && contains(item, each));
+    return within.findLast((each) => itemsBeside(each).length > 1);
+  });
+  if (!repeated.every(Boolean)) return false;
+  return new Set(repeated.flatMap(itemsBeside)).size >= 2 * new Set(repeated).size;
+}
+
 function cardsWithExample(item, example) {
   const items = itemsWith(item);
   const describe = () => {
@@ -140,6 +150,9 @@ function cardsWithExample(item, example) {
       return column.of ? [column.nth] : valuesIn(sample, column);
     };
     const places = choosePlaces(example, candidates, valuesAt);
+    if (items.length === 1 && holdsOtherItems(item, places)) {
+      throw new ListProblem("these values repeat, but no element holds those of just one item: read fewer columns, or use extract_text");
+    }
     const columns = places.map((place) => cardColumn(place, item, sample));
     const section = sectionOfItems(items);
     const withLikeness = columns.map((column) => ({ ...column, like: likenessOf(column, sample) }));

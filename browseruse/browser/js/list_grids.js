@@ -139,6 +139,9 @@ function readsAsHeader(cells, cellsBelow, wanted) {
   return isNamedSo || standsOut || (isAboveNumbers && cells.length === cellsBelow.length && !cells.some((cell) => firstMatching(cell, "a[href]")));
 }
 
+// The header of pinned columns may follow other rows in the document, and still lie above them.
+const isAboveBody = (row, { body }) => !body.length || (row.localName !== "tr" && boxOf(row).top < boxOf(body[0]).top);
+
 // The rows of each <table> or ARIA grid, as {owner, head, body}.
 function tableSections(elements, wanted) {
   const sections = new Map();
@@ -147,7 +150,7 @@ function tableSections(elements, wanted) {
     if (!sections.has(owner)) sections.set(owner, { owner, head: [], body: [] });
     const section = sections.get(owner);
     if (!isHeaderRow(row)) section.body.push(row);
-    else if (!section.body.length && cellsOfRow(row).some((cell) => solid(boxOf(cell)))) section.head.push(row);
+    else if (isAboveBody(row, section) && cellsOfRow(row).some((cell) => solid(boxOf(cell)))) section.head.push(row);
   }
   for (const { head, body } of sections.values()) {
     if (head.length > 1 && cellsOfRow(head.at(-1)).length === 1 && head.at(-1).localName === "tr") head.pop(); // a group's title
@@ -286,7 +289,11 @@ function gridsUnder(root, wanted, skipped) {
   const fits = (grid) => !wanted || wanted.every((key) => grid.headers.some((header) => header.key === key));
   let grids = markedGrids(elements, wanted).filter(fits);
   if (!wanted || !grids.length) grids = grids.concat(plainGrids(elements, wanted, skipped).filter(fits));
-  return grids.map((grid) => ({ ...grid, rows: grid.rows.filter((row) => !isBannerRow(row, grid) && !isSummaryRow(row, grid)) }));
+  return grids.map((grid) => {
+    const totals = new Set(grid.rows.filter((row) => !isBannerRow(row, grid) && isSummaryRow(row, grid)));
+    const rows = grid.rows.filter((row) => !isBannerRow(row, grid) && !totals.has(row));
+    return { ...grid, rows, totals: [...totals].filter((row) => row.element.parentElement?.localName !== "tfoot") };
+  });
 }
 
 const sectionOfGrid = (grid) => headingAbove(closest(grid.headers[0].element, (each) => each.matches("thead, tbody")) ?? parentOf(grid.headers[0].element));

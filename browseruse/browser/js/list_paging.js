@@ -40,14 +40,14 @@ function rowsOnPage(step, root = document.documentElement, skipped = undefined) 
   rows = rows.filter(isItem);
   // A virtual list reuses its elements in any order.
   if (rows.length && getComputedStyle(rows[0].element).position === "absolute") rows.sort((a, b) => Math.round(a.top - b.top));
-  return { root: list.root, rows };
+  return { root: list.root, rows, totals: list.totals ?? [] };
 }
 
 const isUnchanged = (row) => row.element.isConnected && row.element.textContent === row.text && isListed(row.element);
 const sameValues = (one, other) => one.values.every((value, n) => value === other.values[n]);
 
 function rememberRows(list) {
-  listState = { ...list, pieces: new Set(list.rows.flatMap((row) => row.pieces)) };
+  listState = { ...list, pieces: new Set([...list.rows, ...list.totals].flatMap((row) => row.pieces)) };
 }
 
 // Return the rows that were added to those already read, or null if the page no longer has those as they were.
@@ -253,3 +253,6 @@ api.listItemsOf = (ids, step) => {
   }
   return ids.map(elementOf).map((element) => rows.find((row) => element && row.pieces.some((piece) => contains(piece, element)))?.values ?? null);
 };
+
+// Whether the page has loaded, and shows no sign of loading more.
+api.hasLoaded = () => document.readyState !== "loading" && !showsLoading(listedUnder(document.documentElement));

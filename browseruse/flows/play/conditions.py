@@ -1,33 +1,79 @@
-"""Deciding the condition of an `if` step."""
+"""Deciding the condition of an `if` step.
+
+What is missing from a login page, an error page or a page that is still loading may well exist, so none decides.
+"""
 
 from __future__ import annotations
 
+from browseruse.core.describe import describe_request
+from browseruse.core.effect import Effect
+from browseruse.core.requests import RequestState, SentRequest
 from browseruse.core.text import normalize
+from browseruse.flows import steps
 from browseruse.flows.locate.finder import Finder
+from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import shows, texts_of
+from browseruse.flows.parts import Condition
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.player import StepPlayer
-from browseruse.flows.steps import If
+from browseruse.flows.play.polling import attempts
 from browseruse.flows.variables import filled
 
+NOT_FOUND_STATUSES = (404, 410)  # these answer the question whether something exists
 
-def holds(step: If, player: StepPlayer) -> tuple[bool, str]:
+
+def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
     """Return whether the condition holds on the settled page, and a sentence that says so. Raises StepFailed."""
-    session = player.session
     condition = filled(step.condition, player.scope.values)
-    selector = condition.has or condition.missing
     if condition.value is not None:
         is_true = normalize(condition.value) == normalize(condition.equals or "")
-        return is_true, f"{condition}: {'yes' if is_true else 'no'}"
-    # What is missing from a login page, or from one that is still loading, may well exist.
-    if player.actor.last.navigated or player.actor.last.submitted:
-        player.logins.raise_if_unexpected()
-    if not player.actor.last.settled:
-        raise StepFailed("the page is still loading, so the condition cannot be decided", final=True)
+    else:
+        _wait_until_loaded(player, step.timeout or player.timeout)
+        is_true = _holds_on_page(condition, player)
+        _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
+        _raise_if_a_request_failed(player.actor.last)
+    return is_true, f"{condition}: {'yes' if is_true else 'no'}"
+
+
+def _holds_on_page(condition: Condition, player: StepPlayer) -> bool:
+    session = player.session
+    selector = condition.has or condition.missing
     if selector:
         is_there = bool(Finder.for_selector(session, selector).matches(selector))
-        is_true = is_there == (condition.has is not None)
-    else:
-        lines = [*texts_of(session.peek(whole=True)), *(message.text for message in player.actor.last.messages)]
-        is_true = shows(lines, condition.text or "")
-    return is_true, f"{condition}: {'yes' if is_true else 'no'}"
+        return is_there == (condition.has is not None)
+    lines = [*texts_of(session.peek(whole=True)), *(message.text for message in player.actor.last.messages)]
+    return shows(lines, condition.text or "")
+
+
+def _wait_until_loaded(player: StepPlayer, seconds: float) -> None:
+    last = player.actor.last
+    for _ in attempts(player.session, seconds):
+        is_waiting = not last.settled and any(each.state == RequestState.PENDING for each in last.requests)
+        if not is_waiting and player.session.evaluate("(api) => api.hasLoaded()"):
+            player.session.sleep(0)  # the next snapshot must be a new one
+            return
+    raise StepFailed("the page is still loading, so the condition cannot be decided", final=True)
+
+
+def _raise_at_login_page(step: steps.If, chosen: list[steps.Step], player: StepPlayer) -> None:
+    """A condition may be there to notice the login page: then its steps log in, or its `then` expects that page."""
+    if step.then.login_page or not is_login_page(player.session.peek()):
+        return
+    for each in steps.walk(chosen):
+        types_a_secret = isinstance(each, steps.TypeText) and player.session.secrets.named_in(each.text)
+        if types_a_secret or isinstance(each, steps.HandOver):
+            return
+    why = "the site shows a login page, so the condition cannot be decided: the login is missing or has run out"
+    raise StepFailed(why, at_login_page=True)
+
+
+def _raise_if_a_request_failed(last: Effect) -> None:
+    """A search that has failed shows no results either. A write that has failed was judged with its own step."""
+    for request in last.requests:
+        if not request.is_write and _has_failed(request):
+            raise StepFailed(f"{describe_request(request)}, so the condition cannot be decided", final=True)
+
+
+def _has_failed(request: SentRequest) -> bool:
+    status = request.status or 0
+    return bool(request.network_error) or (status >= 400 and status not in NOT_FOUND_STATUSES)

@@ -69,6 +69,7 @@ class Interpreter:
     player: StepPlayer
     log: StepLog
     heal: Heal | None = None
+    repairs: dict[int, list[Step]] = field(default_factory=dict)  # by the id() of the step that they replace
     position: Position | None = None  # of the step that is being played, or that failed
 
     def run(self, body: list[Step], path: tuple[int, ...] = ()) -> None:
@@ -128,7 +129,8 @@ class Interpreter:
         """Wait for the `then` of a step whose own steps have been played."""
         self.position = position
         step = position.step
-        self.player.check(filled(step.then, self.player.scope.values), step)
+        then = filled(step.then, self.player.scope.values)
+        self.player.check(then.model_copy(update={"login_page": False}), step)
 
     def _run_if(self, step: steps.If, position: Position) -> None:
         chosen: list[Step] = []
@@ -143,15 +145,23 @@ class Interpreter:
         self._check_then(position)
 
     def _play_or_heal(self, position: Position, record: StepRecord) -> None:
+        repair = self.repairs.get(id(position.step))
+        if repair:  # in a loop, the model is asked for the first item only
+            for number, step in enumerate(repair, 1):
+                self._play(step, [*repair[number:], *position.following])
+            return
         try:
-            if isinstance(position.step, steps.ReadList):
-                play_read_list(position.step, self.player)
-            else:
-                self.player.play(position.step, position.following)
+            self._play(position.step, position.following)
         except StepFailed as failure:
             if failure.final or not self.heal:
                 raise
             self.heal(position, failure, record)
+
+    def _play(self, step: Step, following: list[Step]) -> None:
+        if isinstance(step, steps.ReadList):
+            play_read_list(step, self.player)
+        else:
+            self.player.play(step, following)
 
     def _logged(self, position: Position, work: Callable[[Position, StepRecord], None]) -> None:
         """Do the work of one step, with a record of its own."""

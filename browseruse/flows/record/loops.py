@@ -145,6 +145,9 @@ class _StepTemplater:
             target = step.target.rewritten(lambda key, text: self._rewrite(key, text, templater))
             key = "field" if isinstance(step, PickDate) else step.tool
             setattr(result, key, self._tied_to_item(target) if is_in_item else target)
+        if is_in_item and step.target and step.target.label in step.then.gone:
+            result.then.gone = []  # other items have the same control, though none may have had it today
+            result.then.changed = True
         if result.then.url:
             result.then.url = path_pattern(result.then.url, self._item.values())
             if self.uses_the_item(result) and "*" not in result.then.url:
