@@ -65,7 +65,9 @@ class ResendDetector:
         if event["request"]["method"] not in READ_METHODS and shares_our_clock:
             attempt = self._attempt(event["requestId"])
             attempt.url = event["request"]["url"]
-            attempt.clock_offset = event["wallTime"] - event["timestamp"]
+            # A busy browser reads its two clocks some time apart. Its own is usually this machine's monotonic one,
+            # so that gives a second estimate, and the smaller of the two raises no false alarm.
+            attempt.clock_offset = min(event["wallTime"] - event["timestamp"], _own_clock_offset())
 
     def _on_headers_sent(self, event: Json) -> None:
         attempt = self._attempt(event["requestId"])
@@ -80,3 +82,9 @@ class ResendDetector:
         sent_at = attempt.clock_offset + timing["requestTime"] + timing["sendStart"] / 1000
         if attempt.announced_at + MARGIN_SECONDS < sent_at:
             self._on_resend(attempt.url)
+
+
+def _own_clock_offset() -> float:
+    """Return the time of day less the monotonic time. A pause between the two readings can only make it smaller."""
+    time_of_day = time.time()
+    return time_of_day - time.monotonic()
