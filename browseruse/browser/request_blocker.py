@@ -111,7 +111,12 @@ class RequestBlocker:
 
     def lift_when_closed(self) -> None:
         """Go on checking until the page's context is closed, since a page sends requests up to its last moment."""
-        self._context.once("close", lambda _: self.lift())
+
+        def on_close(_: object) -> None:
+            # Do not wait for it: Playwright may be stopped next, and would print a traceback for a waiting handler.
+            CallRunner(self._context).start(self._undo.close)
+
+        self._context.once("close", on_close)
 
     def _start(self, whole_browser: bool) -> None:
         context = self._context
@@ -219,8 +224,9 @@ class RequestBlocker:
     def _close_tab(self, tab_id: str) -> None:
         """Return when the tab is gone, so that its events are not taken for those of the next action."""
         deadline = time.monotonic() + PAGE_SECONDS
-        self._browser.send("Target.closeTarget", {"targetId": tab_id})
         while self._is_tab(tab_id) and time.monotonic() < deadline:
+            # The reply does not say that the tab has closed, so the command is sent until the tab is gone.
+            self._browser.send("Target.closeTarget", {"targetId": tab_id})
             CallRunner(self._context).sleep(CLOSE_POLL_SECONDS)
 
     def _is_tab(self, frame_id: str) -> bool:
