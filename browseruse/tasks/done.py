@@ -136,7 +136,8 @@ class DoneTool:
         submission = self._submission
         if not submission:
             return ""
-        self._session.sleep(self._session.settings.action_timeout, until=lambda: not _is_pending(submission))
+        if _is_pending(submission):
+            self._session.sleep(self._session.settings.action_timeout, until=lambda: not _is_pending(submission))
         judgement = judge(submission)
         if judgement.verdict == Verdict.ACCEPTED or self._is_what_the_user_expects(judgement):
             return ""
