@@ -18,11 +18,13 @@ if TYPE_CHECKING:
     from browseruse.core.settings import Settings as Settings
     from browseruse.flows.export.writer import export as export
     from browseruse.flows.format import Flow as Flow
+    from browseruse.flows.replay import areplay as areplay
     from browseruse.flows.replay import replay as replay
     from browseruse.guards.secrets import Secret as Secret
     from browseruse.models.scripted import ScriptedModel as ScriptedModel
     from browseruse.reporting.record_reader import read_record as read_record
     from browseruse.research.extraction import extract as extract
+    from browseruse.snapshots.reader import asnapshot as asnapshot
     from browseruse.snapshots.reader import snapshot as snapshot
     from browseruse.tools.functions import tool as tool
 
@@ -39,7 +41,9 @@ _MODULES = {
     "Session": "actions.session",
     "Settings": "core.settings",
     "Watcher": "core.events",
+    "areplay": "flows.replay",
     "ask": "chat",
+    "asnapshot": "snapshots.reader",
     "export": "flows.export.writer",
     "extract": "research.extraction",
     "read_record": "reporting.record_reader",

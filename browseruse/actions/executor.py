@@ -21,6 +21,7 @@ from browseruse.actions.permission import check_permission
 from browseruse.actions.pointer import CENTRE, Pointer
 from browseruse.actions.settler import Settler
 from browseruse.browser.call_runner import Interrupted, Unanswered
+from browseruse.browser.cancellation import Cancelled, raise_if_cancelled
 from browseruse.browser.documents import Document, Gone
 from browseruse.browser.launch import first_line
 from browseruse.browser.tabs import Tabs
@@ -67,6 +68,7 @@ class Executor:
         try:
             before = self._prepare_or_refuse(action, context)
             action = _as_carried_out(action, context)
+            raise_if_cancelled()
             self._make_input(action, context)
             after = self._observer.observe(action, context, before)
             focus = after.focus if isinstance(action, actions.PressKey) else None
@@ -78,6 +80,9 @@ class Executor:
             effect.error = Failure(ErrorCode.TIMEOUT, self._tabs.current.rescue())
             effect.settled = False
             self._reader.invalidate()
+        except Cancelled:
+            self._report_cancelled(action, effect)
+            raise
         finally:
             settler.end()
         page_changed = effect.navigated or bool(effect.tab) or not page_state
@@ -100,6 +105,15 @@ class Executor:
                     if answer:
                         targets[index] = replace(targets[index], **answer)
         return list(targets.values())
+
+    def _report_cancelled(self, action: Action, effect: Effect) -> None:
+        """Tell of an input that was under way, since the site may have accepted it."""
+        self._reader.invalidate()
+        if not effect.performed:
+            return
+        effect.error = Failure(ErrorCode.OTHER, "the run was cancelled in the middle of the action")
+        effect.settled = False
+        self._events.emit(ActionFinished(action, Outcome(describe(action, effect), effect=effect, ok=False)))
 
     def _prepare_or_refuse(self, action: Action, context: ActionContext) -> Snapshot:
         dialog = context.tab.dialog_message

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar
 from playwright.sync_api import Error, Locator, TimeoutError
 
 from browseruse.actions.settler import Settler
+from browseruse.browser.cancellation import cancellable
 from browseruse.browser.documents import Gone
 from browseruse.browser.tabs import Tab
 from browseruse.core.errors import ActionError, ErrorCode
@@ -159,20 +160,21 @@ class Pointer:
         else:
             self._release_guard(element)  # the guard would take the end of the drag for a miss
         self.call(partial(mouse.move, start.x, start.y))
-        self.call(mouse.down)
-        try:
-            for x, y in via:
-                self.call(partial(mouse.move, start.x + x, start.y + y, steps=3))
-            if onto:
-                end = self._pick_up(start, end, onto)
-            if onto and not dx and not dy:  # a list gives way only once the pointer is past the middle of an item
-                dx = _overshoot(end.x - start.x, end.box[2])
-                dy = _overshoot(end.y - start.y, end.box[3])
-            self._move(end.x + dx, end.y + dy, DRAG_STEPS)
-            self._move(end.x + dx, end.y + dy, 1)
-            self.tab.runner.sleep(2 * DRAG_PAUSE_SECONDS)
-        finally:
-            self.call(mouse.up)
+        with cancellable(None):  # a press that has begun is completed
+            self.call(mouse.down)
+            try:
+                for x, y in via:
+                    self.call(partial(mouse.move, start.x + x, start.y + y, steps=3))
+                if onto:
+                    end = self._pick_up(start, end, onto)
+                if onto and not dx and not dy:  # a list gives way only once the pointer is past an item's middle
+                    dx = _overshoot(end.x - start.x, end.box[2])
+                    dy = _overshoot(end.y - start.y, end.box[3])
+                self._move(end.x + dx, end.y + dy, DRAG_STEPS)
+                self._move(end.x + dx, end.y + dy, 1)
+                self.tab.runner.sleep(2 * DRAG_PAUSE_SECONDS)
+            finally:
+                self.call(mouse.up)
 
     def _aim_through_frames(self, element: Element, at: Point, anyway: bool) -> list[Json]:
         """Aim in the element's document, then at that point of each frame around it. Return each answer."""
@@ -199,21 +201,22 @@ class Pointer:
         """
         mouse = self.tab.page.mouse
         self.call(partial(mouse.move, aim.x, aim.y))
-        try:
-            self.call(mouse.down)
-            field = None
-            with suppress(Gone):  # the press alone may have led to another page
-                field = None if self.tab.network.navigating else self.ask(button, "changeOnLeaving")
-            if field and not any(same_value(value, field["now"]) for value in field["earlier"]):
-                self.ask(button, "cancelClick")
-                problem = (
-                    f"{button.name} was not clicked: on losing the focus, the field {quoted(field['label'])} changed "
-                    f"from {quoted(field['earlier'][0][:MAX_QUOTED_LENGTH])} "
-                    f"to {quoted(field['now'][:MAX_QUOTED_LENGTH])}"
-                )
-                raise ActionError(problem, code=ErrorCode.NOT_KEPT)
-        finally:
-            self.call(mouse.up)
+        with cancellable(None):  # a press that has begun is completed
+            try:
+                self.call(mouse.down)
+                field = None
+                with suppress(Gone):  # the press alone may have led to another page
+                    field = None if self.tab.network.navigating else self.ask(button, "changeOnLeaving")
+                if field and not any(same_value(value, field["now"]) for value in field["earlier"]):
+                    self.ask(button, "cancelClick")
+                    problem = (
+                        f"{button.name} was not clicked: on losing the focus, the field {quoted(field['label'])} changed "
+                        f"from {quoted(field['earlier'][0][:MAX_QUOTED_LENGTH])} "
+                        f"to {quoted(field['now'][:MAX_QUOTED_LENGTH])}"
+                    )
+                    raise ActionError(problem, code=ErrorCode.NOT_KEPT)
+            finally:
+                self.call(mouse.up)
 
     def _pick_up(self, start: Aim, end: Aim, onto: Element) -> Aim:
         """Move a little, since pages begin a drag only then and may shift their layout. Return the target's new aim."""

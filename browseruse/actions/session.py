@@ -15,9 +15,12 @@ from browseruse.actions.changes import digest
 from browseruse.actions.context import ActionContext
 from browseruse.actions.pdfs import pdf_lines
 from browseruse.actions.running_browser import RunningBrowser
+from browseruse.browser.bridge import is_async_object
 from browseruse.browser.call_runner import DriverStopped, Interrupted, Unanswered
+from browseruse.browser.cancellation import cancellable, is_cancelled
 from browseruse.browser.documents import Document, Gone
 from browseruse.browser.errors import first_line
+from browseruse.browser.event_loops import without_blocking
 from browseruse.browser.launch import open_page
 from browseruse.browser.logins import save_login
 from browseruse.browser.network import RequestTracker
@@ -65,6 +68,8 @@ class Session:
         approve: Approve | None = None,
         seen_urls_only: bool = False,
     ) -> None:
+        if is_async_object(page):
+            raise SetupError("this Page is of playwright.async_api: await Agent(page).arun() or areplay() with it")
         self.settings = settings or Settings.load()
         self.hosts = HostPolicy(self.settings.allow)
         self.seen = SeenUrls()
@@ -89,9 +94,14 @@ class Session:
 
     def close(self, patient: bool = True) -> None:
         """Close our browser, or release the given Page. If `patient`, let downloads finish first."""
-        with self._stack, suppress(Error, DriverStopped):
+        download_seconds = DOWNLOAD_SECONDS if patient and not is_cancelled() else 0
+        with cancellable(None), self._stack, suppress(Error, DriverStopped):
             if self._running:
-                self._running.release(DOWNLOAD_SECONDS if patient else 0)
+                self._running.release(download_seconds)
+
+    def reopen(self) -> None:
+        """Make a closed Session usable again. Its guards still know all that they did, such as where secrets belong."""
+        self._running = None
 
     def drop_lost_browser(self) -> bool:
         """Return True if our browser was closed or has died. The next use then starts another."""
@@ -122,6 +132,11 @@ class Session:
         """The current tab."""
         self._live.reader.invalidate()  # the caller may change it
         return self._live.tabs.current.page
+
+    @property
+    def url(self) -> str:
+        """The URL of the current tab, or "" if no page has been used yet."""
+        return self._running.tabs.url if self._running else ""
 
     @property
     def downloads(self) -> list[Path]:
@@ -311,7 +326,7 @@ class Session:
     def meanwhile(self, ask: Callable[[], T]) -> T:
         """Return the result of `ask`, a slow call that does not use the browser, while the page goes on."""
         if self._running is None:
-            return ask()
+            return without_blocking(ask)
         return self._running.tabs.current.runner.run_in_thread(ask)
 
     def finalize(self, result: Result) -> None:
@@ -329,14 +344,18 @@ class Session:
     def _live(self) -> RunningBrowser:
         """The browser, which is started if need be."""
         if self._running is None:
-            page = self._given_page or self._stack.enter_context(open_page(self.settings))
-            if page.is_closed():
-                raise SetupError("the Page that was given is closed")
-            if self.secrets.home is None and origin_of(page.url):
-                self.start_at(page.url)
-            self._running = RunningBrowser(page, self.settings, self.policy, self.events, owns_page=self.owns_page)
+            with cancellable(None):  # what is half set up could not be released
+                self._running = self._start()
         self._running.reader.images = self.images
         return self._running
+
+    def _start(self) -> RunningBrowser:
+        page = self._given_page or self._stack.enter_context(open_page(self.settings))
+        if page.is_closed():
+            raise SetupError("the Page that was given is closed")
+        if self.secrets.home is None and origin_of(page.url):
+            self.start_at(page.url)
+        return RunningBrowser(page, self.settings, self.policy, self.events, owns_page=self.owns_page)
 
     def _extract_text(self, query: str) -> Outcome:
         snapshot = self.peek(whole=True)

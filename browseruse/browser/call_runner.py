@@ -10,14 +10,17 @@ from __future__ import annotations
 import asyncio
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from threading import Thread
+from functools import partial
 from typing import Any, TypeVar
 
 from greenlet import greenlet
 from playwright.sync_api import Browser, BrowserContext, Error, Page
 
+from browseruse.browser.bridge import in_bridge, spawn, wait_for
+from browseruse.browser.cancellation import interrupt_wait_if_cancelled
+from browseruse.browser.event_loops import start_thread
 from browseruse.core.errors import SetupError
 
 T = TypeVar("T")
@@ -47,7 +50,7 @@ class DriverStopped(SetupError):
 class CallRunner:
     """Runs calls on a page, a context or a browser, and waits while Playwright's events are delivered.
 
-    Each method raises DriverStopped if it needs Playwright's driver and that has ended.
+    Each method raises DriverStopped if it needs Playwright's driver and that has ended, and Cancelled if the run is.
     """
 
     def __init__(self, owner: Owner) -> None:
@@ -56,6 +59,7 @@ class CallRunner:
 
     def call(self, function: Callable[[], T], seconds: float) -> T:
         """Return the result of `function`. Raise Unanswered after `seconds`, or Interrupted if it cannot come."""
+        interrupt_wait_if_cancelled()
         if self.interrupted():
             raise Interrupted
         return self.finish(self.start(function), seconds)
@@ -63,7 +67,11 @@ class CallRunner:
     def start(self, function: Callable[[], T]) -> Future[T]:
         """Start `function` without waiting for it. It makes progress whenever something else waits."""
         future: Future[T] = Future()
-        _event_loop().call_soon(lambda: greenlet(_run_into).switch(future, function))
+        run = partial(_run_into, future, function)
+        if in_bridge():
+            _event_loop().call_soon(spawn, run)
+        else:
+            _event_loop().call_soon(lambda: greenlet(run).switch())
         return future
 
     def finish(self, future: Future[T], seconds: float) -> T:
@@ -87,8 +95,8 @@ class CallRunner:
 
     def run_in_thread(self, function: Callable[[], T]) -> T:
         """Run a slow function that does not touch the browser on another thread, and deliver events meanwhile."""
-        future: Future[T] = Future()
-        Thread(target=_run_into, args=(future, function), daemon=True).start()
+        interrupt_wait_if_cancelled()
+        future = start_thread(function)
         self._wait(future.done, math.inf, future, THREAD_POLL_SECONDS)
         return future.result()
 
@@ -106,12 +114,19 @@ class CallRunner:
             seconds_left = deadline - time.monotonic()
             if seconds_left <= 0:
                 return False
-            try:
-                # Playwright has no public way to run its event loop without sending a request.
-                self._owner._sync(asyncio.wait([woken], timeout=min(seconds_left, poll)))
-            except Error:
-                raise DriverStopped from None
+            self._run_event_loop(asyncio.wait([woken], timeout=min(seconds_left, poll)))
+            interrupt_wait_if_cancelled()
         return True
+
+    def _run_event_loop(self, until: Coroutine[Any, Any, object]) -> None:
+        if in_bridge():
+            wait_for(until)
+            return
+        try:
+            # The sync API has no public way to run its event loop without sending a request.
+            self._owner._sync(until)
+        except Error:
+            raise DriverStopped from None
 
 
 def call_with_timeout(owner: Owner, function: Callable[[], T], seconds: float) -> T:

@@ -6,13 +6,14 @@ import asyncio
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 import greenlet
-from playwright.sync_api import Browser, BrowserContext, BrowserType, Error, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserContext, BrowserType, Error, Page, Playwright, sync_playwright
 
+from browseruse.browser.bridge import as_sync, in_bridge
 from browseruse.browser.call_runner import CallRunner, DriverStopped, Unanswered, call_with_timeout
 from browseruse.browser.errors import first_line, launch_advice
 from browseruse.browser.executable import find_browser
@@ -84,7 +85,14 @@ def start_browser(settings: Settings) -> Iterator[Browser]:
 def start_playwright(settings: Settings) -> Iterator[BrowserType]:
     """Start Playwright, and yield its Chromium. Raise SetupError for browser settings that cannot be used."""
     check_settings(settings)
-    with sync_playwright() as playwright, _ctrl_c_in_the_caller():
+    with ExitStack() as stack:
+        try:
+            playwright = _start_driver(stack)
+        except NotImplementedError:  # from asyncio, whose SelectorEventLoop cannot start a process on Windows
+            raise SetupError(
+                "this kind of event loop cannot start a browser. In a notebook on Windows, run "
+                "`pip install --upgrade ipykernel` and restart the kernel; elsewhere, use asyncio's ProactorEventLoop"
+            ) from None
         if settings.device:
             load_device(playwright, settings.device)
         yield playwright.chromium
@@ -121,6 +129,18 @@ def close_context(context: BrowserContext, settings: Settings) -> None:
     if settings.cdp or settings.connect or settings.profile:
         _unload(context.pages)
     _close(context)
+
+
+def _start_driver(stack: ExitStack) -> Playwright:
+    """Start Playwright until `stack` is closed: its async API in the bridge, and otherwise its sync API."""
+    if in_bridge():
+        from playwright.async_api import async_playwright  # a sync program need not wait for this import
+
+        playwright: Playwright = stack.enter_context(as_sync(async_playwright()))
+        return playwright
+    playwright = stack.enter_context(sync_playwright())
+    stack.enter_context(_ctrl_c_in_the_caller())
+    return playwright
 
 
 @contextmanager

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--save", type=Path, metavar="FLOW", help="save the run as a flow that needs no model")
     parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
     add_out_flag(parser)
+    parser.add_argument("--instructions", default="", metavar="TEXT", help="standing instructions for the model")
     flags.add_variable_flags(parser)
     flags.add_output_flags(parser)
     flags.add_show_flags(parser)
@@ -47,6 +48,7 @@ def main(args: Namespace) -> int:
         secrets=flags.secrets_of(args),
         watchers=[Console(args.verbose)],
         record=True,
+        instructions=args.instructions,
         savable=bool(args.save),
         **flags.guards_of(args),
         **flags.tools_of(args),

@@ -35,12 +35,13 @@ class Act:
 
 @dataclass
 class Step:
-    """One model turn with its tool calls. In a replay, one step of the flow."""
+    """One model turn with its tool calls. In a replay, one step of the flow. `url` is the page on which it ended."""
 
     number: int
     acts: list[Act] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
+    url: str = ""
 
 
 @dataclass

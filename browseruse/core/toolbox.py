@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
@@ -14,6 +15,8 @@ from browseruse.core.messages import Json, ToolCall
 from browseruse.core.result import Act
 from browseruse.core.tokens import split_tokens
 from browseruse.core.tool import Arguments, Outcome, Tool
+
+Meanwhile = Callable[[Callable[[], list[Outcome]]], list[Outcome]]
 
 MAX_CONCURRENT_CALLS = 6
 MAX_LONG_RESULTS = 20  # results whose further parts are kept
@@ -61,13 +64,18 @@ class Toolbox:
         """Run one call. A failure is an Act too, and all of it is redacted."""
         return self._finish(call, self._attempt(call))
 
-    def run(self, calls: list[ToolCall], late: Callable[[], bool] = lambda: False) -> Iterator[Act]:
-        """Run the calls of one reply in order, until it is too `late`. Each gets an answer, even if it is skipped."""
+    def run(
+        self, calls: list[ToolCall], late: Callable[[], bool] = lambda: False, meanwhile: Meanwhile = operator.call
+    ) -> Iterator[Act]:
+        """Run the calls of one reply in order, until it is too `late`. Each gets an answer, even if it is skipped.
+
+        `meanwhile` is given the wait for calls that run together, so that it can keep a page going.
+        """
         skip_reason = ""
         for concurrent, group in groupby(calls, self._is_concurrent):
             batch = list(group)
             if concurrent and len(batch) > 1 and not skip_reason:
-                yield from self._run_together(batch)
+                yield from self._run_together(batch, meanwhile)
                 skip_reason = TIME_IS_UP if late() else ""
                 continue
             for call in batch:
@@ -100,9 +108,12 @@ class Toolbox:
         tool = self.get(call.name)
         return tool is not None and tool.concurrent
 
-    def _run_together(self, calls: list[ToolCall]) -> Iterator[Act]:
-        with ThreadPoolExecutor(MAX_CONCURRENT_CALLS) as pool:
-            outcomes = list(pool.map(self._attempt, calls))
+    def _run_together(self, calls: list[ToolCall], meanwhile: Meanwhile) -> Iterator[Act]:
+        def attempt_all() -> list[Outcome]:
+            with ThreadPoolExecutor(MAX_CONCURRENT_CALLS) as pool:
+                return list(pool.map(self._attempt, calls))
+
+        outcomes = meanwhile(attempt_all)
         for call, outcome in zip(calls, outcomes, strict=True):
             yield self._finish(call, outcome)
 

@@ -7,13 +7,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from playwright.sync_api import Page
 
 from browseruse.actions.session import Session
+from browseruse.browser.bridge import in_bridge
+from browseruse.browser.event_loops import awaiting_approval, borrow, run_async, run_outside_event_loop
 from browseruse.core.errors import ActionError, BrowserUseError, SetupError
-from browseruse.core.events import ActionFinished, RunFinished, RunStarted, Watcher, watching
+from browseruse.core.events import ActionFinished, RunFinished, RunStarted, Watcher
 from browseruse.core.messages import Json
 from browseruse.core.result import INTERRUPTED, Result
 from browseruse.core.settings import Settings
@@ -35,8 +37,11 @@ from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.policy import Approve
 from browseruse.guards.secrets import SecretsLike
 from browseruse.models.base import Model
+from browseruse.tasks.hooks import calling_hooks
 
 if TYPE_CHECKING:
+    from playwright.async_api import Page as AsyncPage
+
     from browseruse.flows.heal.healer import Healer
     from browseruse.tools.registry import ToolLike
 
@@ -119,18 +124,37 @@ def replay(
     flow = flow if isinstance(flow, Flow) else Flow.load(flow)
     login = LoginFlow(login_flow, variables) if login_flow else None
     values = flow.values(login.variables_for(flow, variables) if login else variables)
-    with ExitStack() as stack:
-        if session is None:
-            session = Session(page, settings=settings, secrets=secrets, files=files, approve=approve)
-            stack.enter_context(session)
-        own_tools = open_call_tools(stack, flow, session, tools, folder)
-        run = Replay(flow, path, session, values, own_tools, timeout)
-        if heal:
-            run.heal_with(model)
-        if login:
-            run.log_in_with(login, first=has_no_login_yet(session))
-        stack.enter_context(watching(session.events, watchers))
-        return run.play(url)
+
+    def play(session: Session | None) -> Replayed:
+        with ExitStack() as stack:
+            if session is None:
+                asks = awaiting_approval(approve)
+                session = Session(page, settings=settings, secrets=secrets, files=files, approve=asks)
+                stack.enter_context(session)
+            own_tools = open_call_tools(stack, flow, session, tools, folder)
+            run = Replay(flow, path, session, values, own_tools, timeout)
+            if heal:
+                run.heal_with(model)
+            if login:
+                run.log_in_with(login, first=has_no_login_yet(session))
+            stack.enter_context(calling_hooks(session, watchers))
+            return run.play(url)
+
+    if page or session or in_bridge():
+        return play(session)
+    return run_outside_event_loop(lambda: play(None))
+
+
+async def areplay(flow: Flow | Path | str, *, page: AsyncPage | None = None, **options: Any) -> Replayed:
+    """Play a flow from async code. Takes the arguments of `replay`, but no `session`.
+
+    `page` is a Page of `playwright.async_api`. Tools, watchers and `approve` may be async. If it is cancelled, the
+    replay stops before its next input.
+    """
+    if options.get("session"):
+        raise SetupError("a Session is synchronous, so areplay cannot play in it: give a page, or use replay")
+    with borrow(page) as sync_page:
+        return await run_async(lambda: replay(flow, page=sync_page, **options))
 
 
 class Replay:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from browseruse.core.errors import BrowserUseError, ContextOverflow, ModelError
 from browseruse.core.events import (
@@ -34,6 +34,8 @@ from browseruse.loop import prompts
 from browseruse.loop.history import History, notes_in, redact_reply
 from browseruse.models.base import HasFallback, Model
 
+T = TypeVar("T")
+
 
 class Environment(Protocol):
     """What the model works on, such as a browser Session or a document to extract from."""
@@ -44,7 +46,7 @@ class Environment(Protocol):
     def shrink(self) -> bool:
         """Make the text of later pages shorter. Return False if it cannot be any shorter."""
 
-    def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
+    def meanwhile(self, ask: Callable[[], T]) -> T:
         """Return `ask()`, and keep handling the page's events while it runs."""
 
     def finalize(self, result: Result) -> None:
@@ -111,7 +113,7 @@ class Loop:
         self.events.emit(ModelReplied(step.number, self.toolbox.redact(reply)))
         self._spend(step, reply.usage)
 
-        for act in self.toolbox.run(reply.calls, self._is_out_of_time):
+        for act in self.toolbox.run(reply.calls, self._is_out_of_time, self._meanwhile):
             step.acts.append(act)
             if act.outcome.usage:
                 self._spend(step, act.outcome.usage)
@@ -130,12 +132,15 @@ class Loop:
             self.events.emit(ModelAsked(step_number, messages, tools))
             ask = partial(self.model.complete, messages, tools, seconds=self.limits.seconds_left)
             try:
-                return self.environment.meanwhile(ask) if self.environment else ask()
+                return self._meanwhile(ask)
             except ContextOverflow:
                 history_shrank = self.history.shrink()
                 page_shrank = self.environment is not None and self.environment.shrink()
                 if not history_shrank and not page_shrank:
                     raise
+
+    def _meanwhile(self, work: Callable[[], T]) -> T:
+        return self.environment.meanwhile(work) if self.environment else work()
 
     def _read_page(self) -> list[str]:
         if self.environment is None:

@@ -91,6 +91,13 @@ CUT_SHORT = "(cut short to fit the model's context)"
 _START_OF_PAGE_TAG = re.compile(r"<(?=\s*/?\s*page\s*>)", re.IGNORECASE)
 
 
+def with_instructions(system: str, instructions: str) -> str:
+    """Return a system prompt, followed by the user's standing instructions if there are any."""
+    if not instructions.strip():
+        return system
+    return f"{system}\n\nThe user's instructions for every task:\n{instructions.strip()}"
+
+
 def task_message(task: str, secrets: list[str], files: list[str]) -> str:
     """Return the first user message of a task, with the names of its secrets and the files that may be uploaded."""
     return "\n".join([f"Task: {task}", *given(secrets, files)])

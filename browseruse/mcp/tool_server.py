@@ -13,6 +13,7 @@ from playwright.sync_api import Error
 from pydantic import Field
 
 from browseruse.actions.session import Session
+from browseruse.browser.cancellation import Cancelled, cancellable
 from browseruse.core.actions import Action, HandOver, TypeText, UploadFile
 from browseruse.core.errors import ActionError, BrowserUseError, SetupError
 from browseruse.core.messages import Json, Reply, ToolCall
@@ -134,7 +135,10 @@ class ToolServer:
         redact = self._session.secrets.redact
         self._current.caller = caller
         try:
-            return redact(self._call(call))
+            with cancellable(caller.has_cancelled if caller else None):
+                return redact(self._call(call))
+        except Cancelled:
+            return Outcome.error("the client cancelled the call")
         except BrowserUseError as failure:
             return Outcome.error(redact(str(failure)))
         except Exception as failure:  # noqa: BLE001 - one call's fault must not cost the client its browser

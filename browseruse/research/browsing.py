@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 from browseruse.actions.session import Session
 from browseruse.core.errors import ActionError
-from browseruse.core.messages import Reply
 from browseruse.core.result import Result
 from browseruse.research.citations import Sources
 from browseruse.snapshots.extract import page_text
+
+T = TypeVar("T")
 
 
 class BrowserSource:
@@ -31,7 +33,7 @@ class BrowserSource:
         """Show less of the page from now on. Return False if that cannot be."""
         return self._session.shrink()
 
-    def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
+    def meanwhile(self, ask: Callable[[], T]) -> T:
         """Call `ask`, and keep the page alive while it takes its time."""
         return self._session.meanwhile(ask)
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.events import EventStream, RunFinished, RunStarted, Subscriber, Watcher, watching
-from browseruse.core.messages import Reply
 from browseruse.core.result import Result
 from browseruse.core.settings import Settings
 from browseruse.core.tokens import count_tokens, split_tokens
@@ -30,6 +29,7 @@ from browseruse.research.schemas import Schema, SchemaLike, merge_data
 from browseruse.research.setup import settings_and_model
 from browseruse.research.web import Web
 
+T = TypeVar("T")
 PART_TOKENS = 4000
 MIN_PART_TOKENS = 250
 MAX_PARTS = 100
@@ -128,7 +128,7 @@ class _Extraction:
         self.parts_left = smaller_parts
         return self._part_tokens >= MIN_PART_TOKENS
 
-    def meanwhile(self, ask: Callable[[], Reply]) -> Reply:
+    def meanwhile(self, ask: Callable[[], T]) -> T:
         return ask()
 
     def finalize(self, result: Result) -> None:

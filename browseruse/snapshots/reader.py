@@ -6,16 +6,22 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
+from typing import TYPE_CHECKING
 
 from playwright.sync_api import Error, Page
 
+from browseruse.browser.bridge import as_async, as_sync, is_async_object
 from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.connection import PageConnection, connection_to
 from browseruse.browser.documents import Document, Gone
-from browseruse.core.errors import ActionError
+from browseruse.browser.event_loops import run_async
+from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.messages import Json
 from browseruse.snapshots.lines import Element, FrameRef, Line, Text
 from browseruse.snapshots.page import Snapshot
+
+if TYPE_CHECKING:
+    from playwright.async_api import Page as AsyncPage
 
 CHARACTERS_PER_TOKEN = 2.5
 FRAME_TIMEOUT_SECONDS = 1.5
@@ -33,12 +39,22 @@ def snapshot(page: Page, *, tokens: int = 2400, seconds: float = 15) -> str:
     Each numbered element gets its number as the attribute `data-bread-id`. Raises ActionError if the page is closed,
     or does not answer within `seconds`.
     """
+    if is_async_object(page):
+        raise SetupError("this Page is of playwright.async_api: await asnapshot(page)")
     try:
         return str(read(connection_to(page), tokens, seconds))
     except Interrupted:
         raise ActionError("the page is closed") from None
     except Unanswered:
         raise ActionError(f"the page did not answer in {seconds:g} seconds: it hangs, or a dialog is open") from None
+
+
+async def asnapshot(page: AsyncPage, *, tokens: int = 2400, seconds: float = 15) -> str:
+    """Return what `snapshot` does, for a Page of `playwright.async_api`."""
+    page = as_async(page)
+    if not is_async_object(page):
+        raise SetupError("asnapshot takes a Page of playwright.async_api: call snapshot(page) with a sync one")
+    return await run_async(lambda: snapshot(as_sync(page), tokens=tokens, seconds=seconds))
 
 
 def read(

@@ -11,6 +11,8 @@ from playwright.sync_api import ElementHandle, FrameLocator, JSHandle, Locator, 
 from pydantic import BaseModel, create_model
 
 from browseruse.actions.session import Session
+from browseruse.browser.bridge import as_sync, in_bridge
+from browseruse.browser.event_loops import awaiting, is_async_function
 from browseruse.core.describe import describe_judgement
 from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError, SetupError
@@ -55,8 +57,8 @@ class DoneTool:
         expected: list[str],
         lists: ListResults | None = None,
     ) -> None:
-        if inspect.iscoroutinefunction(check):
-            raise SetupError("the check is an async function, which would never be awaited: make it a plain one")
+        if is_async_function(check) and not in_bridge():
+            raise SetupError("the check is an async function, which run would never await: use arun, or a plain def")
         self._session = session
         self._output = output
         self._check = check
@@ -163,8 +165,10 @@ def run_check(check: Check, page: Page, result: object) -> str:
     parameters = inspect.signature(check).parameters.values()
     required = [each for each in parameters if each.default is each.empty]
     arguments = [page, result] if len(required) > 1 else [page]
+    if in_bridge():
+        check = awaiting(check)
     try:
-        returned = check(*arguments)
+        returned = as_sync(check(*arguments))
     except AssertionError as failure:
         return f"the check failed: {_one_line(failure)}".removesuffix(": ")
     except Exception as failure:  # noqa: BLE001 - the user's own code

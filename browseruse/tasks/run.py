@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from pydantic import BaseModel
 
@@ -22,6 +23,14 @@ from browseruse.models.base import Model
 from browseruse.tasks.done import Check, DoneTool, ListResults
 
 
+@dataclass
+class Conversation:
+    """What the model keeps from one task to the next: the user's standing instructions, and the history."""
+
+    instructions: str = ""
+    history: History | None = None
+
+
 def run_task(
     session: Session,
     model: Model,
@@ -37,12 +46,14 @@ def run_task(
     browser_tools: bool = True,
     from_user: bool = True,
     events: EventStream | None = None,
+    conversation: Conversation | None = None,
     lists: ListResults | None = None,
 ) -> Result:
     """Let a model do a task in the session.
 
     `tools` come on top of the browser's, unless `browser_tools` is off. Only a task that is `from_user` vouches for
-    the URLs in it. The loop's events go to `events`, or else to the session's stream.
+    the URLs in it. The loop's events go to `events`, or else to the session's stream. The model goes on with
+    `conversation`, if one is given.
     """
     if not task.strip():
         raise SetupError("the task is empty")
@@ -60,9 +71,14 @@ def run_task(
     settings = session.settings
     toolbox = Toolbox(all_tools, session.secrets.redact, settings.result_tokens)
     uses_the_browser = any(issubclass(tool.arguments, Action) for tool in all_tools)
-    history = History(prompts.BROWSING if uses_the_browser else prompts.WORKING, settings.history_tokens)
+    conversation = conversation or Conversation()
+    if conversation.history is None:
+        session.seen.add_from(conversation.instructions)
+        instructions = session.secrets.redact(conversation.instructions)
+        system = prompts.with_instructions(prompts.BROWSING if uses_the_browser else prompts.WORKING, instructions)
+        conversation.history = History(system, settings.history_tokens)
     limits = limits or Limits.of(settings)
-    loop = Loop(model, toolbox, history, limits, session, watchers, events or session.events)
+    loop = Loop(model, toolbox, conversation.history, limits, session, watchers, events or session.events)
 
     session.limits = limits
     try:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 import functools
 import inspect
 import os
 import re
-import threading
 import typing
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar, overload
@@ -17,6 +15,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, overload
 from pydantic import BaseModel, Field, PydanticUserError, create_model
 from pydantic_core import to_json
 
+from browseruse.browser.bridge import in_bridge
+from browseruse.browser.event_loops import awaiting, is_async_function
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.schemas import schema_of_model
 from browseruse.core.tool import Arguments, Outcome, Tool
@@ -77,23 +77,37 @@ def tool_of(function: Callable[..., Any], session: Session, folder: Path | None 
         raise SetupError(f"the tool {name} needs a docstring, to tell the model what it does")
 
     arguments, page_parameters = _read_signature(function, name)
-    if page_parameters and inspect.iscoroutinefunction(function):
-        raise SetupError(f"the tool {name} takes the Page, which is synchronous: write it with a plain def")
+    if page_parameters and is_async_function(function) and not in_bridge():
+        raise SetupError(
+            f"the tool {name} takes the Page, which is synchronous: write it with a plain def, "
+            "or use arun or areplay with an async Page"
+        )
     if page_parameters and options.cache:
         raise SetupError(f"the tool {name} takes the Page, which changes, so it cannot have cache=True")
+
+    plain = awaiting(function)
+    owner = getattr(function, "__self__", None)
 
     def run(call: BaseModel) -> Outcome | str:
         keywords = _keywords_of(call, folder)
         if page_parameters:
             page = session.page
             url_before = page.url
-            text = _call(function, keywords | dict.fromkeys(page_parameters, page))
+            text = _call(plain, keywords | dict.fromkeys(page_parameters, page))
             return Outcome(text, halts=page.url != url_before)
         if options.cache:
-            return _call_cached(function, call, keywords, options.results)
-        return _call(function, keywords)
+            return _call_cached(plain, owner, call, keywords, options.results)
+        return _call(plain, keywords)
 
     return Tool(name, description, arguments, run, needs_page=bool(page_parameters))
+
+
+def takes_async_page(tool: object) -> bool:
+    """Return whether `tool` is an async function with a parameter for the Page."""
+    if not (callable(tool) and is_async_function(tool)):
+        return False
+    _, page_parameters = _read_signature(tool, getattr(tool, "__name__", "tool"))
+    return bool(page_parameters)
 
 
 def _read_signature(function: Callable[..., Any], name: str) -> tuple[type[BaseModel], list[str]]:
@@ -110,7 +124,7 @@ def _read_signature(function: Callable[..., Any], name: str) -> tuple[type[BaseM
         for parameter in signature.parameters.values():
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD) or parameter.name in fixed:
                 continue
-            is_typed_as_page = Page in (parameter.annotation, *typing.get_args(parameter.annotation))
+            is_typed_as_page = any(map(_is_page_class, [parameter.annotation, *typing.get_args(parameter.annotation)]))
             is_named_page = parameter.name == "page" and parameter.annotation is parameter.empty
             if is_typed_as_page or is_named_page:
                 page_parameters.append(parameter.name)
@@ -124,6 +138,15 @@ def _read_signature(function: Callable[..., Any], name: str) -> tuple[type[BaseM
             f"the tool {name} has a parameter of a type that a model cannot fill in: {first_sentence}"
         ) from None
     return arguments, page_parameters
+
+
+def _is_page_class(annotation: object) -> bool:
+    """Return whether this is the Page of Playwright's sync or async API."""
+    return (
+        isinstance(annotation, type)
+        and annotation.__name__ == "Page"
+        and annotation.__module__.startswith("playwright.")
+    )
 
 
 def _field_for(parameter: inspect.Parameter, tool_name: str) -> dict[str, Any]:
@@ -158,9 +181,12 @@ def _confine(value: Any, folder: Path) -> Any:
 
 
 def _call_cached(
-    function: Callable[..., Any], call: BaseModel, keywords: dict[str, Any], results: dict[object, _CachedResult]
+    function: Callable[..., Any],
+    owner: object,
+    call: BaseModel,
+    keywords: dict[str, Any],
+    results: dict[object, _CachedResult],
 ) -> str:
-    owner = getattr(function, "__self__", None)
     key = (id(owner), call.model_dump_json(), _file_stamps(list(keywords.values())))
     result = results.pop(key, None)
     if result is None:
@@ -183,10 +209,7 @@ def _file_stamps(value: Any) -> object:
 
 def _call(function: Callable[..., Any], keywords: dict[str, Any]) -> str:
     try:
-        result = function(**keywords)
-        if isinstance(result, Coroutine):
-            result = asyncio.run_coroutine_threadsafe(result, _event_loop()).result()
-        return _as_text(result)
+        return _as_text(function(**keywords))
     except ActionError:
         raise
     except Exception as failure:  # whatever the user's code raises is for the model to hear
@@ -201,11 +224,3 @@ def _as_text(result: object) -> str:
     if inspect.isgenerator(result):
         result = list(result)
     return to_json(result, serialize_unknown=True).decode()
-
-
-@functools.cache
-def _event_loop() -> asyncio.AbstractEventLoop:
-    """Playwright holds this thread's loop. One other serves all async tools, so their clients last between calls."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="browseruse-tools", daemon=True).start()
-    return loop

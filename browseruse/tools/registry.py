@@ -9,13 +9,16 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from browseruse.browser.cancellation import cancellable, raise_if_cancelled
+from browseruse.browser.event_loops import without_blocking
 from browseruse.core.errors import SetupError
 from browseruse.core.events import PageRead
-from browseruse.core.tool import Tool
+from browseruse.core.tool import Outcome, Tool
 from browseruse.models.base import Model
 from browseruse.tools.files import file_tools
 from browseruse.tools.functions import tool_of
@@ -146,7 +149,19 @@ def open_tools(
         tools = _remove(tools, choice.without, [*BUILT_IN_SETS, *LIST_NAMES, *servers])
         if warn:
             _warn_if_many(tools)
-        yield tools
+        yield [_cancellable(tool) for tool in tools]
+
+
+def _cancellable(tool: Tool) -> Tool:
+    """Return the tool so that a cancelled run does not call it, and so that it does not block an event loop."""
+
+    def run(arguments: Any) -> Outcome | str:
+        raise_if_cancelled()
+        if tool.needs_page:
+            return tool.run(arguments)
+        return without_blocking(partial(tool.run, arguments))
+
+    return replace(tool, run=run)
 
 
 def _sources(choice: Choice, base: Iterable[str], servers: Iterable[str]) -> list[ToolLike]:
@@ -185,7 +200,8 @@ def _server_tools(name: str, taken_names: set[str], without: list[str], context:
     from browseruse.tools.mcp_client import Connection
 
     connection = Connection(name, context.session.settings.mcp_servers[name])
-    context.cleanup.enter_context(connection)
+    with cancellable(None):  # a server that was started must be stopped again
+        without_blocking(partial(context.cleanup.enter_context, connection))
     return connection.tools(taken_names, without)
 
 

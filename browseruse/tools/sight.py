@@ -115,7 +115,10 @@ class _Sight:
         parts = [{"type": "text", "text": question or prompts.DESCRIBE_IT}, image_part(image)]
         messages: list[Json] = [{"role": "system", "content": prompts.DESCRIBING}, {"role": "user", "content": parts}]
         try:
-            return self._model.complete(messages, [answer_tool.schema()], seconds=self._session.settings.max_seconds)
+            seconds = self._session.settings.max_seconds
+            return self._session.meanwhile(
+                lambda: self._model.complete(messages, [answer_tool.schema()], seconds=seconds)
+            )
         except ModelError as refusal:
             raise ActionError(f"the model could not look at the image: {refusal}") from None
 
