@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from browseruse.actions.session import Session
-from browseruse.agent import in_event_loop
+from browseruse.browser.event_loops import in_event_loop
 from browseruse.core.errors import SetupError
 from browseruse.core.events import Subscriber, Watcher
 from browseruse.core.settings import Settings

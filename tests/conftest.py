@@ -11,6 +11,7 @@ from browseruse.browser.launch import launch_options
 from browseruse.cli import main
 from browseruse.core.settings import Settings
 from browseruse.guards import one_time_codes
+from tests.support.async_browser import AsyncBrowser
 from tests.support.web import Web
 
 OUTSIDE = ("OPENAI_", "BROWSERUSE_", "SEARXNG_", "TAVILY_", "BRAVE_", "SERPER_", "SERPAPI_", "JINA_")
@@ -41,6 +42,13 @@ def unused_one_time_codes(monkeypatch):
 def browser_type_launch_args(browser_type_launch_args, playwright):
     settings = Settings(browser=os.getenv("BROWSERUSE_BROWSER"), sandbox=False)
     return launch_options(playwright.chromium, settings) | browser_type_launch_args
+
+
+@pytest.fixture(scope="module")
+def async_browser(browser_type_launch_args):
+    browser = AsyncBrowser(browser_type_launch_args)
+    yield browser
+    browser.close()
 
 
 @pytest.fixture

@@ -107,3 +107,49 @@ def test_an_empty_answer_beside_a_caption_with_no_value(page, web):
     page.goto(web.add("/", "<p>Duration:</p><p>2 hours</p>"))
     result = Agent(page, model=ScriptedModel([{"tool": "done"}])).run("Look")
     assert (result.status, result.flow.steps) == ("done", [])
+
+
+def test_a_step_tells_the_hook_its_url(form, web):
+    urls = []
+    model = ScriptedModel([SAVE[0], {"tool": "goto", "url": web.add("/next", "Next")}, DONE])
+    Agent(form, model=model, on_step=lambda step: urls.append(step.url)).run("Go on")
+    assert urls == [f"{web.url}/", f"{web.url}/next", f"{web.url}/next"]
+
+
+@pytest.mark.parametrize(("failing_step", "status"), [(1, "error"), (3, "done")])
+def test_a_hook_that_raises_stops_the_run_and_keeps_its_result(form, caplog, failing_step, status):
+    def on_step(step):
+        if step.number == failing_step:
+            raise KeyError("my_bug")
+
+    result = Agent(form, model=ScriptedModel([*SAVE, DONE]), on_step=on_step).run("Save Ada")
+    assert (result.status, len(result.steps)) == (status, failing_step)
+    assert "my_bug" in caplog.text and ("my_bug" in result.reason) == (status == "error")
+
+
+def test_a_follow_up_has_the_history_and_every_task_has_the_instructions(form):
+    model = ScriptedModel([SAVE[0], DONE, SAVE[1], DONE, DONE])
+    agent = Agent(form, model=model, instructions="Answer in French.")
+    with pytest.raises(BrowserUseError, match="earlier task"):
+        agent.run("Now save", follow_up=True)
+    agent.run("Type Ada")
+    assert len(agent.run("Now save", follow_up=True, expect="Saved Ada").steps) == 2
+    agent.run("Something else")
+    assert ["Type Ada" in str(request["messages"]) for request in model.requests] == [True] * 4 + [False]
+    assert all(request["messages"][0]["content"].endswith("Answer in French.") for request in model.requests)
+
+
+def test_a_follow_up_keeps_secrets_on_the_first_origin(form, web):
+    turns = [{"tool": "goto", "url": web.other}, DONE, {"tool": "type_text", "on": "Name", "text": "{{PIN}}"}, DONE]
+    agent = Agent(form, model=ScriptedModel(turns), secrets={"PIN": "48151623"})
+    agent.run("Go elsewhere")
+    result = agent.run("Type the PIN", follow_up=True)
+    assert not result.steps[0].acts[0].outcome.ok and form.input_value("input") == ""
+
+
+def test_with_keeps_the_agents_own_browser_open(web):
+    with Agent(model=ScriptedModel([SAVE[0], DONE, SAVE[1], DONE])) as agent:
+        agent.run("Type Ada", web.add("/", FORM))
+        assert agent.run("Now save", follow_up=True, expect="Saved Ada").status == "done"
+    with pytest.raises(BrowserUseError, match="no open browser"):
+        agent.run("And again", follow_up=True)

@@ -210,8 +210,8 @@ class Pointer:
                 if field and not any(same_value(value, field["now"]) for value in field["earlier"]):
                     self.ask(button, "cancelClick")
                     problem = (
-                        f"{button.name} was not clicked: on losing the focus, the field {quoted(field['label'])} changed "
-                        f"from {quoted(field['earlier'][0][:MAX_QUOTED_LENGTH])} "
+                        f"{button.name} was not clicked: on losing the focus, the field {quoted(field['label'])} "
+                        f"changed from {quoted(field['earlier'][0][:MAX_QUOTED_LENGTH])} "
                         f"to {quoted(field['now'][:MAX_QUOTED_LENGTH])}"
                     )
                     raise ActionError(problem, code=ErrorCode.NOT_KEPT)
