@@ -41,8 +41,10 @@ nav:
       - Run a spreadsheet: guides/spreadsheet.md
       - Test with pytest: guides/testing.md
       - Use it in your program: guides/python.md
+      - Coming from browser-use: guides/from-browser-use.md
   - Manual:
       - Running a task: tasks.md
+      - Async code and embedding: async.md
       - Snapshots and browser tools: browser.md
       - Flows: flows.md
       - What done means: verdicts.md

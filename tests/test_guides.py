@@ -43,6 +43,7 @@ SITE_AFTERWARDS = {
         ["Measure twice, click once.", "Every shortcut has a queue.", "A short list is a finished list."],
     ),
     "testing.md": ({"alice"}, []),
+    "from-browser-use.md": (set(), []),
     "python.md": (set(), []),  # its programs serve sites of their own
 }
 

@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.speed import batch, form, growth, lists, logins, publish, replay, snapshot, startup
+from benchmarks.speed import agents, batch, form, growth, lists, logins, publish, replay, snapshot, startup
 from benchmarks.speed.figures import Row, table
 from benchmarks.speed.rig import BenchmarkError
 
@@ -16,6 +16,7 @@ PARTS = {
     "batch": batch,
     "logins": logins,
     "lists": lists,
+    "agents": agents,
 }
 
 
