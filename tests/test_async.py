@@ -45,7 +45,8 @@ def test_a_run_is_saved_and_replayed_and_leaves_the_page_as_it_was(async_browser
         assert await page.evaluate("fetch === original.fetch && setTimeout === original.setTimeout")
         assert "[1] <button> Save" in await asnapshot(page)
         assert (await areplay("flow.yaml", page=page, url=url)).status == "done"
-        refused = await areplay("flow.yaml", page=page, url=f"{url}?status=500")
+        web.add("/", FORM.replace("location.search", "'?status=500'"))
+        refused = await areplay("flow.yaml", page=page, url=url)
         assert refused.status == "failed" and "500" in refused.reason
 
     async_browser.with_page(scenario)
