@@ -76,6 +76,7 @@ lessons: .venv/all browser
 media: .venv/all browser debian
 	@dpkg -s fonts-inter >/dev/null 2>&1 || { $(APT) fonts-inter; } || echo "The pictures look better with fonts-inter."
 	xvfb-run -a -s "-screen 0 1280x1024x24" $(BIN)/python docs/media/make.py
+	$(BIN)/python docs/media/record.py
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --group dev --universal --python-version 3.11 \

@@ -22,6 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     """Add the arguments of this command."""
     parser.add_argument("url", help="the page to start on")
     parser.add_argument("--save", type=Path, metavar="FLOW", required=True, help="the file to write the flow to")
+    parser.add_argument(
+        "--expect", action="append", metavar="TEXT", help="a replay is done only if the page shows this"
+    )
     parser.add_argument("--save-login", type=Path, metavar="FILE", help="save the cookies and storage, for --login")
     flags.add_variable_flags(parser)
     flags.add_browser_flags(parser)
@@ -45,7 +48,7 @@ def main(args: Namespace) -> int:
     if not (has_display() or settings.cdp or settings.connect):
         raise SetupError("there is no display to open a window on: record on a desktop, or give --cdp URL")
     with Session(settings=settings, secrets=flags.secrets_of(args)) as session:
-        recording = HandRecording(session, args.url, flags.variables_of(args))
+        recording = HandRecording(session, args.url, flags.variables_of(args), args.expect)
         try:
             with _on_first_signal(recording.stop):
                 say("recording: do the job in the window, then click Finish, close the window or press Ctrl-C")

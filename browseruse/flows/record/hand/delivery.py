@@ -99,8 +99,10 @@ def deliver_key(channel: Channel, held: Input) -> None:
         if held.kind == "key":
             held.document.call("clearNextKey")
         _send_together(held, "Input.dispatchKeyEvent", _key_events(data))
-    if not held.tab.network.navigating:
-        channel.broadcast(held.tab, "setDeliveringKey", False)
+    if held.tab.network.navigating or held.tab.dialog:
+        channel.tell_all("setDeliveringKey", False)
+    else:
+        channel.broadcast(held.tab, "setDeliveringKey", False)  # by its answer, the key's edit has been reported
 
 
 def chosen_files(held: Input) -> list[Path]:

@@ -16,6 +16,7 @@ from browseruse.flows.record.hand.follower import Follower, Made, has_consequenc
 from browseruse.flows.record.hand.passwords import Passwords
 from browseruse.snapshots.lines import Element
 
+REDRAW_SECONDS = 0.05  # for an editor to show a new line
 PRESSED_BY_KEY = {
     "Enter": ("button", "link"),
     " ": ("button", "checkbox", "radio", "switch"),
@@ -44,7 +45,8 @@ class Keys:
         """Deliver a key such as Enter or Tab, and record it if it did something."""
         field = held.data["field"]
         follows_a_key = isinstance(self._draft.last, steps.PressKey)  # such as the arrow that marks a suggestion
-        if field and field["text"] and _is_plain_enter(held) and not follows_a_key:
+        is_typing = field and (field["isMultiline"] or (field["text"] and not follows_a_key))
+        if is_typing and _is_plain_enter(held):
             self._type(held, field)
             return
         element = self._follower.element_of(held, held.data["id"])
@@ -65,48 +67,59 @@ class Keys:
     def _type(self, first: Input, field: Json) -> None:
         """Record the typing that `first` begins: an edit, or Enter in a field that holds its text already."""
         element = self._follower.element_of(first, field["id"])
-        enter = first if first.kind == "key" else None
-        action = actions.TypeText(index=element.index if element else -1, text="", submit=bool(enter))
+        action = actions.TypeText(index=element.index if element else -1, text="")
 
         def give(context: ActionContext) -> None:
             assert element
-            last_state, last_enter = (field, enter) if enter else self._follow_typing(context, first, element)
-            self._fill_in(action, context, last_state, element)
-            if last_enter:
-                action.submit = True
-                self._deliver(last_enter)
+            self._on_typing(element.label)
+            state = field
+            current: Input | None = first
+            while current:
+                state = current.data.get("field") or current.data
+                if current.kind == "key":
+                    self._fill_in(action, context, state, element)
+                    action.submit = self._submits(current, state)
+                    if action.submit:
+                        return
+                current = self._next_in_field(context, first, field["id"])
+            self._fill_in(action, context, state, element)
 
         if element and self._follower.make_and_keep(action, give).effect.performed:
             return
+        self._passwords.text_for(field["text"], field["isPassword"], "", field["origin"])  # it is hidden all the same
         self._draft.warn("some typing was not recorded, because its field could not be described")
-        if enter:
-            self._deliver(enter)
+        if first.kind == "key":
+            self._deliver(first)
 
-    def _follow_typing(self, context: ActionContext, first: Input, element: Element) -> tuple[Json, Input | None]:
-        """Return the field's last state, and the Enter that ended the typing, if one did."""
+    def _next_in_field(self, context: ActionContext, first: Input, field_id: int) -> Input | None:
+        """Wait for the field's next edit or Enter. Return None as soon as the person does anything else."""
         channel = self._channel
-        state = first.data
-        self._on_typing(element.label)
         while True:
             channel.stop_holding()
             self._follower.wait_for_person(context, lambda: channel.peek() or context.tab.dialog)
+            context.settler.deadline = time.monotonic() + self._follower.session.settings.action_timeout
             following = channel.peek()
             if following is None or following.tab is not first.tab:
-                return state, None
-            is_same_field = following.source is first.source and following.data.get("id") == state["id"]
+                return None
             if following.kind in ("waiting_key", "waiting_text"):
-                began = time.monotonic()
                 self.on_waiting_key(channel.take())
-                context.settler.deadline += time.monotonic() - began
-            elif is_same_field and following.kind == "edit":
-                state = channel.take().data
-            elif is_same_field and following.kind == "key" and _is_plain_enter(following):
-                return following.data["field"] or state, channel.take()
-            else:
-                return state, None
+                continue
+            is_same_field = following.source is first.source and following.data.get("id") == field_id
+            is_typing = following.kind == "edit" or (following.kind == "key" and _is_plain_enter(following))
+            return channel.take() if is_same_field and is_typing else None
+
+    def _submits(self, enter: Input, field: Json) -> bool:
+        """Deliver Enter, and return False if it only added a line."""
+        if not field["isMultiline"]:
+            self._deliver(enter)
+            return True
+        enter.document.call("beforeEnter", field["id"])
+        self._deliver(enter)
+        enter.tab.runner.sleep(REDRAW_SECONDS)
+        return not enter.document.call("hasNewLine", field["id"])
 
     def _fill_in(self, action: actions.TypeText, context: ActionContext, field: Json, element: Element) -> None:
-        typed = field["text"][: actions.MAX_TEXT]
+        typed = field["text"]
         action.text = self._passwords.text_for(typed, field["isPassword"], element.label, field["origin"])
         is_secret = action.text != typed
         context.tabs.requests.note_typed(typed, is_password=is_secret)

@@ -13,6 +13,7 @@ from browseruse.flows.record.hand.channel import Input
 from browseruse.flows.record.hand.delivery import Press
 from browseruse.flows.record.hand.follower import Follower, Made, has_consequences
 from browseruse.snapshots.lines import Element
+from browseruse.snapshots.page import Snapshot
 
 TEXT_ROLES = ("textbox", "searchbox")
 RIGHT_BUTTON = 2
@@ -140,11 +141,30 @@ class Mouse:
     def _drag(self, held: Input, press: Press, element: Element) -> None:
         action = actions.Drag(index=element.index)
         action.x, action.y = held.document.call("pointWithin", element.index, press.x, press.y)
+        before = self._follower.session.peek()
         made = self._make(action, held, press)
+        if isinstance(made.step, steps.Drag) and "draggable" in element.states:
+            self._name_drop_place(made.step, element, before)
         if made.step and (made.effect.changed or element.tag == "canvas"):
             self._draft.keep(made.step, made.effect)
         elif made.step:
             self._draft.remove(made.step)
+
+    def _name_drop_place(self, step: steps.Drag, dragged: Element, before: Snapshot) -> None:
+        """Replace the distance by the element where the drag ended, since that lies elsewhere on another day."""
+        x = dragged.box[0] + (step.x or 0) + step.dx
+        y = dragged.box[1] + (step.y or 0) + step.dy
+        places = [each for each in before.elements.values() if each is not dragged and _takes_drop_at(each, x, y)]
+        if not places:
+            return
+        place = min(places, key=lambda each: each.box[2] * each.box[3])
+        now = self._follower.session.peek().elements.get(place.index)
+        if place.index == dragged.index or now is None or now.label != place.label:
+            return
+        step.to = self._draft.recorder.step_recorder.selector_for(place.index, step.tool)
+        if step.to:
+            step.dx = 0
+            step.dy = 0
 
     def _press_beside_controls(self, held: Input, press: Press) -> None:
         """Such a press may leave a field or close a popup, which a key does too. Anything else cannot be repeated."""
@@ -184,6 +204,12 @@ class Mouse:
 
 def _can_be_dragged(element: Element) -> bool:
     return "draggable" in element.states or element.role == "slider" or element.tag == "canvas"
+
+
+def _takes_drop_at(element: Element, x: float, y: float) -> bool:
+    left, top, width, height = element.box
+    is_within = left <= x <= left + width and top <= y <= top + height
+    return is_within and bool({"droppable", "draggable"} & set(element.states))
 
 
 def _has_places(element: Element) -> bool:

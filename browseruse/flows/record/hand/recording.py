@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
 from playwright.sync_api import Error
@@ -16,6 +16,7 @@ from browseruse.flows.record.hand.channel import Channel, Input
 from browseruse.flows.record.hand.draft import Draft
 from browseruse.flows.record.hand.follower import Follower
 from browseruse.flows.record.hand.keys import Keys
+from browseruse.flows.record.hand.lists import Lists
 from browseruse.flows.record.hand.mouse import Mouse
 from browseruse.flows.record.hand.windows import Windows
 from browseruse.flows.record.recorder import FlowRecorder
@@ -28,16 +29,23 @@ IDLE_SECONDS = 1  # so often the bar is drawn again, in case the page has remove
 class HandRecording:
     """Opens `url` in the session's page, which must be Chromium's. `run` then records what a person does there."""
 
-    def __init__(self, session: Session, url: str, variables: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        url: str,
+        variables: Mapping[str, str] | None = None,
+        expect: Iterable[str] | None = None,
+    ) -> None:
         fill_task("", variables, session.secrets.names)  # refuses names that a flow cannot have
         self._session = session
-        self._recorder = FlowRecorder(session, variables=variables, url=url)
+        self._recorder = FlowRecorder(session, variables=variables, expect=expect, url=url)
         session.open(fill_url(url, with_days_filled(variables)))
         self._draft = Draft(self._recorder)
         self._channel = Channel()
         self._windows = Windows(session, self._channel)
         self._follower = Follower(session, self._channel, self._windows, self._draft)
         self.bar = Bar(self._follower)
+        Lists(self._follower, self.bar)
         mouse = Mouse(self._follower)
         keys = Keys(self._follower, self._show_bar)
         self._handlers: dict[str, Callable[[Input], None]] = {

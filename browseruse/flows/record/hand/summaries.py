@@ -24,6 +24,8 @@ def summary_of(step: Step) -> str:
             return f"Expect “{', '.join(step.expect.text)}”"
         case steps.AnswerDialog():
             return f"{step.answer_dialog.capitalize()} the dialog"
+        case steps.ReadList():
+            return f"Read the list {step.read_list}: {', '.join(step.columns)}"
         case steps.Goto():
             return f"Open {step.goto}"
     verb = step.tool.replace("_", " ").capitalize()

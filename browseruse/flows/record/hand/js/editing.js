@@ -30,13 +30,36 @@ new MutationObserver((records) => {
 
 function textIn(field) {
   if (field.localName === "input" || !parts()) return field.value ?? field.innerText;
-  const editorBox = ancestorsOf(field).slice(1).find((each) => parts().controlOf(each) === field);
-  return parts().valueOf(editorBox ?? field);
+  return parts().valueOf(editorBoxOf(field) ?? field);
 }
 
+// An editor that draws its own text takes keys through a field that cannot be seen.
+const editorBoxOf = (field) => ancestorsOf(field).slice(1).find((each) => parts()?.controlOf(each) === field);
+
 function describeField(field) {
-  return { id: idOf(field), text: textIn(field), isPassword: isPasswordField(field), origin: self.origin };
+  return {
+    id: idOf(field),
+    text: textIn(field),
+    isPassword: isPasswordField(field),
+    isMultiline: field.localName !== "input",
+    origin: self.origin,
+  };
 }
+
+// Enter adds a line in most multi-line fields, but in some, such as a chat's, it sends the text.
+let contentAtEnter = null;
+const contentOf = (field) => (editorBoxOf(field) ?? field).innerHTML + (field.value ?? "");
+
+hand.beforeEnter = (id) => {
+  contentAtEnter = contentOf(nodes.get(id));
+};
+
+hand.hasNewLine = (id) => {
+  const field = nodes.get(id);
+  if (!field.isConnected || contentOf(field) === contentAtEnter || !textIn(field).trim()) return false;
+  send("edit", describeField(field));
+  return true;
+};
 
 // Editors and input masks cancel the browser's own editing, so the value is compared after anything that may edit.
 function mayEdit() {

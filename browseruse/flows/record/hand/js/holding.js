@@ -219,7 +219,7 @@ function mayBeStep(event) {
   if (element?.localName === "input" && PICKER_TYPES.test(element.type)) return event.key === "Enter";
   if (!takesText(element)) return !SCROLLING_KEYS.test(event.key) && !(event.repeat && element === document.body);
   if (/^(Tab|Escape)$/.test(event.key)) return true;
-  if (element.localName !== "input") return event.key === "Enter" && !event.shiftKey && element.matches("[role=combobox], [enterkeyhint=send]");
+  if (element.localName !== "input") return event.key === "Enter" && !event.shiftKey;
   return event.key === "Enter" || (/^Arrow(Up|Down)$/.test(event.key) && element.type !== "number");
 }
 
