@@ -47,6 +47,7 @@ nav:
       - Async code and embedding: async.md
       - Snapshots and browser tools: browser.md
       - Flows: flows.md
+      - Recording by hand: recording.md
       - What done means: verdicts.md
       - Lists and loops: lists.md
       - Batches: batch.md

@@ -5,7 +5,7 @@ import js from "@eslint/js";
 import { parse } from "espree";
 import globals from "globals";
 
-const JOINED_FOLDER = "browseruse/browser/js";
+const JOINED_FOLDERS = ["browseruse/browser/js", "browseruse/flows/record/hand/js"];
 
 // These scripts are older than the linter and are exempt. Do not add to the list.
 const EXEMPT = [
@@ -43,12 +43,12 @@ function topLevelNames(file) {
 }
 
 /**
- * Return a configuration for each script in JOINED_FOLDER. Python joins these scripts into one function, so each
+ * Return a configuration for each script in one of JOINED_FOLDERS. Python joins these scripts into one function, so each
  * may use the top-level names of the others, and must not declare one of those names again.
  */
-function joinedScripts() {
-  const scripts = readdirSync(JOINED_FOLDER).filter((name) => name.endsWith(".js"));
-  const files = scripts.map((name) => `${JOINED_FOLDER}/${name}`);
+function joinedScripts(folder) {
+  const scripts = readdirSync(folder).filter((name) => name.endsWith(".js"));
+  const files = scripts.map((name) => `${folder}/${name}`);
   const namesByFile = new Map(files.map((file) => [file, topLevelNames(file)]));
   return files.map((file) => {
     const shared = {};
@@ -84,6 +84,6 @@ export default [
       "prefer-const": "error",
     },
   },
-  ...joinedScripts(),
+  ...JOINED_FOLDERS.flatMap(joinedScripts),
   { files: [".ci/**"], languageOptions: { sourceType: "module" } },
 ];

@@ -8,6 +8,7 @@ from browseruse import Settings
 from browseruse.actions.session import Session
 from browseruse.browser.connection import connection_to
 from browseruse.flows.record.hand.recording import HandRecording
+from browseruse.flows.record.hand.windows import PAGES_OWN_BACK_SECONDS
 from tests.support.person import Person
 
 
@@ -22,7 +23,7 @@ def record(bench):
             working.add_done_callback(lambda _: recording.stop())
             recording.run()
             flow = recording.flow()
-            print(flow.to_yaml())
+            print(flow.to_yaml(), bench.seen, recording.review(flow))
             connection_to(page).runner.wait(working.done, 5)
             working.result(0)
             flow.save(bench.path)
@@ -97,7 +98,7 @@ def test_frames_tabs_back_and_a_typed_address(bench, record):
         person.read_on_bar("8. Open")
         person.click("button")
         person.read_on_bar("9. Click")
-        person.wait_until(lambda: page.wait_for_timeout(1100) or True)
+        page.wait_for_timeout(1000 * PAGES_OWN_BACK_SECONDS)
         page.go_back()
         person.read_on_bar("10. Go back")
 
@@ -109,9 +110,11 @@ def test_frames_tabs_back_and_a_typed_address(bench, record):
     assert bench.seen == done
 
 
-WIDGETS = """<style>nav ul { display: none; position: absolute; margin: 0 } nav:hover ul { display: block }</style>
-<nav style="width: 200px">More<ul><li><button id=archive onclick="log('archive')">Archive</button></ul></nav>
-<p style="margin-top: 60px"><button id=colour role=combobox aria-label=Colour onmousedown="list.hidden = false">Choose</button>
+WIDGETS = """<style>
+#more ul { display: none; position: absolute; margin: 0 } #more:hover ul { display: block }</style>
+<div id=more style="width: 200px">More<ul><li><button id=archive onclick="log('archive')">Archive</button></ul></div>
+<p style="margin-top: 60px">
+<button id=colour role=combobox aria-label=Colour onmousedown="list.hidden = false">Choose</button>
 <div id=list role=listbox hidden onmousedown="log(event.target.textContent); this.remove()">
 <div role=option>Red</div><div role=option id=blue>Blue</div></div>
 <p><button id=attach onclick="const field = Object.assign(document.createElement('input'), {type: 'file'});
@@ -127,7 +130,7 @@ def test_menus_dropdowns_uploads_dialogs_and_downloads(bench, record):
 
     def work(person):
         page = person.page
-        page.hover("nav")
+        page.hover("#more")
         person.click("#archive")
         person.click("#colour")
         person.click("#blue")
@@ -248,7 +251,8 @@ def test_enter_in_text_areas_a_drag_and_a_click_that_cannot_be_replayed(bench, r
       event.preventDefault(); log(notes.value + '|' + this.value); this.value = '' }"></textarea>
     <p id=card draggable=true>Card</p>
     <div id=bin ondragover="return false" ondrop="log('dropped'); card.hidden = true" style="height: 60px">Bin</div>
-    <p id=plain>Plain words</p><script>addEventListener("click", (event) => event.target === plain && log("plain"))</script>""")
+    <p id=plain>Plain words</p>
+    <script>addEventListener("click", (event) => event.target === plain && log("plain"))</script>""")
 
     def work(person):
         person.click("#notes")
@@ -266,3 +270,25 @@ def test_enter_in_text_areas_a_drag_and_a_click_that_cannot_be_replayed(bench, r
     assert bench.flow.steps[-1].to.label == "Bin"
     bench.replays()
     assert bench.seen == ["one\ntwo|hi", "dropped"]
+
+
+def test_a_pages_own_addresses_a_double_click_and_a_window_closed_while_typing(bench, record):
+    bench.serve("""<button id=route onclick="history.pushState(0, '', '/inbox'); log('route')">Inbox</button>
+    <a href=#sent onclick="setTimeout(() => history.replaceState(0, '', '/sent'))">Sent</a>
+    <p id=mail ondblclick="log('opened')">First mail</p><label>Reply <input></label>""")
+
+    def work(person):
+        person.click("#route")
+        person.click("a")
+        person.click("#mail", click_count=2)
+        person.click("input")
+        person.type("Hi")
+        person.read_on_bar("4. Typing in “Reply”")
+        person.page.wait_for_function("document.querySelector('input').value === 'Hi'")
+        person.page.close()
+
+    record(work)
+    assert bench.seen == ["route", "opened"]
+    assert tools_of(bench.flow) == ["click", "click", "click", "type_text"]
+    bench.replays()
+    assert bench.seen == ["route", "opened"]

@@ -6,6 +6,7 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -21,7 +22,7 @@ from browseruse.browser.tab import Tab
 from browseruse.core.messages import Json
 
 T = TypeVar("T")
-SCRIPTS = ("shared", "editing", "bar", "holding")  # listeners run in this order
+SCRIPTS = ("shared", "editing", "bar", "holding", "openers", "mouse", "keys")  # listeners run in this order
 BINDING = "browseruseReport"
 CALL_SECONDS = 10
 BROADCAST_SECONDS = 1
@@ -42,6 +43,10 @@ class Source:
         """Return the result of `hand[name](...arguments)`, or None if the document cannot answer."""
         reply = self.send("Runtime.evaluate", self.invocation(name, arguments) | {"returnByValue": True})
         return reply.get("result", {}).get("value")
+
+    def start(self, name: str, *arguments: object) -> Future[Any]:
+        """Make such a call without waiting for it."""
+        return self.tab.runner.start(partial(self.session.send, "Runtime.evaluate", self.invocation(name, arguments)))
 
     def invocation(self, name: str, arguments: Iterable[object]) -> Json:
         """Return the parameters of `Runtime.evaluate` for such a call."""
@@ -115,7 +120,7 @@ class Channel:
 
     def broadcast(self, tab: Tab, name: str, *arguments: object) -> None:
         """Call a function in each document of the tab. One that hangs holds nothing up for long."""
-        calls = [self._start(source, name, arguments) for source in self.sources if source.tab is tab]
+        calls = [source.start(name, *arguments) for source in self.sources if source.tab is tab]
         for call in calls:
             with suppress(Error, Interrupted, Unanswered):
                 tab.runner.finish(call, BROADCAST_SECONDS)
@@ -123,18 +128,14 @@ class Channel:
     def tell_all(self, name: str, *arguments: object) -> None:
         """Call a function in every document, without waiting."""
         for source in self.sources:
-            self._start(source, name, arguments)
+            source.start(name, *arguments)
 
     def stop_holding(self) -> None:
         """If no input waits, let typing reach the pages directly again."""
         if self._held or any(each.data.get("held") for each in self._arrived):
             return
         for source in self.sources:
-            self._start(source, "stopHolding", [source.held_count])
-
-    def _start(self, source: Source, name: str, arguments: Iterable[object]) -> Any:
-        evaluate = partial(source.session.send, "Runtime.evaluate", source.invocation(name, arguments))
-        return source.tab.runner.start(evaluate)
+            source.start("stopHolding", source.held_count)
 
     def _install(self, tab: Tab, session: CDPSession) -> None:
         session.on("Runtime.executionContextCreated", partial(self._on_context, tab, session))
@@ -180,7 +181,7 @@ class Channel:
         if not self._held:
             for other in self.sources:
                 if other is not source and other.tab is source.tab:
-                    self._start(other, "startHolding", [])
+                    other.start("startHolding")
         self._held.append(reported)
 
     def _on_dialog_opening(self, event: Json) -> None:
@@ -215,4 +216,4 @@ def _script() -> str:
     folder = files("browseruse.flows.record.hand").joinpath("js")
     css = folder.joinpath("bar.css").read_text(encoding="utf-8")
     source = "".join(folder.joinpath(f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS)
-    return f"void (globalThis.hand ??= (() => {{\nconst BAR_CSS = {json.dumps(css)};\n{source}\nreturn hand; }})())"
+    return f"void (globalThis.hand ??= (() => {{\n{source}\nhand.css = {json.dumps(css)};\nreturn hand; }})())"

@@ -49,16 +49,6 @@ def locate_press(held: Input) -> Press | None:
     return Press(found["id"], found["x"], found["y"], found["count"], found["hasMoved"])
 
 
-def return_pointer(held: Input) -> None:
-    """Put the pointer back where it pressed, for what shows only under the pointer."""
-    state = held.document.call("pressState", held.data["held"])
-    if state and state["isOver"]:
-        left, top = _frame_origin(held.document)
-        _send_together(
-            held, "Input.dispatchMouseEvent", [{"type": "mouseMoved", "x": left + state["x"], "y": top + state["y"]}]
-        )
-
-
 def deliver_press(held: Input, press: Press) -> tuple[float, float]:
     """Make the click or the drag, and return how far the pointer moved while it was pressed."""
     source = held.document
@@ -76,6 +66,7 @@ def deliver_press(held: Input, press: Press) -> tuple[float, float]:
     up = down | {"type": "mouseReleased", "buttons": 0}
     if not press.has_moved:
         _send_together(held, "Input.dispatchMouseEvent", [move, down, up])
+        source.start("endPress", held.data["held"])
         return 0, 0
     _send_together(held, "Input.dispatchMouseEvent", [move, down])
     is_still_pressed = source.call("letDragThrough", held.data["held"])

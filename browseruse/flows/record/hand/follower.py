@@ -7,13 +7,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from playwright.sync_api import Error
+
+from browseruse.actions.answers import is_press
 from browseruse.actions.context import ActionContext
 from browseruse.actions.session import Session
 from browseruse.browser.tab import Tab
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.effect import Effect, MessageSource
-from browseruse.core.errors import ActionError
+from browseruse.core.errors import ActionError, SetupError
+from browseruse.flows.parts import Expectation
 from browseruse.flows.record.hand.channel import Channel, Input
 from browseruse.flows.record.hand.draft import Draft
 from browseruse.flows.record.hand.windows import Windows
@@ -67,7 +71,11 @@ class Follower:
 
         known_steps = {id(step) for step in self.draft.steps}
         tab = self.session.tabs.current
-        effect = self.session.follow(action, give).effect
+        try:
+            effect = self.session.follow(action, give).effect
+        except (SetupError, Error):
+            self.draft.warn(f"the browser was closed before the last step ({action.tool}) could be recorded")
+            raise
         assert effect
         last = self.draft.last
         made = Made(effect, None if id(last) in known_steps else last)
@@ -75,12 +83,13 @@ class Follower:
             self.draft.warn(
                 f"a step ({action.tool}) was not recorded: {self.session.secrets.redact(effect.error.detail)}"
             )
-        if effect.tab == "closed" and tab in self.windows.in_replay:
-            self.windows.in_replay.remove(tab)
+        if effect.tab == "closed":
+            self._note_closed(tab, action, made.step)
         for message in effect.messages_from(MessageSource.DIALOG):
             if message.dialog_type == "alert":
                 self.draft.notice = f"The page said: {self.session.secrets.redact(message.text)}"
-        self._tab = self.session.tabs.current
+        if effect.tab != "closed" or tab not in self.windows.in_replay:
+            self._tab = self.session.tabs.current
         return made
 
     def make_and_keep(self, action: Action, give_input: Callable[[ActionContext], object] | None = None) -> Made:
@@ -129,6 +138,13 @@ class Follower:
                 self.draft.move_answer_to_dialog(**answers.popleft())
             else:
                 return
+
+    def _note_closed(self, tab: Tab, action: Action, step: Step | None) -> None:
+        """A page may close its own popup after a press. Any other closing is the person's, and no part of the step."""
+        if is_press(action) and not self.windows.are_all_closed:
+            self.windows.in_replay = [each for each in self.windows.in_replay if each is not tab]
+        elif step:
+            step.then = Expectation(sends=step.then.sends)
 
     def _await_dialog(self) -> None:
         action = actions.AnswerDialog(accept=False)

@@ -29,23 +29,10 @@ class Mouse:
 
     def on_press(self, held: Input) -> None:
         """Deliver a press, and record it if it did something."""
-        delivery.return_pointer(held)
-        press = delivery.locate_press(held)
-        if not press:
-            self._follower.channel.drop_waiting_keys()
-            self._draft.notice = "The page changed before your last click could be made. Please make it again."
-            return
-        if held.data["onlyFocuses"]:
-            delivery.deliver_press(held, press)
-            return
-        self._record_opener(held)
-        element = self._follower.element_of(held, press.node)
-        if element is None:
-            self._press_beside_controls(held, press)
-        elif press.has_moved and _can_be_dragged(element):
-            self._drag(held, press, element)
-        else:
-            self._click(held, press, element)
+        try:
+            self._record_press(held)
+        finally:
+            held.document.start("endPress", held.data["held"])
 
     def on_choice(self, held: Input) -> None:
         """Record the options that were chosen in a select."""
@@ -81,6 +68,24 @@ class Mouse:
         if not is_announced:
             held.document.call("announceChoice", held.data["id"])
 
+    def _record_press(self, held: Input) -> None:
+        press = delivery.locate_press(held)
+        if not press:
+            self._follower.channel.drop_waiting_keys()
+            self._draft.notice = "The page changed before your last click could be made. Please make it again."
+            return
+        if held.data["onlyFocuses"]:
+            delivery.deliver_press(held, press)
+            return
+        self._record_opener(held)
+        element = self._follower.element_of(held, press.node)
+        if element is None:
+            self._press_beside_controls(held, press)
+        elif press.has_moved and _can_be_dragged(element):
+            self._drag(held, press, element)
+        else:
+            self._click(held, press, element)
+
     def _upload(self, element: Element, path: Path, announced: Input | None) -> Made:
         files = self._follower.session.files
         if path.resolve() not in files:
@@ -101,6 +106,10 @@ class Mouse:
             kind = actions.Click if opener["by"] == "click" else actions.Hover
             with self._follower.still_holding():
                 self._follower.make_and_keep(kind(index=element.index))
+        elif opener:
+            self._draft.warn(
+                "a replay may not find a target, because what brought it into sight could not be described"
+            )
 
     def _click(self, held: Input, press: Press, element: Element) -> None:
         action = actions.Click(index=element.index, keys="+".join(delivery.modifier_names(held.data["modifiers"])))

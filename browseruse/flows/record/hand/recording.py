@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 
@@ -41,6 +42,8 @@ class HandRecording:
         self._recorder = FlowRecorder(session, variables=variables, expect=expect, url=url)
         session.open(fill_url(url, with_days_filled(variables)))
         self._draft = Draft(self._recorder)
+        self._shown_notice = ""
+        self._notice_shown_at = 0.0
         self._channel = Channel()
         self._windows = Windows(session, self._channel)
         self._follower = Follower(session, self._channel, self._windows, self._draft)
@@ -86,12 +89,18 @@ class HandRecording:
             name = secrets.name_of(step.text) if isinstance(step, steps.TypeText) else None
             if name and isinstance(step, steps.TypeText):
                 step.text = secrets.redact(step.text)
-        return self._recorder.flow()
+        flow = self._recorder.flow()
+        flow.steps = [step.rewritten(lambda _, text: secrets.redact.keep_as_written(text)) for step in flow.steps]
+        return flow
 
     def review(self, flow: Flow) -> Review:
         """Return what the person should know before relying on the flow."""
         found = self._recorder.review(flow)
         found.warnings = [*self._draft.warnings, *found.warnings]
+        for name in self._session.secrets.named_in(flow.url or ""):
+            found.warnings.append(
+                f"the value of {name} is part of the start URL, and was left out: edit the flow's url"
+            )
         return found
 
     def _take_turn(self) -> bool:
@@ -118,7 +127,8 @@ class HandRecording:
     def _handle(self, given: Input) -> None:
         if given.tab.gone:
             return
-        self._draft.notice = ""
+        if given.received > self._notice_shown_at:  # else the person has not seen it yet
+            self._draft.notice = ""
         if given.kind != "command":
             with self._follower.still_holding():
                 self._follower.enter_tab(given.tab)
@@ -153,4 +163,7 @@ class HandRecording:
         self._show_bar()
 
     def _show_bar(self, typing_in: str | None = None) -> None:
+        if self._draft.notice != self._shown_notice:
+            self._shown_notice = self._draft.notice
+            self._notice_shown_at = time.monotonic()
         self._channel.tell_all("show", self.bar.view(typing_in))

@@ -21,7 +21,7 @@ function buildBar() {
   const host = document.createElement("browseruse-bar");
   const root = host.attachShadow({ mode: "closed" });
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(BAR_CSS);
+  sheet.replaceSync(hand.css);
   root.adoptedStyleSheets = [sheet];
   globalThis.bread.own.add(host);
   const outline = addPart(root, "outline");
@@ -65,6 +65,11 @@ hand.show = (newView) => {
   view = newView;
   if (window === window.top && !isDrawn) drawBar();
 };
+
+// The style sheet lets this show only if the wait is long enough to be noticed.
+function showWaiting(isWaiting) {
+  bar?.panel.toggleAttribute("data-waiting", isWaiting);
+}
 
 function isWithin(element, event) {
   const box = element.getBoundingClientRect();

@@ -112,8 +112,10 @@ function holdChoice(event) {
   field.addEventListener("change", holdChange, true);
   const options = [...(field.selectedOptions ?? [])];
   choices.set(idOf(field), options);
-  if (field.type === "file") hold("files", { id: idOf(field), count: field.files.length });
-  else hold("choice", { id: idOf(field), labels: options.map((option) => option.label.trim()) });
+  // A choice that a delivered key has made comes before the input that waits behind that key.
+  const choice = { id: idOf(field), comesFirst: Boolean(hand.isDeliveringKey) };
+  if (field.type === "file") hold("files", { ...choice, count: field.files.length });
+  else hold("choice", { ...choice, labels: options.map((option) => option.label.trim()) });
 }
 
 function holdChange(event) {
