@@ -3,6 +3,7 @@
 const DRAG_PIXELS = 6;
 
 const presses = new Map();
+let wasClickDelivered = false;
 let press = null; // the latest one, if it is kept from the page
 
 function isOnScrollbar(event) {
@@ -70,8 +71,9 @@ listen(["pointerdown", "mousedown"], (event) => {
   if (event.type === (isFinger ? "mousedown" : "pointerdown")) beginPress(event);
 });
 
-const BUTTON_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const BUTTON_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "contextmenu"];
 listen([...BUTTON_EVENTS, "pointermove", "drag", "dragend"], (event) => {
+  if (event.type === "click") wasClickDelivered = isDelivered(event);
   if (!press || isDelivered(event) || event.pointerType === "touch") return;
   followPress(event);
   if (press.isLetThrough || !BUTTON_EVENTS.includes(event.type)) return;
@@ -128,3 +130,8 @@ hand.letDragThrough = (number) => {
   pressesWaiting = 0;
   return held.isLetThrough;
 };
+
+// The browser makes dblclick from the second click and dates it anew, so it goes the way that its click went.
+listen(["dblclick"], (event) => {
+  if (!wasClickDelivered && press) swallow(event);
+});
