@@ -191,6 +191,11 @@ CASES = {
     "only a longer option": Case(form(GOOD, select("Leeds", "New York")), YORK, False, []),
     "two options with one label": Case(form(GOOD, select("Leeds", "York", "York")), YORK, False, []),
     "decorated option in a list": Case(form(GOOD, dropdown("New York", "York (UK)")), YORK, True, ["York (UK)"]),
+    "an option that has become the value is gone": Case(
+        form(GOOD, dropdown("York")),
+        "- click: {role: combobox, label: City}\n- {click: {role: option, label: York}, then: {gone: York}}",
+        True,
+    ),
     "two options in a list": Case(form(GOOD, dropdown("York", "York")), YORK, False, []),
 }
 

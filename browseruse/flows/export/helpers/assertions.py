@@ -47,7 +47,7 @@ class Assertions:
         """No line, cell or label of the page is this text."""
 
         def is_gone() -> bool:
-            return normalize(text) not in map(normalize, page_lines(page))
+            return normalize(text) not in map(normalize, page_lines(page, without_choices=True))
 
         self._wait(page, "gone", is_gone, f"{text!r} is still on the page", timeout)
 

@@ -16,13 +16,13 @@ from browseruse.flows.locate.page_text import pattern_after, pattern_before
 PAGE_LINES_JS = read_script("page_lines.js")
 
 
-def page_lines(page: Page) -> list[str]:
+def page_lines(page: Page, without_choices: bool = False) -> list[str]:
     """Return the visible lines and labels of the page and its frames, without what was typed."""
     lines = []
     for frame in loaded_frames(page):
         with suppress(Error):  # the frame is being replaced
             if not frame.parent_frame or frame.frame_element().is_visible():
-                lines += frame.evaluate(PAGE_LINES_JS)
+                lines += frame.evaluate(PAGE_LINES_JS, without_choices)
     return lines
 
 

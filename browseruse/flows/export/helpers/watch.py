@@ -19,9 +19,10 @@ from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.outcome import PRESSES, Allowed
 from browseruse.flows.export.helpers.pointer import click_control, scroll_to_row
 from browseruse.flows.export.helpers.scripts import read_script
-from browseruse.flows.export.helpers.waiting import polling
+from browseruse.flows.export.helpers.waiting import WAIT, polling
 
 CLICK_TARGET_JS = read_script("click_target.js")
+MIN_FIRST_LOAD_MS = 30_000  # nothing is cached yet, so the first page takes longest
 PROGRESS_TEXT = re.compile(r"(\S+ ){0,3}\S*(\u2026|\.\.\.)")  # as in "Loading..."
 
 
@@ -35,7 +36,7 @@ class Watch:
 
     def open(self, page: Page, url: str) -> None:
         """Open the first page."""
-        response = page.goto(url)
+        response = page.goto(url, timeout=max(WAIT, MIN_FIRST_LOAD_MS))
         assert not response or response.status < 500, f"{url} gave HTTP {response and response.status}"
         self._monitor.settle(page)
         self._monitor.note_page(page, was_asked_for=urlsplit(page.url).path == (urlsplit(url).path or "/"))

@@ -45,7 +45,7 @@
     return rows;
   }
 
-  let rows = null;
+  let rows;
   let table = null;
   if (query.items) {
     const items = all.filter((element) => matchesChain(element, query.items) && isInSection(element));
