@@ -102,6 +102,7 @@ class Stage:
             "likes": site.likes,
             "submissions": [each["name"] for each in site.submissions],
             "downloads": site.downloads,
+            "shipped": site.shipped,
         }
         return "; ".join(f"{name}: {', '.join(map(str, values))}" for name, values in facts.items() if values)
 

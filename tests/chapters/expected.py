@@ -8,6 +8,7 @@ ALICE = {"logged_in": ["alice"]}
 SEARCHED = {"searches": ["printing press weight"]}
 ADA = {"name": "Ada", "email": "ada@example.com", "country": "Kenya", "saying": "Tea first, then trouble."}
 SUBMITTED = {"submissions": [ADA | {"tag": "humour", "own_work": "yes"}]}
+OPEN_ORDERS = [f"S-{number}" for number in range(101, 109)]
 
 # For each chapter's main.py and three solutions: the site's whole state afterwards, and the point that the output must
 # make. `make lessons` cannot refresh these, so a lesson that has stopped working cannot be refreshed into passing.
@@ -75,6 +76,12 @@ EXPECTED = {
         ({}, r"failed.*Wrong username or password.*as it was\? True"),
         (ALICE, r"Today: passed\nAfter the redesign: failed"),
         ({"searches": ["river", "goose", "kettle"]}, r"Tuesday: 3 done"),
+    ],
+    "ch11": [
+        ({"shipped": OPEN_ORDERS}, r"8 of 8 items done.*for_each: orders.*20 orders were read, and 0 were open"),
+        ({}, r"failed.*after 12 items.*HTTP 500.*Shipped: \[\]"),
+        ({"shipped": [*OPEN_ORDERS[:2], *OPEN_ORDERS[3:], "S-103"]}, r"S-103: failed.*next day:\ndone\n  S-103: done"),
+        ({"shipped": ["S-101", "S-108"]}, r"S-101: done.*S-108: done.*S-115: done"),
     ],
 }
 

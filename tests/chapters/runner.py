@@ -88,7 +88,7 @@ def _play(folder, program, arguments, env, states):
     finally:
         state = {}
         for site in sites:
-            for key in ("logged_in", "searches", "likes", "downloads", "submissions"):
+            for key in ("logged_in", "searches", "likes", "downloads", "submissions", "shipped"):
                 if values := getattr(site, key):
                     state.setdefault(key, []).extend(sorted(values) if key == "logged_in" else values)
         for submission in state.get("submissions", []):
