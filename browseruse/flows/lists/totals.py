@@ -43,8 +43,8 @@ class Stated:
 
 def stated_in(surroundings: Surroundings) -> Stated:
     """Return what the texts around a list say of its length."""
-    totals = set()
-    pages = set()
+    totals: set[int] = set()
+    pages: set[tuple[str, str]] = set()
     for note in surroundings.notes:
         totals.update(_number(total) for _, total in ITEMS_OF_TOTAL.findall(note))
         totals.update(_number(total) for total in CHINESE_TOTAL.findall(note))
