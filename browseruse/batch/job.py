@@ -14,7 +14,7 @@ from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
 from browseruse.flows.format import Flow
 from browseruse.flows.login import LoginFlow
-from browseruse.flows.replay import Replay, open_call_tools
+from browseruse.flows.replay_run import Replay, open_call_tools
 from browseruse.flows.steps import UploadFile
 from browseruse.flows.value_checks import paths_of
 from browseruse.flows.variables import relative_days

@@ -67,7 +67,7 @@ class LoginFlow:
         `job_url` is where the job starts. `moved_from` is the origin where the job was recorded: a login on that
         origin moves with the job, and one on another, such as that of a sign-on service, stays there.
         """
-        from browseruse.flows.replay import Replay  # which in turn uses this class
+        from browseruse.flows.replay_run import Replay  # which in turn uses this class
 
         with self._lock, session.events.isolated():
             self.raise_if_refused()
