@@ -133,6 +133,8 @@ CASES = {
     "unexplained alert": Case(form("post('/api'); say('<p role=alert>Hm</p>')"), ADA % "{sends: Ada}", False),
     "allowed alert": Case(form("post('/api'); say('<p role=alert>Hm</p>')"), ADA % "{sends: Ada, alert: true}", True),
     "confirmation from before": Case(form("") + "<p>Saved", ADA % "Saved", False),
+    "change without words": Case(form("out.className = 'open'"), SAVE % "{changed: true}", True),
+    "no change": Case(form(""), SAVE % "{changed: true}", False),
     "login page": Case(form("location = '/login'"), ADA % "{}", False),
     "expected login page": Case(form("location = '/login'"), ADA % "{login_page: true}", True),
     "part of a label": Case(

@@ -10,6 +10,7 @@ from playwright.sync_api import Page
 from browseruse.core.describe import describe_request
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize
+from browseruse.flows.export.helpers.activity import ask_frames
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.patterns import path
 from browseruse.flows.export.helpers.reading import page_lines
@@ -101,7 +102,7 @@ class Assertions:
     def _has_changed(self, page: Page) -> bool:
         outcome = self._monitor.outcome
         has_news = outcome.glimpses or outcome.dialogs or outcome.has_navigated
-        return bool(has_news) or page_lines(page) != outcome.lines_before
+        return bool(has_news) or any(ask_frames(page, "hasMutated")) or page_lines(page) != outcome.lines_before
 
     def _wait(self, page: Page, kind: str, holds: Callable[[], object], failure: str, timeout: float | None) -> None:
         outcome = self._monitor.outcome

@@ -47,6 +47,12 @@
   addEventListener("invalid", (event) => refusedByBrowser.push(event.target), true);
   addEventListener("submit", (event) => (submittedForm = event.target), true);
 
+  let hasMutated = false;
+  const observer = new MutationObserver(() => {
+    hasMutated = true;
+    observer.disconnect();
+  });
+
   function isLeftInvalid(field) {
     // A form that empties itself after success may mark its required fields. That is no refusal.
     const wasEmptied = !field.value && before.filled.includes(field);
@@ -60,7 +66,10 @@
       before = { filled, invalid: visible(INVALID_FIELDS), controls: new Set(visible(CONTROLS)) };
       refusedByBrowser = [];
       submittedForm = null;
+      hasMutated = false;
+      observer.observe(document, { subtree: true, childList: true, attributes: true });
     },
+    hasMutated: () => hasMutated,
     messages: () => {
       const all = visible(`${ANNOUNCED}, ${ERROR_STYLED}`).filter(hasMessageText);
       const messages = all.filter((element) => isError(element) || element.matches(ALERTS));
