@@ -62,6 +62,7 @@ def run(program, *arguments, env=None, files=None):
         output, errors = ((folder / stream).read_text(encoding="utf-8") for stream in ("stdout", "stderr"))
         for pattern, first in VARYING.items():
             output = _renumbered(output, pattern, first)
+        output = re.sub(r"(?<=failures/)[\w-]+", "20310314-093000-a1b2c3", output)  # named after the time
         return Ran(child.exitcode, output, errors, {} if states.empty() else states.get())
 
 
