@@ -1,5 +1,7 @@
 """Recording from real mouse and key events. The person is as fast as the browser's protocol allows."""
 
+from pathlib import Path
+
 import pytest
 
 from browseruse import Settings
@@ -106,6 +108,48 @@ def test_frames_tabs_back_and_a_typed_address(bench, record):
     assert tools_of(bench.flow)[-4:] == ["switch_tab", "goto", "click", "go_back"]
     bench.replays()
     assert bench.seen == done
+
+
+WIDGETS = """<style>
+#more ul { display: none; position: absolute; margin: 0 } #more:hover ul { display: block }</style>
+<div id=more style="width: 200px">More<ul><li><button id=archive onclick="log('archive')">Archive</button></ul></div>
+<p style="margin-top: 60px">
+<button id=colour role=combobox aria-label=Colour onmousedown="list.hidden = false">Choose</button>
+<div id=list role=listbox hidden onmousedown="log(event.target.textContent); this.remove()">
+<div role=option>Red</div><div role=option id=blue>Blue</div></div>
+<p><button id=attach onclick="const field = Object.assign(document.createElement('input'), {type: 'file'});
+  field.onchange = () => log(field.files[0].name); field.click()">Attach</button>
+<button id=rename onclick="log(prompt('New name?'))">Rename</button>
+<a id=report href=/report.csv download>Report</a>"""
+
+
+def test_menus_dropdowns_uploads_dialogs_and_downloads(bench, record):
+    bench.serve(WIDGETS)
+    bench.web.add("/report.csv", b"a,b", {"Content-Type": "text/csv"})
+    Path("cv.txt").write_text("cv")
+
+    def work(person):
+        page = person.page
+        page.hover("#more")
+        person.click("#archive")
+        person.click("#colour")
+        person.click("#blue")
+        person.read_on_bar("4. Click")
+        with page.expect_file_chooser() as chooser:
+            person.click("#attach")
+        chooser.value.set_files("cv.txt")
+        person.read_on_bar("5. Upload")
+        with page.expect_event("dialog") as dialog:
+            person.click("#rename")
+        dialog.value.accept("Plan")
+        person.read_on_bar("7. Accept")
+        person.click("#report")
+
+    record(work, variables={"colour": "Blue"})
+    assert bench.seen == ["archive", "Blue", "cv.txt", "Plan"]
+    assert bench.flow.steps[-1].then.download == "report.csv"
+    bench.replays(variables={"colour": "Red"})
+    assert bench.seen == ["archive", "Red", "cv.txt", "Plan"]
 
 
 def test_the_bar_under_a_strict_policy_and_above_a_modal_dialog(bench, record):
@@ -226,3 +270,25 @@ def test_enter_in_text_areas_a_drag_and_a_click_that_cannot_be_replayed(bench, r
     assert bench.flow.steps[-1].to.label == "Bin"
     bench.replays()
     assert bench.seen == ["one\ntwo|hi", "dropped"]
+
+
+def test_a_pages_own_addresses_a_double_click_and_a_window_closed_while_typing(bench, record):
+    bench.serve("""<button id=route onclick="history.pushState(0, '', '/inbox'); log('route')">Inbox</button>
+    <a href=#sent onclick="setTimeout(() => history.replaceState(0, '', '/sent'))">Sent</a>
+    <p id=mail ondblclick="log('opened')">First mail</p><label>Reply <input></label>""")
+
+    def work(person):
+        person.click("#route")
+        person.click("a")
+        person.click("#mail", click_count=2)
+        person.click("input")
+        person.type("Hi")
+        person.read_on_bar("4. Typing in “Reply”")
+        person.page.wait_for_function("document.querySelector('input').value === 'Hi'")
+        person.page.close()
+
+    record(work)
+    assert bench.seen == ["route", "opened"]
+    assert tools_of(bench.flow) == ["click", "click", "click", "type_text"]
+    bench.replays()
+    assert bench.seen == ["route", "opened"]

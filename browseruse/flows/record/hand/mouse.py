@@ -7,6 +7,7 @@ from pathlib import Path
 
 from browseruse.actions.context import ActionContext
 from browseruse.core import actions
+from browseruse.core.errors import ActionError
 from browseruse.flows import steps
 from browseruse.flows.record.hand import delivery
 from browseruse.flows.record.hand.channel import Input
@@ -198,7 +199,11 @@ class Mouse:
         def give(context: ActionContext) -> None:
             began = time.monotonic()
             self._follower.windows.pressed_at = began
-            dx, dy = delivery.deliver_press(held, delivery.locate_press(held) or press)
+            now = delivery.locate_press(held)
+            if now is None:  # a press at the old place would land on something else
+                self._follower.channel.drop_waiting_keys()
+                raise ActionError("its target went out of sight before the click could be made")
+            dx, dy = delivery.deliver_press(held, now)
             if press.has_moved:
                 context.settler.deadline += time.monotonic() - began
             if isinstance(action, actions.Drag):
@@ -206,8 +211,9 @@ class Mouse:
                 action.dy = round(dy)
 
         made = self._follower.make(action, give)
-        if not made.effect.performed:
-            delivery.deliver_press(held, press)
+        unmade = None if made.effect.performed else delivery.locate_press(held)
+        if unmade:
+            delivery.deliver_press(held, unmade)
         return made
 
 

@@ -46,13 +46,13 @@ function holdPress(event, element) {
   presses.set(heldCount + 1, press);
   pressesWaiting += 1;
   const shownBy = openerOf(element);
-  press.animations = shownBy?.by === "hover" ? keepInSight(element) : [];
+  press.undoers = shownBy?.by === "hover" ? keepInSight(element) : [];
   const modifiers = modifiersOf(event);
   hold("press", { button: event.button, modifiers, onlyFocuses: onlyFocuses(element), opener: shownBy });
 }
 
 hand.endPress = (number) => {
-  for (const animation of presses.get(number).animations) animation.cancel();
+  for (const undo of presses.get(number).undoers.splice(0)) undo();
 };
 
 function followPress(event) {

@@ -40,12 +40,18 @@ function openerOf(target) {
   return opener.by === "click" || isInPopup ? { id: idOf(opener.element), by: opener.by } : null;
 }
 
-// Keep what shows only under the pointer in sight, though the pointer moves on. Animations leave the DOM as it is.
+// Keep what shows only under the pointer in sight, though the pointer moves on. Return the functions that undo this.
 function keepInSight(target) {
-  const inner = ancestorsOf(target).filter((each) => !each.contains(document.body));
-  return inner.map((element) => {
-    const { display, visibility, opacity } = getComputedStyle(element);
-    const look = { display, visibility, opacity };
-    return element.animate([look, look], { fill: "forwards" });
-  });
+  const undoers = [];
+  for (const element of ancestorsOf(target).filter((each) => !each.contains(document.body))) {
+    const { style } = element;
+    for (const property of ["display", "visibility", "opacity"]) {
+      if (style.getPropertyPriority(property)) continue;
+      const earlier = style.getPropertyValue(property);
+      style.setProperty(property, getComputedStyle(element)[property], "important");
+      // If the priority has gone, the page has set the property since.
+      undoers.push(() => style.getPropertyPriority(property) && style.setProperty(property, earlier));
+    }
+  }
+  return undoers;
 }
