@@ -6,7 +6,7 @@ ESLINT := .ci/eslint/node_modules/.bin/eslint
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
 FOR_TESTS = chromium chromium-headless-shell ffmpeg fonts-noto-cjk python3.11-doc redis-server xvfb xauth
-FOR_WIKI = php-cli php-cgi dokuwiki
+FOR_APPS = php-cli php-cgi dokuwiki redmine-sqlite redmine thin
 
 # Tests and benchmarks start many interpreters, and each would compile every library afresh.
 unexport PYTHONDONTWRITEBYTECODE
@@ -32,10 +32,10 @@ miniwob: .venv/local browser
 	@$(EXTRAS) --no-deps miniwob==1.1.0
 	@$(BIN)/python -m benchmarks.miniwob $(or $(ARGS),replay)
 
-# Replays a job in each of three real applications. To try one yourself: make apps ARGS="--serve dokuwiki"
+# Replays saved jobs in real applications. To try one yourself: make apps ARGS="--serve dokuwiki"
 # php-cgi keeps DokuWiki's package from bringing in a web server.
-apps: .venv/all browser .venv/apps/jupyter/4.7.0 .venv/apps/swagger/5.36.0
-	@dpkg -s $(FOR_WIKI) >/dev/null 2>&1 || { $(APT) --no-install-recommends $(FOR_WIKI); } || { echo "Install: $(FOR_WIKI)"; exit 1; }
+apps: .venv/all browser .venv/apps/jupyter/4.7.0 .venv/apps/swagger/5.36.0 .venv/apps/kinto/21.1.1 .venv/apps/prefect/3.4.25
+	@dpkg -s $(FOR_APPS) >/dev/null 2>&1 || { $(APT) --no-install-recommends $(FOR_APPS); } || { echo "Install: $(FOR_APPS)"; exit 1; }
 	@$(BIN)/python -m benchmarks.apps $(ARGS)
 	@test -n "$(ARGS)" || $(BIN)/python -m benchmarks.apps.django_batch
 
@@ -107,6 +107,16 @@ $(ESLINT): .ci/eslint/package-lock.json
 .venv/apps/jupyter/%: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
 	$(BIN)/uv pip install --quiet --python $(@D)/bin/python jupyterlab==$*
+	touch $@
+
+.venv/apps/kinto/%: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python kinto==$*
+	touch $@
+
+.venv/apps/prefect/%: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python prefect==$*
 	touch $@
 
 .venv/apps/swagger/%: | $(BIN)/uv

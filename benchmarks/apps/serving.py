@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from browseruse.core.errors import SetupError
 
@@ -18,6 +21,9 @@ START_SECONDS = 120
 STOP_SECONDS = 30
 POLL_SECONDS = 0.2
 MAX_LOG_LENGTH = 2000
+
+Record = dict[str, Any]
+State = dict[str, list[Record]]  # the records of each kind that an application holds
 
 
 def installed(path: Path) -> Path:
@@ -59,3 +65,25 @@ def running(command: Sequence[object], port: int, folder: Path, **env: str) -> I
 def _listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@dataclass(frozen=True)
+class Site:
+    """A running application."""
+
+    origin: str
+    folder: Path
+    password: str
+
+
+def query(database: Path, sql: str) -> list[Record]:
+    """Run a statement on a SQLite file, and return its rows."""
+    with closing(sqlite3.connect(database, timeout=STOP_SECONDS)) as connection, connection:
+        connection.row_factory = sqlite3.Row
+        return [dict(row) for row in connection.execute(sql)]
+
+
+def copy_database(source: Path, target: Path) -> None:
+    """Replace the contents of a SQLite file, which a server may have open."""
+    with closing(sqlite3.connect(source)) as original, closing(sqlite3.connect(target)) as copy:
+        original.backup(copy)
