@@ -109,9 +109,10 @@ $(ESLINT): .ci/eslint/package-lock.json
 	$(BIN)/uv pip install --quiet --python $(@D)/bin/python jupyterlab==$*
 	touch $@
 
+# Later wheels of Kinto lack the console, and this one cannot log anyone in with a later pyramid-multiauth.
 .venv/apps/kinto/%: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
-	$(BIN)/uv pip install --quiet --python $(@D)/bin/python kinto==$*
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python kinto==$* pyramid-multiauth==1.0.2
 	touch $@
 
 .venv/apps/prefect/%: | $(BIN)/uv

@@ -52,7 +52,7 @@ def serve(folder: Path, password: str) -> Iterator[str]:
     # Debian's build looks for an instance's settings and files under instances/NAME.
     env = {"RAILS_ENV": "production", "REDMINE_INSTANCE": os.path.relpath(folder, CODE / "instances")}
     seed_env = os.environ | env | {"ADMIN_PASSWORD": password}
-    subprocess.run(["ruby", "bin/rails", "runner", SEED], cwd=CODE, env=seed_env, check=True)
+    subprocess.run(["ruby", "bin/rails", "runner", SEED], cwd=CODE, env=seed_env, stdout=subprocess.DEVNULL, check=True)
     copy_database(database, folder / "seed.db")
     port = free_port()
     command = ["thin", "start", "--chdir", CODE, "--address", "127.0.0.1", "--port", port]
@@ -73,3 +73,8 @@ def state(site: Site) -> State:
 def end_logins(site: Site) -> None:
     """End every login, as happens when a session has reached its age limit."""
     query(site.folder / "live.db", "delete from tokens where action = 'session'")
+
+
+def pages_served(site: Site) -> int:
+    """Return how many pages the server has finished drawing."""
+    return (site.folder / "log/production.log").read_text("utf-8").count("Rendered layout")

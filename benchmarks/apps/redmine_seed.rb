@@ -1,5 +1,4 @@
 # Fills an empty Redmine with three projects, their members and their issues. Run by `rails runner`.
-ActiveRecord::Migration.verbose = false
 ActiveRecord::Tasks::DatabaseTasks.migrate
 ActiveRecord::Base.descendants.each(&:reset_column_information)
 Redmine::DefaultData::Loader.load('en')
