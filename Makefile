@@ -117,7 +117,7 @@ $(ESLINT): .ci/eslint/package-lock.json
 
 .venv/apps/prefect/%: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
-	$(BIN)/uv pip install --quiet --python $(@D)/bin/python prefect==$*
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --exclude-newer 2025-11-01 prefect==$*
 	touch $@
 
 .venv/apps/swagger/%: | $(BIN)/uv

@@ -25,6 +25,7 @@ def serve(folder: Path, password: str) -> Iterator[str]:
     port = free_port()
     env = {
         "PREFECT_HOME": str(folder),
+        "PREFECT_SERVER_MEMO_STORE_PATH": str(folder / "memo.toml"),
         "PREFECT_UI_API_URL": f"http://127.0.0.1:{port}/api",
         "PREFECT_UI_STATIC_DIRECTORY": str(folder / "ui"),
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",

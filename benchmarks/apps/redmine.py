@@ -18,7 +18,7 @@ QUERIES = {
         select i.id, p.name project, t.name tracker, subject, coalesce(i.description, '') description, s.name status,
             e.name priority, coalesce(u.firstname || ' ' || u.lastname, '') assignee, coalesce(due_date, '') due,
             is_private private
-        from issues i join projects p on p.id = project_id join trackers t on t.id = tracker_id
+        from issues i join projects p on p.id = i.project_id join trackers t on t.id = tracker_id
             join issue_statuses s on s.id = status_id join enumerations e on e.id = priority_id
             left join users u on u.id = assigned_to_id""",
     "users": """

@@ -64,13 +64,16 @@ def deletes(kind: str, where: Record) -> Callable[[State], None]:
     return change
 
 
-def lists(kind: str, fields: str, **where: object) -> Callable[[State], list[Record]]:
-    """Return an export of these fields, as text, of the records that match `where`."""
+def lists(kind: str, fields: str, missing: str = "", **where: object) -> Callable[[State], list[Record]]:
+    """Return an export of these fields, as text, of the records that match `where`.
+
+    `missing` is what the application shows for a field that a record lacks.
+    """
 
     def export(state: State) -> list[Record]:
         rows = []
         for record in matching(state[kind], where):
-            rows.append({name: str(record.get(name, "")) for name in fields.split()})
+            rows.append({name: str(record.get(name, missing)) for name in fields.split()})
         return rows
 
     return export

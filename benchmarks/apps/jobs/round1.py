@@ -118,7 +118,7 @@ Plain tea;Tea;12;;01.02.2031
         "export-products",
         "Export a collection's products, by loading more",
         variables={"collection": "autumn"},
-        export=lists("autumn", "name category price"),
+        export=lists("autumn", "name category price", missing="<unknown>"),
     ),
     Job(
         "kinto",
