@@ -1,4 +1,4 @@
-"""Real applications: replays each one's flow with other values, runs its exported test, and checks what they stored."""
+"""Real applications: runs saved flows with other values, and checks what the applications stored."""
 
 from __future__ import annotations
 
@@ -9,19 +9,26 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.apps import dokuwiki, jupyterlab, swagger
+from benchmarks.apps import dokuwiki, jupyterlab, kinto, prefect, redmine, swagger
+from benchmarks.apps.jobs import round1
+from benchmarks.apps.jobs.judging import DONE_WHILE_WRONG, FAILED_OPENLY, RIGHT, Outcome, flow_of, run_job
+from benchmarks.apps.serving import Site
 from browseruse.browser.launch import launch_options
 from browseruse.core.errors import BrowserUseError
 from browseruse.core.settings import Settings
 
 # Each has serve(folder, password), two sets of OTHER_VALUES, state(folder) and wanted(values).
 APPS = {"dokuwiki": dokuwiki, "jupyterlab": jupyterlab, "swagger": swagger}
+# Each has serve(folder, password), reset(site) and state(site).
+JOB_APPS = {"redmine": redmine, "kinto": kinto, "prefect": prefect}
+JOBS = round1.JOBS
 WAYS = ("replay", "exported test")
 FLOWS = Path(__file__).with_name("flows")
 PASSWORD = secrets.token_urlsafe(12)
@@ -75,6 +82,27 @@ def try_apps(names: list[str]) -> int:
     return 0 if passed == total else 1
 
 
+def try_whole_jobs(names: list[str]) -> int:
+    """Run the jobs that are named, or whose application is. Print each verdict, and return the exit code."""
+    verdicts: Counter[str] = Counter()
+    for app_name, app in JOB_APPS.items():
+        jobs = [job for job in JOBS if job.app == app_name and (job.app in names or job.name in names)]
+        if not jobs:
+            continue
+        with tempfile.TemporaryDirectory() as app_folder, app.serve(Path(app_folder), PASSWORD) as origin:
+            site = Site(origin, Path(app_folder), PASSWORD)
+            for job in jobs:
+                outcome = Outcome(FAILED_OPENLY, "It could not be recorded, so there is no flow.")
+                if flow_of(job).exists():
+                    with tempfile.TemporaryDirectory() as folder:
+                        outcome = run_job(job, app, site, Path(folder))
+                verdicts[outcome.verdict] += 1
+                mark = "ok" if outcome.verdict == RIGHT else "--"
+                print(f"{mark} {job.app:<11} {job.name}: {outcome.verdict}\n{outcome.details}".rstrip(), flush=True)
+    print(", ".join(f"{verdicts[verdict]} {verdict}" for verdict in (RIGHT, FAILED_OPENLY, DONE_WHILE_WRONG)))
+    return 0 if verdicts[RIGHT] == verdicts.total() else 1
+
+
 def serve(app: ModuleType) -> None:
     """Serve an application until Ctrl+C."""
     with tempfile.TemporaryDirectory() as folder, app.serve(Path(folder), PASSWORD) as origin:
@@ -86,17 +114,24 @@ def serve(app: ModuleType) -> None:
 def main() -> int:
     """Run the command, and return its exit code."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.apps", description=__doc__)
-    parser.add_argument("apps", nargs="*", help=f"of {', '.join(APPS)}; all if none is named")
-    parser.add_argument("--serve", choices=APPS, help="only start this one, to try it yourself")
+    apps = APPS | JOB_APPS
+    parser.add_argument("names", nargs="*", help=f"a job, or one of {', '.join(apps)}; all if none is named")
+    parser.add_argument("--serve", choices=apps, help="only start this one, to try it yourself")
     args = parser.parse_args()
-    for name in args.apps:
-        if name not in APPS:
-            parser.error(f"there is no application {name}")
+    names = args.names or list(apps)
+    for name in names:
+        if name not in apps and not any(job.name == name for job in JOBS):
+            parser.error(f"there is no application or job {name}")
     try:
         if args.serve:
-            serve(APPS[args.serve])
+            serve(apps[args.serve])
             return 0
-        return try_apps(args.apps or list(APPS))
+        exit_codes = []
+        if any(name in APPS for name in names):
+            exit_codes.append(try_apps([name for name in names if name in APPS]))
+        if any(name not in APPS for name in names):
+            exit_codes.append(try_whole_jobs(names))
+        return max(exit_codes)
     except BrowserUseError as failure:
         print(f"error: {failure}", file=sys.stderr)
         return 2

@@ -16,6 +16,13 @@ TEAMS = ("sales", "billing", "support", "legacy")
 VARIABLE_COUNT = 58
 DEPLOYMENT_COUNT = 14
 LIMITS = {"database": True, "mail": False, "printer": True, "reports": False, "search": False}  # whether each is active
+# With no addresses for its catalogues, the server reads the copies that it came with, and not those on the internet.
+START = """
+import sys, uvicorn
+from prefect.server.api import collections, server
+collections.KNOWN_VIEWS.update(dict.fromkeys(collections.KNOWN_VIEWS, ""))
+uvicorn.run(server.create_app(), host="127.0.0.1", port=int(sys.argv[1]))
+"""
 
 
 @contextmanager
@@ -32,7 +39,7 @@ def serve(folder: Path, password: str) -> Iterator[str]:
         "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         "PREFECT__SERVER_WEBSERVER_ONLY": "1",  # no scheduler, so that only a job changes the data
     }
-    command = [python, "-m", "uvicorn", "--factory", "prefect.server.api.server:create_app", "--port", port]
+    command = [python, "-c", START, port]
     with running(command, port, folder, **env) as origin:
         _seed(Site(origin, folder, password))
         copy_database(folder / "prefect.db", folder / "seed.db")
