@@ -54,6 +54,20 @@ def path_pattern(url: str, values: Iterable[str]) -> str:
     return "/".join(segments)
 
 
+def with_owners_starred(pattern: str, url_before: str) -> str:
+    """Return the pattern with a star for each inner segment that the address before a submission did not have.
+
+    A site may show a new record under what it belongs to, as in /projects/shop/entries, and that depends on the values.
+    """
+    known = path_of(url_before).split("/")
+    segments = pattern.split("/")
+    last = len(pattern.removesuffix("/").split("/")) - 1
+    for position in range(2, last):
+        if segments[position] not in known and not segments[position].endswith("#"):
+            segments[position] = "*"
+    return "/".join(segments)
+
+
 def path_fits(pattern: str, url: str) -> bool:
     """Whether the URL's path fits. A pattern that is written with a query or an origin is held to those too."""
     actual = unquote(path_of(url, query=True)) if "?" in pattern else path_of(url)

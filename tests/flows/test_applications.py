@@ -93,3 +93,20 @@ def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):
     bench.record([call("click", r"\[3\]")])
     bench.serve(panel("Add") + panel("Change") + panel("List"))
     bench.agree(["Add"])
+
+
+def test_a_closing_word_that_ends_a_label_is_no_value_to_read(bench):
+    bench.serve("""<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>0%</p>""")
+    bench.record([call("click", "Save"), {"tool": "done", "answer": "Done."}])
+    assert [step.tool for step in bench.flow.steps] == ["click"]
+
+
+def test_a_new_record_may_be_shown_under_another_owner(bench):
+    bench.serve("""<input aria-label=Ticket id=ticket><button>Log</button><script>
+        document.querySelector("button").onclick = async () => {
+            await fetch("/hours", {method: "POST", body: ticket.value});
+            history.pushState(0, "", `/teams/${ticket.value == 33 ? "shop" : "lab"}/hours`);
+            document.body.innerHTML = "<p>Hours saved" }</script>""")
+    bench.serve("ok", "/hours")
+    bench.record([call("type_text", "Ticket", text="33"), call("click", "Log")], variables={"ticket": "33"})
+    assert bench.flow.steps[-1].then.url == "/teams/*/hours"

@@ -13,7 +13,7 @@ from browseruse.core.actions import ACTIONS_BY_TOOL
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize
-from browseruse.flows.addresses import path_fits, path_of, path_pattern
+from browseruse.flows.addresses import path_fits, path_of, path_pattern, with_owners_starred
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import (
     dialog_texts,
@@ -177,6 +177,8 @@ class Change:
 
     def _path(self, step: Step) -> str:
         pattern = path_pattern(self.effect.url, self.templater.values.values())
+        if self.templater.used and self.effect.writes:
+            pattern = with_owners_starred(pattern, self.effect.url_before)
         target_varies = step.target and any(self.templater.variables_in(text) for text in step.target.texts())
         if target_varies and "*" not in pattern and not isinstance(step, TypeText):
             return re.sub(r"[^/]+(/?)$", r"*\1", pattern)  # another value's link leads to another page

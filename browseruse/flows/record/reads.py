@@ -59,7 +59,8 @@ class ReadFinder:
         for row_number, row in enumerate(self.page.rows):
             for column, cell in enumerate(row):
                 match = pattern.search(cell)
-                if match:
+                ends_a_label = match and cell[match.end() :].strip() in (":", "：")
+                if match and not ends_a_label:
                     yield row_number, column, match
 
     def _by_row_and_column(self, row_number: int, column: int) -> Iterator[Read]:
