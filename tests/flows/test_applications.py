@@ -110,3 +110,14 @@ def test_a_new_record_may_be_shown_under_another_owner(bench):
     bench.serve("ok", "/hours")
     bench.record([call("type_text", "Ticket", text="33"), call("click", "Log")], variables={"ticket": "33"})
     assert bench.flow.steps[-1].then.url == "/teams/*/hours"
+
+
+def test_a_list_is_read_only_after_a_late_search_has_filtered_it(bench):
+    bench.serve("""<input type=search aria-label=Search id=box>
+        <table><tr><th>Name<th>Team<tr><td>Ada<td>sales<tr><td>Bo<td>billing<tr><td>Cy<td>sales</table><script>
+        const filter = () => document.querySelectorAll("tr:has(td)").forEach((row) => {
+            if (!row.innerText.includes(box.value)) row.remove() });
+        box.oninput = () => setTimeout(filter, 1500)</script>""")
+    steps = "[{type_text: Search, text: sales}, {read_list: people, columns: {name: Name}}]"
+    bench.path.write_text(f"version: 2\nurl: {bench.web.url}/\nsteps: {steps}")
+    assert bench.replay().output == {"people": [{"name": "Ada"}, {"name": "Cy"}]}

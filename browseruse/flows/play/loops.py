@@ -19,6 +19,7 @@ from browseruse.flows.lists.items import key_columns, key_of, qualifies, values_
 from browseruse.flows.lists.page import ListError
 from browseruse.flows.lists.reading import Reading, read_list, show_item
 from browseruse.flows.play.failure import StepFailed
+from browseruse.flows.play.late_searches import wait_for_late_search
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.steps import ForEach, ReadList, walk
 from browseruse.flows.variables import fill, filled
@@ -34,9 +35,10 @@ def play_read_list(step: ReadList, player: StepPlayer) -> None:
     if last.status:
         raise StepFailed(f"the server answered with HTTP {last.status}", final=True)
     player.submissions.step = None  # going back to the list's start is no submission
+    requests = [*last.requests, *wait_for_late_search(player.session, last)]
     wanted = filled(step, player.scope.values)
     try:
-        reading = read_list(player.session, wanted, step.timeout or player.timeout, last.requests)
+        reading = read_list(player.session, wanted, step.timeout or player.timeout, requests)
     except ListError as failure:
         raise StepFailed(str(failure), final=not failure.has_changed, at_login_page=failure.at_login_page) from None
     player.scope.lists[step.read_list] = reading
