@@ -83,7 +83,10 @@ JOBS = [
         "kinto",
         "add-suppliers",
         "Add a supplier for each row, with a radio group and a group of boxes",
-        sheet='Company,Tier,Goods,Days,Notes\nMüller & Söhne,Bronze,Coffee,14,"Ring first, then write"\n茶行,,"Tea, Coffee, Cups",0,\n',
+        sheet="""Company,Tier,Goods,Days,Notes
+Müller & Söhne,Bronze,Coffee,14,"Ring first, then write"
+茶行,,"Tea, Coffee, Cups",0,
+""",
         change=adds(
             "suppliers",
             "company tier goods days notes",
