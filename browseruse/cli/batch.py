@@ -139,9 +139,7 @@ def _print_summary(batch: Batch, as_json: bool) -> None:
 
     summary = batch.summary
     if summary.failed:
-        advice = (
-            "Read the errors in the results, then give --retry failed, or --accept-changes for corrected rows."
-        )
+        advice = "Read the errors in the results, then give --retry failed, or --accept-changes for corrected rows."
         say(f"Failed: {name_rows(summary.failed)}. {advice}", "failed")
     if summary.uncertain:
         advice = "Look on the site, and give --retry with the numbers of those that did not arrive."
