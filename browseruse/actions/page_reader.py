@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from browseruse.browser.call_runner import Interrupted
 from browseruse.browser.documents import Document
@@ -30,14 +30,15 @@ class PageReader:
         self._top_document: Document | None = None
         self._shown: dict[int, Element] = {}
 
-    def read(self, seconds: float, whole: bool = False) -> Snapshot:
+    def read(self, seconds: float, whole: bool = False, words: Sequence[str] = ()) -> Snapshot:
         """Take a snapshot. Behind a dialog nothing can be read, and it is empty. Raises Unanswered."""
         while not self._tabs.current.dialog:
             try:
-                page = read(self._tabs.current.connection, self.tokens, seconds, whole=whole, images=self.images)
+                connection = self._tabs.current.connection
+                page = read(connection, self.tokens, seconds, whole=whole, images=self.images, words=words)
             except Interrupted:
                 continue
-            if not whole:
+            if not whole and not words:
                 self.latest = page
             return page
         return Snapshot(self._tabs.current.page.url)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -185,18 +185,21 @@ class Session:
 
     # ---- Reading the page
 
-    def read(self, whole: bool = False) -> Snapshot:
-        """Return the page around the viewport, or all of it. Raise ActionError if it does not answer."""
-        snapshot = self.peek(whole)
+    def read(self, whole: bool = False, words: Sequence[str] = ()) -> Snapshot:
+        """Return the page around the viewport, or all of it. Raise ActionError if it does not answer.
+
+        With `words`, it also has every element whose label has them all, which costs less than the whole page.
+        """
+        snapshot = self.peek(whole, words)
         self._live.reader.show(snapshot, snapshot.lines)
         return snapshot
 
-    def peek(self, whole: bool = False) -> Snapshot:
+    def peek(self, whole: bool = False, words: Sequence[str] = ()) -> Snapshot:
         """Return what `read` does, while each element number goes on standing for what the model was last shown."""
         reader = self._live.reader
         seconds = self.settings.action_timeout
         try:
-            return reader.read(seconds, whole=True) if whole else reader.recent(seconds)
+            return reader.read(seconds, whole, words) if whole or words else reader.recent(seconds)
         except Unanswered:
             raise ActionError(self._live.tabs.current.rescue()) from None
         except Error as failure:

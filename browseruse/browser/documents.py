@@ -21,6 +21,7 @@ SCRIPTS = (
     "looks",
     "operable",
     "faces",
+    "label_search",
     "walk",
     "read",
     "describe",

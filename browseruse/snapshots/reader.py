@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
@@ -58,17 +58,24 @@ async def asnapshot(page: AsyncPage, *, tokens: int = 2400, seconds: float = 15)
 
 
 def read(
-    connection: PageConnection, tokens: int, seconds: float, *, whole: bool = False, images: bool = False
+    connection: PageConnection,
+    tokens: int,
+    seconds: float,
+    *,
+    whole: bool = False,
+    images: bool = False,
+    words: Sequence[str] = (),
 ) -> Snapshot:
     """Read enough of the page around the viewport to fill `tokens`, or with `whole` all of it.
 
     With `images`, pictures are numbered too. If the document is replaced meanwhile, the new one is read.
+    With `words`, every element whose label has them all is read too, however far from view it is.
     Raises Interrupted or Unanswered.
     """
     deadline = time.monotonic() + seconds
     while True:
         try:
-            return _SnapshotBuilder(connection, tokens, deadline, whole, images).build()
+            return _SnapshotBuilder(connection, tokens, deadline, whole, images, words).build()
         except Gone:
             if time.monotonic() > deadline:
                 raise Unanswered from None
@@ -103,12 +110,18 @@ class _FrameUnreadable(Exception):
 class _SnapshotBuilder:
     """One attempt at reading a page."""
 
-    def __init__(self, connection: PageConnection, tokens: int, deadline: float, whole: bool, images: bool) -> None:
+    def __init__(
+        self, connection: PageConnection, tokens: int, deadline: float, whole: bool, images: bool, words: Sequence[str]
+    ) -> None:
         self._connection = connection
         self._deadline = deadline
-        self._whole = whole
-        self._options = {"enough": 0 if whole else int(tokens * CHARACTERS_PER_TOKEN), "images": images}
-        self._page = Snapshot("", budget=tokens)
+        self._waits_for_frames = whole or bool(words)
+        self._options = {
+            "enough": 0 if whole else int(tokens * CHARACTERS_PER_TOKEN),
+            "images": images,
+            "words": list(words),
+        }
+        self._page = Snapshot("", budget=tokens, label_words=list(words))
         self._passage_numbers = count(1)
 
     def build(self) -> Snapshot:
@@ -222,7 +235,7 @@ class _SnapshotBuilder:
 
         call = connection.runner.start(open_and_read)
         timeout = self._deadline - time.monotonic()
-        if not self._whole:
+        if not self._waits_for_frames:
             timeout = min(timeout, FRAME_TIMEOUT_SECONDS)
         try:
             content = connection.runner.finish(call, timeout)

@@ -5,12 +5,14 @@ let nextNumber = 0, frames = 0;
 
 // `enough` is the number of characters wanted: the walk widens from the viewport until it has them, or has all.
 // Returns the data as JSON, then the frames, then the elements that may have a closed shadow root.
-api.read = ({ enough, next, images }) => {
+// With `words`, it also reads wherever an element could be whose label has them all.
+api.read = ({ enough, next, images, words }) => {
   if (!document.documentElement) return [JSON.stringify({ ...whereabouts(), lines: [], next })];
+  const isWanted = words?.length ? nearWords(words) : undefined;
   let found;
   for (let margin = enough ? Math.max(innerHeight, 600) : Infinity; ; margin *= 4) {
-    found = walk(margin, images);
-    if (!found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
+    found = walk(margin, images, isWanted);
+    if (isWanted || !found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
   }
   const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
   arrangeGrids(lines);

@@ -6,7 +6,8 @@ const SEE_THROUGH = /^(checkbox|radio|file|range|select-one)$/; // these are oft
 const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
-function walk(margin, images) {
+// A far element is visited all the same if `isWanted(element, box)`.
+function walk(margin, images, isWanted = () => false) {
   const lines = [], hosts = [], canvases = [], survey = surveyLayers(), screen = viewport();
   let run = null, boundary = false, skipped = false, passages = 0;
 
@@ -52,7 +53,7 @@ function walk(margin, images) {
     pieces.forEach((piece, n) => {
       const part = { left: box.left, right: box.right, top: box.top + n * height, bottom: box.top + (n + 1) * height };
       if (n) run = null;
-      if (distance(part, context) > margin) skipped = true;
+      if (distance(part, context) > margin && !isWanted(null, part)) skipped = true;
       else if (piece && solid(meet(part, context.clip))) write(piece, part, context);
     });
   }
@@ -62,7 +63,7 @@ function walk(margin, images) {
     if (UNSEEN.has(tag) || api.own.has(element) || (tag === "input" && faces.get(element)?.contains(element))) return;
     if (tag === "br") return void (run = null);
     const box = boxOf(element);
-    if (box.height && distance(box, outer) > margin && !keep.has(element)) {
+    if (box.height && distance(box, outer) > margin && !keep.has(element) && !isWanted(element, box)) {
       const overflows = box.bottom < 0 && element.scrollHeight > box.height + margin;
       if (!overflows) return void (skipped = true);
     }

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from browseruse.actions.session import Session
-from browseruse.core.text import contains_part, contains_words, normalize, same_label
+from browseruse.core.text import COUNT_IN_BRACKETS, contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.controls import ControlFacts, facts_of, without_numbers
 from browseruse.flows.parts import FIELDS, Selector
@@ -15,6 +16,7 @@ from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
 MAX_LISTED = 5
+MAX_SEARCHED_LABEL_LENGTH = 60  # a longer one may have been shortened
 MAX_LISTED_CELLS = 2
 
 
@@ -47,6 +49,11 @@ class Finder:
             return finder
         if selector.href and finder.find(selector, tool):
             return finder  # a twin may lie beyond what is in view, but a link is known by its address
+        words = search_words(selector.label or "", with_numbers=not selector.any_number)
+        if words:
+            finder = cls(session, session.read(words=words))
+            if finder.matches(selector, tool):
+                return finder
         return cls(session, session.read(whole=True))
 
     def find(self, selector: Selector, tool: str = "") -> Element | None:
@@ -182,6 +189,15 @@ class Finder:
     def _is_same(self, wanted: str, shown: str) -> bool:
         """A flow that was recorded where the page showed a secret has the secret's name there."""
         return same_label(wanted, self.session.secrets.redact.to_match(wanted, shown))
+
+
+def search_words(label: str, with_numbers: bool) -> list[str]:
+    """Return words that the page must have for each element with this label, or none if there is no knowing."""
+    is_made_up = label.startswith("(")  # from an icon's class or a colour, and so not among the page's words
+    if is_made_up or "{{" in label or len(label) > MAX_SEARCHED_LABEL_LENGTH:
+        return []
+    lasting = COUNT_IN_BRACKETS.sub("", label)
+    return re.findall(r"[^\W\d_]+|\d+" if with_numbers else r"[^\W\d_]+", lasting)
 
 
 def _is_of_the_kind(selector: Selector, element: Element) -> bool:

@@ -71,7 +71,7 @@ class _Trial:
         return self._guess()
 
     def _is_too_costly(self) -> bool:
-        """Return whether the page is so large that only its part in view was read, for a link with an address."""
+        """Return whether the page is so large that only a part of it was read."""
         return self.finder.snapshot.partial and self.facts["hasLabelForPlaywright"]
 
     def _may_pin(self) -> bool:

@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from browseruse.actions.session import Session
 from browseruse.core.text import contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
-from browseruse.flows.locate.finder import Finder, Surroundings
+from browseruse.flows.locate.finder import Finder, Surroundings, search_words
 from browseruse.flows.parts import FIELDS, Selector
 from browseruse.flows.record.export_hints import add_export_hints
 from browseruse.flows.record.labels import has_only_counts, positions_named
@@ -39,10 +39,11 @@ class TargetDescriber:
     task: str
 
     def selector_for(self, index: int, snapshot: Snapshot, tool: str) -> Selector | None:
-        """Describe the element with this number. If `snapshot` is partial, the rest is read in search of twins."""
+        """Describe the element with this number. If `snapshot` is partial, the rest is searched for twins."""
         element = snapshot.elements.get(index)
         if not element or (snapshot.partial and not self._is_known_by_address(element, snapshot)):
-            snapshot = self.session.peek(whole=True)
+            words = self._words_of_twins(element) if element else []
+            snapshot = self.session.peek(whole=not words, words=words)
             element = snapshot.elements.get(index)
         if not element:
             return None
@@ -74,11 +75,19 @@ class TargetDescriber:
         is_alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
         return is_alone and not positions_named(self.task) and not names_in(self._template(element.label))
 
+    def _words_of_twins(self, element: Element) -> list[str]:
+        """Return the words by which to search a large page for twins, or none if elements with other labels matter."""
+        is_plain_control = element.role in ("link", "button", *FIELDS) and element.role not in CHOICE_ROLES
+        label = self._template(element.label)
+        if not is_plain_control or positions_named(self.task) or names_in(label):
+            return []
+        return search_words(label, with_numbers=False)
+
     def _describe(self, element: Element, finder: Finder) -> Selector:
         tag = None if element.role or element.label else element.tag
         base = Selector(role=element.role or None, tag=tag, label=self._label_of(element), frame=list(element.frame))
         base.any_number = self._has_a_count(element, base, finder)
-        if finder.snapshot.partial and element.href:
+        if finder.snapshot.partial and not finder.snapshot.label_words and element.href:
             return base.model_copy(update={"href": self._href(element)})
         if element.index not in self._indices(finder.matches(filled(base, self.templater.values))):
             base.label = Templater({}).shown(element.label)  # it holds a value in a way that cannot be undone
