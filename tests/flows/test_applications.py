@@ -121,3 +121,22 @@ def test_a_list_is_read_only_after_a_late_search_has_filtered_it(bench):
     steps = "[{type_text: Search, text: sales}, {read_list: people, columns: {name: Name}}]"
     bench.path.write_text(f"version: 2\nurl: {bench.web.url}/\nsteps: {steps}")
     assert bench.replay().output == {"people": [{"name": "Ada"}, {"name": "Cy"}]}
+
+
+def test_a_switch_that_saves_itself_may_say_so_in_an_alert(bench):
+    bench.serve("""<label><input type=checkbox id=box> Active</label><script>box.onchange = async () => {
+        await fetch("/limit", {method: "POST"});
+        document.body.insertAdjacentHTML("beforeend", "<p role=alert>Limit updated</p>") }</script>""")
+    bench.serve("ok", "/limit")
+    bench.record([call("click", "Active")])
+    assert bench.replay().status == "done"
+
+
+def test_saving_warns_of_a_tag_that_was_typed_and_not_sent(bench):
+    bench.serve("""<input aria-label=Name id=title><input role=combobox aria-label=Tag>
+        <button onclick="fetch('/add', {method: 'POST', body: document.querySelector('#title').value})">Add</button>""")
+    bench.serve("ok", "/add")
+    tag = call("type_text", "Tag", text="design", submit=True)
+    script = [call("type_text", "Name", text="colour"), tag, call("click", "> Add")]
+    result = bench.record(script, variables={"name": "colour", "tag": "design"})
+    assert any("{{tag}} was typed into a dropdown" in warning for warning in result.flow_warnings)

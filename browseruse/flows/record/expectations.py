@@ -69,6 +69,8 @@ class Change:
         if effect.url.startswith("http") and path_of(effect.url) != path_of(effect.url_before):
             then.url = self._path(step)
         if isinstance(step, Click) and self._note_toggle(step, then):
+            # A switch may save itself, and say so in an alert.
+            then.alert = bool(effect.writes and effect.messages_from(MessageSource.ALERT_ROLE))
             return then
         follows_link = step.target and step.target.role == "link" and effect.url != effect.url_before
         if may_submit and not (then.download or follows_link or self.is_lookup(step)):

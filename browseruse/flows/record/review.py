@@ -39,6 +39,11 @@ def review(flow: Flow, sources: Sources) -> Review:
             found.objection = f"{repeats}, and a replay would pass today's text off as new. {advice}"
         else:
             found.warnings.append(f"{repeats}: a replay repeats it as it is, whatever the page shows then")
+    for text in _unsent_picks(flow):
+        found.warnings.append(
+            f"{text} was typed into a dropdown, but the form was sent without that text: "
+            "check that the site stored it, since a replay cannot tell"
+        )
     if not _has_evidence(flow):
         found.warnings.append(
             "nothing in the flow shows that it has worked, so a replay can say only that the steps were made: "
@@ -55,6 +60,20 @@ def _copied_cells(step: Step, sources: Sources) -> list[str]:
     else:
         return []
     return sources.copied_cells(PLACEHOLDER.sub(" ", "\n".join(texts)))
+
+
+def _unsent_picks(flow: Flow) -> list[str]:
+    """Return the variables that were entered with Enter in a combobox, and that the next submission did not carry."""
+    unsent = []
+    entered = []
+    for step in flow.walk():
+        if isinstance(step, steps.TypeText) and step.submit and step.type_text.role == "combobox":
+            if PLACEHOLDER.search(step.text) and step.then.sends is None:
+                entered.append(step.text)
+        elif step.then.sends:
+            unsent += [text for text in entered if text not in step.then.sends]
+            entered = []
+    return unsent
 
 
 def _has_evidence(flow: Flow) -> bool:
