@@ -96,7 +96,9 @@ def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):
 
 
 def test_a_closing_word_that_ends_a_label_is_no_value_to_read(bench):
-    bench.serve("""<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>0%</p>""")
+    bench.serve(
+        """<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>Hours % Done</p>"""
+    )
     bench.record([call("click", "Save"), {"tool": "done", "answer": "Done."}])
     assert [step.tool for step in bench.flow.steps] == ["click"]
 
@@ -140,3 +142,11 @@ def test_saving_warns_of_a_tag_that_was_typed_and_not_sent(bench):
     script = [call("type_text", "Name", text="colour"), tag, call("click", "> Add")]
     result = bench.record(script, variables={"name": "colour", "tag": "design"})
     assert any("{{tag}} was typed into a dropdown" in warning for warning in result.flow_warnings)
+
+
+def test_a_condition_is_decided_only_after_a_late_search(bench):
+    bench.serve("""<input type=search aria-label=Search id=box><p id=found>Nothing yet</p>
+        <script>box.oninput = () => setTimeout(() => found.innerHTML = "<a href=/ada>Ada</a>", 1500)</script>""")
+    steps = "[{type_text: Search, text: Ada}, {if: {has: {role: link, label: Ada}}, steps: [{extract_text: page}]}]"
+    bench.path.write_text(f"version: 2\nurl: {bench.web.url}/\nsteps: {steps}")
+    assert "Ada" in bench.replay().output["page"]

@@ -15,6 +15,7 @@ from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import shows, texts_of
 from browseruse.flows.parts import Condition
 from browseruse.flows.play.failure import StepFailed
+from browseruse.flows.play.late_searches import wait_for_late_search
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.variables import filled
@@ -28,6 +29,7 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
     if condition.value is not None:
         is_true = normalize(condition.value) == normalize(condition.equals or "")
     else:
+        wait_for_late_search(player.session, player.actor.last)
         _wait_until_loaded(player, step.timeout or player.timeout)
         is_true = _holds_on_page(condition, player)
         _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)

@@ -19,6 +19,7 @@ from browseruse.guards.redact import placeholder
 ANCHOR_WORDS = 4
 MAX_OCCURRENCES = 10
 MAX_VALUE_LENGTH = 200
+CLOSING_WORDS = ("done", "ok", "finished", "完成")  # as a whole answer, these are a value only if a cell is just that
 FILLER_WORDS = ("your", "the", "is", "are", "a", "was", "s")
 
 
@@ -119,7 +120,7 @@ def values_in(answer: str, page: PageText) -> list[str]:
             after_label = re.split(r"[:：] ?", cell, maxsplit=1)[-1]
             cells.update([cell, after_label])
     values = []
-    is_short = 0 < len(answer.split()) <= 3
+    is_short = 0 < len(answer.split()) <= 3 and answer.lower() not in CLOSING_WORDS
     if (is_short or answer in cells) and len(answer) <= MAX_VALUE_LENGTH and not CONFIRMATION.search(answer):
         values.append(answer)
     values += [match[0] for match in VOLATILE.finditer(answer) if re.search(r"\d", match[0])]
