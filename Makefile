@@ -36,8 +36,8 @@ miniwob: .venv/local browser
 # php-cgi keeps DokuWiki's package from bringing in a web server.
 apps: .venv/all browser .venv/apps/jupyter/4.7.0 .venv/apps/swagger/5.36.0 .venv/apps/kinto/21.1.1 .venv/apps/prefect/3.4.25
 	@dpkg -s $(FOR_APPS) >/dev/null 2>&1 || { $(APT) --no-install-recommends $(FOR_APPS); } || { echo "Install: $(FOR_APPS)"; exit 1; }
-	@$(BIN)/python -m benchmarks.apps $(ARGS)
 	@test -n "$(ARGS)" || $(BIN)/python -m benchmarks.apps.django_batch
+	@$(BIN)/python -m benchmarks.apps $(ARGS)
 
 # Playwright's own Chromium, unless the machine has one. Where that cannot be had, root takes Debian's.
 browser: .venv/local

@@ -92,7 +92,7 @@ def try_whole_jobs(names: list[str]) -> int:
         with tempfile.TemporaryDirectory() as app_folder, app.serve(Path(app_folder), PASSWORD) as origin:
             site = Site(origin, Path(app_folder), PASSWORD)
             for job in jobs:
-                outcome = Outcome(FAILED_OPENLY, "It could not be recorded, so there is no flow.")
+                outcome = Outcome(FAILED_OPENLY, "It has no saved flow.")
                 if flow_of(job).exists():
                     with tempfile.TemporaryDirectory() as folder:
                         outcome = run_job(job, app, site, Path(folder))

@@ -1,4 +1,4 @@
-"""Ten further jobs. They were written down after the first round, and before any of them was tried."""
+"""Ten further jobs. They were written down before any of them was tried."""
 
 from benchmarks.apps.jobs.job import Job, adds, lists, matching, updates
 from benchmarks.apps.serving import State

@@ -5,7 +5,7 @@ variables:
   name: Whisk spring 127
   price: '19.5'
 steps:
-  - click: {role: link, label: Edit record, row: Crème spring 130}
+  - click: {role: link, label: Edit record, row: '{{name}}'}
     then: {url: /*/admin/#/buckets/shop/collections/*/records/*/attributes, sends: []}
   - type_text: {role: spinbutton, label: Price}
     text: '{{price}}'

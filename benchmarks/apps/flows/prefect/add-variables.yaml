@@ -1,6 +1,6 @@
 version: 2
 task: Add the variable {{name}} with the JSON value {{value}} and the tag {{tag}}
-url: http://127.0.0.1:35425/variables
+url: http://127.0.0.1:41199/variables
 variables:
   name: colour
   value: '"deep blue"'
@@ -18,7 +18,7 @@ steps:
     then: {changed: true}
   - type_text: {role: combobox, label: Add tag}
     text: '{{tag}}'
-    submit: true
+  - click: {role: option, label: '{{tag}}'}
     then: {changed: true}
   - click: {role: button, label: Create}
-    then: {text: '{{name}}', changed: true, sends: '{{name}}'}
+    then: {text: '{{name}}', changed: true, sends: ['{{name}}', '{{tag}}']}

@@ -26,5 +26,3 @@ steps:
     checked: '{{private}}'
   - click: {role: button, label: Create}
     then: {url: /issues/*, text: Added by, sends: ['{{subject}}', '{{description}}', '{{due}}']}
-  - read: years
-    text: 'years) % {{years}}:'

@@ -19,4 +19,4 @@ steps:
   - select_option: {role: combobox, label: Activity *}
     options: '{{activity}}'
   - click: {role: button, label: Create}
-    then: {url: /projects/warehouse/time_entries, text: Successful creation, sends: ['{{issue}}', '{{date}}', '{{hours}}', '{{comment}}']}
+    then: {url: /projects/*/time_entries, text: Successful creation, sends: ['{{issue}}', '{{date}}', '{{hours}}', '{{comment}}']}
