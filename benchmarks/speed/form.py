@@ -4,6 +4,7 @@ import json
 from functools import partial
 
 from benchmarks.speed import job, rig
+from benchmarks.speed.billing import billed_tokens
 from benchmarks.speed.figures import OURS, PEER, SCRIPT, TUNED, Row, Sample, medians
 from benchmarks.speed.model import MockModel, fixed_tokens, prompt_tokens
 
@@ -20,6 +21,7 @@ def measure(runs: int) -> list[Row]:
         Row(LOOP, "s", medians(samples, "loop")),
         Row(WHOLE, "s", medians(samples, "whole")),
         Row(PROMPTS, "tokens", medians(samples, "prompts")),
+        Row("Billed input tokens, simulated", "tokens", medians(samples, "billed")),
         Row("System prompt and schemas, one call", "tokens", medians(samples, "fixed")),
     ]
 
@@ -36,5 +38,6 @@ def _by_agent(name: str) -> Sample:
         "loop": sum(model.step_seconds()),
         "whole": whole,
         "prompts": sum(map(prompt_tokens, model.requests)),
+        "billed": billed_tokens(model.requests),
         "fixed": fixed_tokens(model.requests[0]),
     }

@@ -5,13 +5,14 @@ import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from benchmarks.speed.rig import MAX_ERROR_LENGTH, BenchmarkError, tokens
 from browseruse.core.messages import Json
 from browseruse.models.replies import text_of
 from tests.support.provider import Server, completion, error
 
+MODEL_NAME = "gpt-6-luna"  # the default, so that the prompts carry the cache marks that it gets
 PEER_ACTIONS = {"type_text": "input", "select_option": "select_dropdown", "click": "click"}
 
 
@@ -36,6 +37,11 @@ class MockModel(Server):
         self._asked: list[float] = []
         self._answered: list[float] = []
         self._first_failure: BenchmarkError | None = None
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self.env["BROWSERUSE_MODEL"] = MODEL_NAME
+        return self
 
     def __exit__(self, *exception: object) -> None:
         super().__exit__(*exception)
