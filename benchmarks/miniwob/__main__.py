@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import random
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ from browseruse.core.settings import Settings
 from browseruse.models.choose import choose_model
 
 FLOWS = Path(__file__).with_name("flows")
+SAMPLE_SEED = 0
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,6 +24,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.miniwob", description=__doc__)
     parser.add_argument("command", choices=["play", "replay"])
     parser.add_argument("tasks", nargs="*", help="all of them if none is named")
+    parser.add_argument("--sample", type=int, metavar="N", help="only N tasks, drawn at random but always the same")
     parser.add_argument("--model")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--max-steps", type=int, default=10)
@@ -37,9 +40,12 @@ def play_episodes(args: argparse.Namespace) -> Iterator[Score]:
         raise SetupError(f"MiniWoB++ has no task {', '.join(sorted(unknown_tasks))}")
     settings = Settings.load(model=args.model, max_steps=args.max_steps)
     model = choose_model(settings) if args.command == "play" else None
+    tasks = args.tasks or task_names()
+    if args.sample:
+        tasks = random.Random(SAMPLE_SEED).sample(tasks, min(args.sample, len(tasks)))
 
     with open_task_site(settings) as site:
-        for task in args.tasks or task_names():
+        for task in tasks:
             flow_file = FLOWS / f"{task}.yaml"
             if model:
                 for seed in args.seeds:

@@ -5,16 +5,39 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from browseruse.core.errors import SetupError
+from browseruse.core.messages import Json, Reply
 from browseruse.models.base import Model
 from browseruse.models.endpoint import Endpoint
 from browseruse.models.hosted import HostedModel
 from browseruse.models.local import runtime, weights
+from browseruse.models.local.shared_start import load_shared_start
 from browseruse.models.local.starter import StarterModel
 
 STARTER_CONTEXT_TOKENS = 4096
 GGUF_CONTEXT_TOKENS = 16384  # room for the tools, a full history and a snapshot
 MAX_REPLY_TOKENS = 2048
 TIMEOUT_SECONDS = 900  # a CPU takes minutes over a long prompt
+
+
+class GgufModel(HostedModel):
+    """A model that calls tools. It is asked as a hosted one is, through llama.cpp's own server."""
+
+    def __init__(self, server: runtime.Runtime, notify: Callable[[str], None]) -> None:
+        super().__init__(
+            f"local:{server.file.stem}",
+            Endpoint(server.base_url, server.key),
+            notify,
+            options={"temperature": 0, "max_tokens": MAX_REPLY_TOKENS},
+            prices=(0, 0),
+            timeout=TIMEOUT_SECONDS,
+        )
+        self._server = server
+
+    def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
+        """Return the model's reply, with the start of the prompt taken from disk if an earlier run has left it there."""
+        if messages[0]["role"] == "system":
+            load_shared_start(self._server, messages[0], tools, self._notify)
+        return super().complete(messages, tools, seconds=seconds)
 
 
 def local_model(spec: str | None, notify: Callable[[str], None]) -> Model:
@@ -27,11 +50,4 @@ def local_model(spec: str | None, notify: Callable[[str], None]) -> Model:
     server = runtime.load(file, GGUF_CONTEXT_TOKENS)
     if not server.supports_tools():
         raise SetupError(f"the chat template of {file.name} has no place for tools: choose a model that calls tools")
-    return HostedModel(
-        f"local:{file.stem}",
-        Endpoint(server.base_url, server.key),
-        notify,
-        options={"temperature": 0, "max_tokens": MAX_REPLY_TOKENS},
-        prices=(0, 0),
-        timeout=TIMEOUT_SECONDS,
-    )
+    return GgufModel(server, notify)

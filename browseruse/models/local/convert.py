@@ -1,9 +1,10 @@
-"""Converting a SmolLM2 checkpoint from Hugging Face's format to an 8-bit GGUF file."""
+"""Converting a SmolLM2 or SmolLM3 checkpoint from Hugging Face's format to a GGUF file."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +15,36 @@ from rich.progress import track
 
 from browseruse.core.messages import Json
 
-FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]
 HEADER_LENGTH_BYTES = 8
+EMBEDDING = "model.embed_tokens"
+CALLS_TEMPLATE = Path(__file__).with_name("smollm3_calls.jinja")
+
+
+@dataclass(frozen=True)
+class Family:
+    """What llama.cpp must be told about one kind of checkpoint."""
+
+    architecture: gguf.MODEL_ARCH
+    pre_tokenizer: str
+    quantization: gguf.GGMLQuantizationType
+    file_type: gguf.LlamaFileType
+
+
+SMOLLM2 = Family(gguf.MODEL_ARCH.LLAMA, "smollm", gguf.GGMLQuantizationType.Q8_0, gguf.LlamaFileType.MOSTLY_Q8_0)
+SMOLLM3 = Family(gguf.MODEL_ARCH.SMOLLM3, "llama-bpe", gguf.GGMLQuantizationType.Q4_0, gguf.LlamaFileType.MOSTLY_Q4_0)
 
 
 def convert(folder: Path, target: Path) -> None:
-    """Write the checkpoint in `folder`, which holds FILES, to the GGUF file `target`."""
+    """Write the checkpoint in `folder` to the GGUF file `target`."""
     config = _read_json(folder / "config.json")
-    writer = gguf.GGUFWriter(target, "llama")
+    family = SMOLLM3 if config.get("model_type") == "smollm3" else SMOLLM2
+    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[family.architecture])
+    writer.add_file_type(family.file_type)
     _add_architecture(writer, config)
-    _add_tokenizer(writer, folder, config)
-    _add_tensors(writer, folder / "model.safetensors", config)
+    _add_tokenizer(writer, folder, config, family)
+    writer.add_chat_template(_chat_template(folder, family))
+    for file in sorted(folder.glob("*.safetensors")):
+        _add_tensors(writer, file, config, family)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -40,37 +60,48 @@ def _add_architecture(writer: gguf.GGUFWriter, config: Json) -> None:
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
 
 
-def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json) -> None:
+def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: Json, family: Family) -> None:
     tokenizer = _read_json(folder / "tokenizer.json")
-    vocabulary = tokenizer["model"]["vocab"]
-    tokens = sorted(vocabulary, key=vocabulary.get)
-    special_tokens = {token["content"] for token in tokenizer["added_tokens"]}
-    token_types = [gguf.TokenType.CONTROL if token in special_tokens else gguf.TokenType.NORMAL for token in tokens]
+    ids = dict(tokenizer["model"]["vocab"])
+    added_types = {}
+    for added in tokenizer["added_tokens"]:
+        ids[added["content"]] = added["id"]
+        added_types[added["content"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+    tokens = sorted(ids, key=ids.__getitem__)
+    merges = [merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]]
 
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(family.pre_tokenizer)
     writer.add_token_list(tokens)
-    writer.add_token_types(token_types)
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_types([added_types.get(token, gguf.TokenType.NORMAL) for token in tokens])
+    writer.add_token_merges(merges)
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(_read_json(folder / "tokenizer_config.json")["chat_template"])
 
 
-def _add_tensors(writer: gguf.GGUFWriter, file: Path, config: Json) -> None:
-    gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+def _chat_template(folder: Path, family: Family) -> str:
+    if family is SMOLLM2:
+        return str(_read_json(folder / "tokenizer_config.json")["chat_template"])
+    own_template = (folder / "chat_template.jinja").read_text(encoding="utf-8")
+    return CALLS_TEMPLATE.read_text(encoding="utf-8") + own_template.lstrip()
+
+
+def _add_tensors(writer: gguf.GGUFWriter, file: Path, config: Json, family: Family) -> None:
+    gguf_names = gguf.get_tensor_name_map(family.architecture, config["num_hidden_layers"])
     head_counts = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, weights in _read_tensors(file):
         module = name.removesuffix(".weight")
         head_count = head_counts.get(module.rpartition(".")[2])
         if head_count:
             weights = _interleave_rows(weights, head_count)
-        is_matrix = weights.ndim == 2
-        number_type = gguf.GGMLQuantizationType.Q8_0 if is_matrix else gguf.GGMLQuantizationType.F32
+        number_type = family.quantization
+        if weights.ndim == 1:
+            number_type = gguf.GGMLQuantizationType.F32
+        elif module == EMBEDDING:  # it also chooses the next token, which four bits would blur
+            number_type = gguf.GGMLQuantizationType.Q8_0
         writer.add_tensor(f"{gguf_names[module]}.weight", gguf.quantize(weights, number_type), raw_dtype=number_type)
 
 

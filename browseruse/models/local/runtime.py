@@ -6,14 +6,16 @@ import functools
 import json
 import os
 import secrets
-from contextlib import closing
+from contextlib import closing, suppress
+from http import HTTPStatus
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from browseruse.core.errors import ContextOverflow, ModelError, SetupError, require
-from browseruse.core.messages import Usage
+from browseruse.core.messages import Json, Usage
+from browseruse.models.local.weights import cache_folder
 
 MAX_GENERATED_TOKENS = 400
 
@@ -30,7 +32,13 @@ class Runtime:
     def __init__(self, file: Path, context_tokens: int) -> None:
         llama = import_llama()
         self.key = secrets.token_urlsafe(24)
+        self.file = file
+        self.shared_start = ""  # the start of a prompt that the server has computed already
+        self.states_folder = cache_folder() / "prompt-starts"
+        with suppress(OSError):  # in a read-only cache, each run computes the start afresh
+            self.states_folder.mkdir(parents=True, exist_ok=True)
         params = llama.CommonParams()
+        params.slot_save_path = f"{self.states_folder}{os.sep}"
         params.model.path = str(file)
         params.n_ctx = context_tokens
         params.n_parallel = 1
@@ -49,10 +57,21 @@ class Runtime:
 
     def supports_tools(self) -> bool:
         """Return whether the chat template has a place for tools. If it has none, llama.cpp silently drops them."""
+        return bool(self.request("/props")["chat_template_caps"]["supports_tools"])
+
+    def request(self, path: str, body: Json | None = None) -> Any:
+        """Return the JSON that the server answers to a POST of `body`, or to a GET if there is none."""
+        headers = {"Authorization": f"Bearer {self.key}"}
         with closing(HTTPConnection(urlsplit(self.base_url).netloc)) as connection:
-            connection.request("GET", "/props", headers={"Authorization": f"Bearer {self.key}"})
-            properties = json.load(connection.getresponse())
-        return bool(properties["chat_template_caps"]["supports_tools"])
+            if body is None:
+                connection.request("GET", path, headers=headers)
+            else:
+                connection.request("POST", path, json.dumps(body), headers)
+            response = connection.getresponse()
+            answer = json.load(response)
+        if response.status != HTTPStatus.OK:
+            raise ModelError(f"{self.file.name} failed: {answer['error']['message']}")
+        return answer
 
     def generate(self, prompt: str, **constraint: object) -> tuple[str, Usage]:
         """Return the likeliest text to follow `prompt`. `constraint` is a `grammar` or a `json_schema` for it."""

@@ -1,4 +1,4 @@
-"""Finding a GGUF file: on disk, in a Hugging Face repository, or by converting the built-in model."""
+"""Finding a GGUF file: on disk, in a Hugging Face repository, or by converting a checkpoint."""
 
 from __future__ import annotations
 
@@ -6,35 +6,57 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from browseruse.core.errors import SetupError, require
 
 STARTER = "HuggingFaceTB/SmolLM2-360M-Instruct"
-STARTER_FILE = "smollm2-360m-instruct-q8_0.v1.gguf"  # raise the version when the conversion changes
 DEFAULT_QUANTIZATION = "Q4_K_M"
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A repository of safetensors files that can be converted to the GGUF file `gguf_name`."""
+
+    repo: str
+    files: tuple[str, ...]
+    gguf_name: str  # raise its version when the conversion changes
+    notice: str
+
+
+STARTER_CHECKPOINT = Checkpoint(
+    STARTER,
+    ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"),
+    "smollm2-360m-instruct-q8_0.v1.gguf",
+    "Fetching the built-in model, once: a 730 MB download, kept as 390 MB",
+)
+SMOLLM3_CHECKPOINT = Checkpoint(
+    "HuggingFaceTB/SmolLM3-3B",
+    (
+        "config.json",
+        "tokenizer.json",
+        "chat_template.jinja",
+        "model-00001-of-00002.safetensors",
+        "model-00002-of-00002.safetensors",
+    ),
+    "smollm3-3b-q4_0.v1.gguf",
+    "Fetching SmolLM3-3B, once: a 6.2 GB download, kept as 1.9 GB",
+)
 
 _REPOSITORY_SPEC = re.compile(r"(?P<repo>\w[\w.-]*/[\w.-]+)(?::(?P<quantization>[\w.-]+)|/(?P<file>.+\.gguf))?")
 _PART_SUFFIX = re.compile(r"-\d{5}-of-(?P<count>\d{5})(?=\.gguf$)")
 
 
-def starter_file(notify: Callable[[str], None]) -> Path:
-    """Return the built-in model's file, after downloading and converting it if it is not there yet.
-
-    The file appears whole or not at all, and only one process at a time makes it.
-    """
+def cache_folder() -> Path:
+    """Return the folder that holds converted models."""
     platformdirs = require("platformdirs", "local")
-    folder: Path = platformdirs.user_cache_path("browseruse", appauthor=False) / "models"
-    file = folder / STARTER_FILE
-    if file.is_file():
-        return file
+    return Path(platformdirs.user_cache_path("browseruse", appauthor=False)) / "models"
 
-    filelock = require("filelock", "local")
-    notify(f"Fetching the built-in model, once: a 730 MB download, kept as 390 MB in {folder}")
-    with _explaining_hub_errors(STARTER), filelock.FileLock(folder / "lock"):
-        if not file.is_file():  # another process may have made it while we waited for the lock
-            _make_starter_file(file)
-    return file
+
+def starter_file(notify: Callable[[str], None]) -> Path:
+    """Return the built-in model's file."""
+    return _converted_file(STARTER_CHECKPOINT, notify)
 
 
 def gguf_file(spec: str, notify: Callable[[str], None]) -> Path:
@@ -42,6 +64,8 @@ def gguf_file(spec: str, notify: Callable[[str], None]) -> Path:
     path = Path(spec).expanduser()
     if path.is_file():
         return path
+    if spec.lower() == SMOLLM3_CHECKPOINT.repo.lower():
+        return _converted_file(SMOLLM3_CHECKPOINT, notify)
     wanted = _REPOSITORY_SPEC.fullmatch(spec)
     if not wanted or wanted["repo"].endswith(".gguf"):
         raise SetupError(f"there is no file {spec}: give local:FILE.gguf, or a repository as local:OWNER/REPO[:QUANT]")
@@ -51,12 +75,29 @@ def gguf_file(spec: str, notify: Callable[[str], None]) -> Path:
     return _download(wanted, notify)
 
 
-def _make_starter_file(file: Path) -> None:
+def _converted_file(checkpoint: Checkpoint, notify: Callable[[str], None]) -> Path:
+    """Return a checkpoint's GGUF file, after downloading and converting it if it is not there yet.
+
+    The file appears whole or not at all, and only one process at a time makes it.
+    """
+    file = cache_folder() / checkpoint.gguf_name
+    if file.is_file():
+        return file
+
+    filelock = require("filelock", "local")
+    notify(f"{checkpoint.notice} in {file.parent}")
+    with _explaining_hub_errors(checkpoint.repo), filelock.FileLock(file.parent / "lock"):
+        if not file.is_file():  # another process may have made it while we waited for the lock
+            _download_and_convert(checkpoint, file)
+    return file
+
+
+def _download_and_convert(checkpoint: Checkpoint, file: Path) -> None:
     hub = require("huggingface_hub", "local")
     converter = require("browseruse.models.local.convert", "local")
-    work_folder = file.parent / "unfinished"
-    for name in converter.FILES:
-        hub.hf_hub_download(STARTER, name, local_dir=work_folder)
+    work_folder = file.with_suffix(".unfinished")
+    for name in checkpoint.files:
+        hub.hf_hub_download(checkpoint.repo, name, local_dir=work_folder)
     converted = work_folder / file.name
     converter.convert(work_folder, converted)
     converted.replace(file)
