@@ -149,7 +149,7 @@ class Settler:
         self.answers.add(report)
         self.restyled += report["looks"]
         self.unfinished |= report["unfinished"]
-        self._tabs.requests.note_unprompted(report["unprompted"])
+        self._tabs.requests.note_posts(report["unprompted"], report["prompted"])
         if report["downloads"] > self._tabs.events.arrivals and not self._tabs.events.refusals:
             self._tabs.expect("download")
 

@@ -39,6 +39,9 @@ class _Action:
     is_input: bool = False  # False for opening an address, waiting and the like
     requests: list[SentRequest] = field(default_factory=list)
     page_loaded: bool = False  # what a page sends while it starts up is not the action's doing
+    is_reported: bool = False  # whether the page has said which posts were the action's, and which its timers'
+    prompted: set[str] = field(default_factory=set)  # the addresses that the action itself has posted to
+    heartbeats: list[SentRequest] = field(default_factory=list)  # the writes that were put down to timers
 
 
 class RequestTracker:
@@ -53,6 +56,7 @@ class RequestTracker:
         self._passwords: set[str] = set()
         self._back_ends: set[str] = set()  # other hosts, from which the page has fetched data
         self._unprompted: Counter[str] = Counter()  # how often the page has posted to each address by itself
+        self._timer_addresses: set[str] = set()  # those to which its timers have posted
         self._reading_answers = 0
         self._recent_writes: deque[SentRequest] = deque(maxlen=MAX_RECENT_WRITES)
         self._resend_detectors: dict[Page, ResendDetector] = {}
@@ -96,13 +100,29 @@ class RequestTracker:
         if value and is_password:
             self._passwords.add(value)
 
-    def note_unprompted(self, urls: list[str]) -> None:
-        """Note the URLs that the page called by its own timers during this action, such as a heartbeat's."""
-        addresses = {url.partition("?")[0] for url in urls}
-        for request in self._action.requests:
-            if request.is_write and request.address in addresses and not request.carries_typed_value:
-                request.is_write = False
-                request.may_write = not self._is_routine(request)
+    def note_posts(self, unprompted: list[str], prompted: list[str]) -> None:
+        """Note the URLs that the page has posted to by its own timers, and those that this action made it post to.
+
+        Some pages send both their heartbeats and their clicks to one address. All of those stay writes.
+        """
+        action = self._action
+        action.is_reported = True
+        action.prompted |= _addresses(prompted)
+        by_timers = _addresses(unprompted)
+        self._timer_addresses |= by_timers
+        for request in action.requests:
+            self._set_aside_if_heartbeat(request, by_timers)
+        for request in action.heartbeats:
+            if request.address in action.prompted:
+                request.is_write = True
+                request.may_write = True
+
+    def _set_aside_if_heartbeat(self, sent: SentRequest, timer_addresses: set[str]) -> None:
+        is_timers_own = sent.address in timer_addresses and sent.address not in self._action.prompted
+        if is_timers_own and sent.is_write and sent.kind == RequestKind.SCRIPT and not sent.carries_typed_value:
+            sent.is_write = False
+            sent.may_write = not self._is_routine(sent)
+            self._action.heartbeats.append(sent)
 
     @property
     def awaits_answer(self) -> bool:
@@ -175,6 +195,8 @@ class RequestTracker:
         if not sent.carries_typed_value and sent.kind == RequestKind.SCRIPT and self._is_long_poll(sent):
             sent.is_write = False
         sent.may_write = sent.is_write or (not is_beacon and urlsplit(sent.url).netloc in self._back_ends)
+        if action.is_reported:  # the step may be judged before the page is asked again
+            self._set_aside_if_heartbeat(sent, self._timer_addresses)
 
     def _goes_to_the_site(self, sent: SentRequest, request: Request) -> bool:
         """Whether it goes to the application, and not to a third party that counts visits."""
@@ -246,3 +268,7 @@ class RequestTracker:
         sent.state = RequestState.BLOCKED if never_sent else RequestState.DROPPED
         if sent.may_write or "ABORT" not in error:
             sent.network_error = error
+
+
+def _addresses(urls: list[str]) -> set[str]:
+    return {url.partition("?")[0] for url in urls}

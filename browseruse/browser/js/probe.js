@@ -47,9 +47,15 @@
     unprompted = "";
     return addresses;
   });
+  let prompted = ""; // those that the action has made it post to
+  answer("prompted", () => {
+    const addresses = prompted;
+    prompted = "";
+    return addresses;
+  });
   answer("begin", () => {
     root = latest = { round: ++round, budget: ACTION_MS, trail: "" };
-    timers = table(), requests = table(), openUntil = Infinity, unprompted = "";
+    timers = table(), requests = table(), openUntil = Infinity, unprompted = "", prompted = "";
   });
   answer("acted", () => {
     if (openUntil === Infinity && (round || document.readyState === "complete")) openUntil = now() + GRACE_MS;
@@ -133,7 +139,11 @@
     const polling = from === BACKGROUND || outlasting[key] || (url && kind !== "body" && from.trail.split(key).length > 2);
     const cause = polling ? BACKGROUND : { round, budget: from.budget, trail: from.trail + key };
     if (!polling) requests[id] = key;
-    if (running && from === BACKGROUND && /^post$/i.test(kind) && unprompted.length < 5000) unprompted += (URL.parse?.(url, document.baseURI) ?? "") + " ";
+    if (running && /^post$/i.test(kind) && unprompted.length + prompted.length < 5000) {
+      const address = (URL.parse?.(url, document.baseURI) ?? "") + " ";
+      if (from === BACKGROUND) unprompted += address;
+      else prompted += address;
+    }
     return () => (delete requests[id], enter(cause));
   }
   function follow(promise, url, kind) {

@@ -113,7 +113,8 @@ api.settle = async (ms) => {
   const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
   const answers = { messages: newMessages(), invalidFields: invalidFields(), formSubmitted: submittedForm !== null };
-  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, unprompted: probe("unprompted").split(" ").filter(Boolean) };
+  const posts = (cause) => probe(cause).split(" ").filter(Boolean);
+  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, unprompted: posts("unprompted"), prompted: posts("prompted") };
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.

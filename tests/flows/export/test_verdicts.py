@@ -227,8 +227,18 @@ def test_a_replay_and_the_exported_test_agree(bench, case):
 def test_a_failing_heartbeat_is_not_the_doing_of_a_step(bench):
     bench.serve(form(GOOD) + "<script>setInterval(() => post('/beat?status=401', 'beat'), 150)</script>")
     bench.write("steps:\n" + ADA % "Saved")
+    assert bench.replay().status == "done"
     bench.run_export()
     assert {"Ada", "beat"} == set(bench.seen)
+
+
+def test_a_click_that_posts_to_the_heartbeats_address_is_still_judged(bench):
+    on_save = "await new Promise(go => setTimeout(go, 300)); " + saves("/live?status=500")
+    bench.serve(form(on_save) + "<script>setInterval(() => post('/live', 'beat'), 100)</script>")
+    bench.write("steps:\n" + SAVE % "Saved")
+    assert "HTTP 500" in bench.replay().reason
+    with pytest.raises(AssertionError, match="500"):
+        bench.run_export()
 
 
 def test_relative_dates_filters_empty_values_and_named_downloads(bench):

@@ -99,7 +99,7 @@ class Monitor:
     def _set_aside_heartbeats(self, page: Page) -> None:
         """Tell the tracker which of the step's writes the page has sent by its own timers."""
         if self.outcome.writes:
-            self._tracker.note_unprompted(ask_frames(page, "unpromptedCalls"))
+            self._tracker.note_posts(ask_frames(page, "unpromptedCalls"), ask_frames(page, "promptedCalls"))
 
     def _on_request(self, request: Request) -> None:
         if request.resource_type in ("document", "script", "fetch", "xhr"):

@@ -8,6 +8,7 @@
   const stepTimers = new Set();
   let isInBackground = false; // a timer is running that the step did not set
   let unprompted = [];
+  let prompted = [];
 
   function run(callback, values, asBackground) {
     isInBackground = asBackground;
@@ -39,8 +40,9 @@
   };
 
   function noteCall(url) {
-    if (isInBackground && URL.canParse(url, document.baseURI)) {
-      unprompted.push(new URL(url, document.baseURI).href);
+    if (URL.canParse(url, document.baseURI)) {
+      const calls = isInBackground ? unprompted : prompted;
+      calls.push(new URL(url, document.baseURI).href);
     }
   }
   window.fetch = (resource, ...rest) => {
@@ -60,8 +62,10 @@
     forgetTimers: () => {
       stepTimers.clear();
       unprompted = [];
+      prompted = [];
     },
     isBusy: () => stepTimers.size > 0 || document.getAnimations().some(isMoving),
     unpromptedCalls: () => unprompted,
+    promptedCalls: () => prompted,
   };
 })();
