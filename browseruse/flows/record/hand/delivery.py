@@ -68,10 +68,15 @@ def deliver_press(held: Input, press: Press) -> tuple[float, float]:
         _send_together(held, "Input.dispatchMouseEvent", [move, down, up])
         source.start("endPress", held.data["held"])
         return 0, 0
-    _send_together(held, "Input.dispatchMouseEvent", [move, down])
-    is_still_pressed = source.call("letDragThrough", held.data["held"])
-    state = _wait_for_press(held, "isOver") or {"dx": 0, "dy": 0}
-    if not is_still_pressed:
+    state = source.call("pressState", held.data["held"])
+    if state and not state["isOver"]:
+        _send_together(held, "Input.dispatchMouseEvent", [move, down])
+        source.call("letDragThrough", held.data["held"])
+        state = _wait_for_press(held, "isOver")
+    if not state:
+        return 0, 0
+    if not state["isLetThrough"]:  # the person let go before the page had seen a drag
+        _send_together(held, "Input.dispatchMouseEvent", [move, down])
         for step in range(1, DRAG_STEPS + 1):
             share = step / DRAG_STEPS
             point = {"x": down["x"] + share * state["dx"], "y": down["y"] + share * state["dy"]}

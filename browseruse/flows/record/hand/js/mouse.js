@@ -62,6 +62,9 @@ function followPress(event) {
   press.dy = event.clientY - press.y;
   press.hasMoved ||= Math.hypot(press.dx, press.dy) > DRAG_PIXELS;
   const buttonIsUp = event.type === "pointermove" && !event.buttons;
+  const from = press.letThroughFrom;
+  const hasMovedOn = from && Math.hypot(press.dx - from.dx, press.dy - from.dy) > DRAG_PIXELS;
+  press.isLetThrough ||= event.type.startsWith("drag") || (event.type === "pointermove" && !buttonIsUp && hasMovedOn);
   press.isOver = buttonIsUp || /^(pointerup|mouseup|dragend)$/.test(event.type);
 }
 
@@ -119,16 +122,15 @@ hand.pointWithin = (index, x, y) => {
 };
 
 hand.pressState = (number) => {
-  const { x, y, dx, dy, hasMoved = false, isOver = false } = presses.get(number);
-  return { x, y, dx, dy, hasMoved, isOver };
+  const { x, y, dx, dy, hasMoved = false, isOver = false, isLetThrough = false } = presses.get(number);
+  return { x, y, dx, dy, hasMoved, isOver, isLetThrough };
 };
 
-// The button is still down, so the rest of the drag can be the person's own. Return false if it is too late for that.
+// The button is still down, so the rest of the drag can be the person's own, if the pointer moves on.
 hand.letDragThrough = (number) => {
   const held = presses.get(number);
-  held.isLetThrough = !held.isOver;
+  held.letThroughFrom = { dx: held.dx, dy: held.dy };
   pressesWaiting = 0;
-  return held.isLetThrough;
 };
 
 // The browser makes dblclick from the second click and dates it anew, so it goes the way that its click went.
