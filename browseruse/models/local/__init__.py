@@ -34,7 +34,7 @@ class GgufModel(HostedModel):
         self._server = server
 
     def complete(self, messages: list[Json], tools: list[Json], *, seconds: float | None = None) -> Reply:
-        """Return the model's reply, with the start of the prompt taken from disk if an earlier run has left it there."""
+        """Return the model's reply, with the start of the prompt taken from disk if an earlier run left it."""
         if messages[0]["role"] == "system":
             load_shared_start(self._server, messages[0], tools, self._notify)
         return super().complete(messages, tools, seconds=seconds)

@@ -10,6 +10,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from browseruse.core.errors import ModelError
@@ -47,8 +48,10 @@ def _shared_text(server: Runtime, system: Json, tools: list[Json]) -> str:
     for task in ("a", "b"):
         messages = [system, {"role": "user", "content": task}]
         prompts.append(server.request("/apply-template", {"messages": messages, "tools": tools})["prompt"])
-    shared: str = os.path.commonprefix(prompts)
-    return shared[: shared.rfind("\n") + 1]
+    first_lines = prompts[0].splitlines(keepends=True)
+    other_lines = prompts[1].splitlines(keepends=True)
+    shared = takewhile(lambda pair: pair[0] == pair[1], zip(first_lines, other_lines, strict=False))
+    return "".join(line for line, _ in shared)
 
 
 def _file_name(model_file: Path, text: str) -> str:
