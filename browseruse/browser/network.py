@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import BrowserContext, Error, Page, Request, Response, WebSocket
 
-from browseruse.browser.connection import connection_to
+from browseruse.browser import connection
 from browseruse.browser.resends import ResendDetector
 from browseruse.browser.sites import same_site
 from browseruse.core.payload import Payload, reports_error
@@ -42,6 +42,7 @@ class _Action:
     is_reported: bool = False  # whether the page has said which posts were the action's, and which its timers'
     prompted: set[str] = field(default_factory=set)  # the addresses that the action itself has posted to
     heartbeats: list[SentRequest] = field(default_factory=list)  # the writes that were put down to timers
+    long_polls: list[SentRequest] = field(default_factory=list)  # those that were taken for the page's next poll
 
 
 class RequestTracker:
@@ -74,11 +75,11 @@ class RequestTracker:
             self._context.remove_listener(event, handler)
         for page, detector in self._resend_detectors.items():
             if not page.is_closed():
-                connection_to(page).runner.start(detector.stop)
+                connection.connection_to(page).runner.start(detector.stop)
 
     def watch_for_resends(self, page: Page) -> None:
         """Call it before an action that may submit something. It talks to the browser, so give it a timeout."""
-        if page not in self._resend_detectors:
+        if page not in self._resend_detectors and connection.is_chromium(page):
             self._resend_detectors[page] = ResendDetector(page, self._on_resend)
             self._resend_detectors[page].start()
 
@@ -112,7 +113,8 @@ class RequestTracker:
         self._timer_addresses |= by_timers
         for request in action.requests:
             self._set_aside_if_heartbeat(request, by_timers)
-        for request in action.heartbeats:
+        ended_polls = [poll for poll in action.long_polls if poll.state == RequestState.ANSWERED]
+        for request in action.heartbeats + ended_polls:
             if request.address in action.prompted:
                 request.is_write = True
                 request.may_write = True
@@ -192,8 +194,9 @@ class RequestTracker:
             return
         is_beacon = request.resource_type == "ping"
         sent.is_write = sent.carries_typed_value or (not is_beacon and self._goes_to_the_site(sent, request))
-        if not sent.carries_typed_value and sent.kind == RequestKind.SCRIPT and self._is_long_poll(sent):
+        if sent.is_write and not sent.carries_typed_value and self._is_long_poll(sent):
             sent.is_write = False
+            action.long_polls.append(sent)
         sent.may_write = sent.is_write or (not is_beacon and urlsplit(sent.url).netloc in self._back_ends)
         if action.is_reported:  # the step may be judged before the page is asked again
             self._set_aside_if_heartbeat(sent, self._timer_addresses)
@@ -210,9 +213,9 @@ class RequestTracker:
 
     def _is_long_poll(self, sent: SentRequest) -> bool:
         """Whether the page keeps posting to this address by itself, and so would have without the action."""
-        return self._unprompted[sent.address] > 2 and any(
-            other.address == sent.address and not other.is_write for other in self._open.values()
-        )
+        if sent.kind != RequestKind.SCRIPT or self._unprompted[sent.address] <= 2:
+            return False
+        return any(other.address == sent.address and not other.is_write for other in self._open.values())
 
     def _is_routine(self, sent: SentRequest) -> bool:
         self._unprompted[sent.address] += 1

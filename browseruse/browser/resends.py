@@ -39,7 +39,7 @@ class ResendDetector:
         self._attempts: dict[str, _Attempt] = {}
 
     def start(self) -> None:
-        with suppress(Error):  # only Chromium has this protocol
+        with suppress(Error):  # the tab has closed
             session = self._page.context.new_cdp_session(self._page)
             self._session = session
             session.on("Network.requestWillBeSent", self._on_request)

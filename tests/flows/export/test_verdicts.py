@@ -120,7 +120,7 @@ CASES = {
         True,
         ["99"],
     ),
-    "value is sent": Case(form(GOOD), ADA % "{sends: Ada}", True, ["Ada"]),
+    "value is sent": Case(form("post('/api')"), ADA % "{sends: Ada}", True, ["Ada"]),
     "another value is sent": Case(form("post('/api', 'Bob')"), ADA % "{sends: Ada}", False, ["Bob"]),
     "nothing is sent": Case(form("say('Saved')"), ADA % "{sends: []}", False, []),
     "meant refusal": Case(form(saves("/api?status=422")), ADA % "{refused: true}", True),

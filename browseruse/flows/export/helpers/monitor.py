@@ -98,7 +98,7 @@ class Monitor:
 
     def _set_aside_heartbeats(self, page: Page) -> None:
         """Tell the tracker which of the step's writes the page has sent by its own timers."""
-        if self.outcome.writes:
+        if any(request.payload for request in self.outcome.requests):
             self._tracker.note_posts(ask_frames(page, "unpromptedCalls"), ask_frames(page, "promptedCalls"))
 
     def _on_request(self, request: Request) -> None:
