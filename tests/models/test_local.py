@@ -1,6 +1,7 @@
 """The built-in model itself. The first run on a machine downloads it."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -64,7 +65,7 @@ def test_a_gguf_file_whose_template_drops_tools_is_refused():
         local_model(str(weights.starter_file(print)), print)
 
 
-def test_a_gguf_file_gets_the_tools_with_no_rules_no_noise_and_a_clean_exit(tmp_path):
+def test_a_gguf_file_gets_the_tools_with_no_rules_and_reads_them_only_once(tmp_path):
     template = (
         "{% for tool in tools or [] %}{{ tool | tojson }}\n{% endfor %}{% for message in messages %}"
         "<|im_start|>{{ message.role }}\n{{ message.content or '' }}{% for call in message.tool_calls or [] %}"
@@ -76,15 +77,21 @@ def test_a_gguf_file_gets_the_tools_with_no_rules_no_noise_and_a_clean_exit(tmp_
     copy = [sys.executable, "-m", "gguf.scripts.gguf_new_metadata", weights.starter_file(print), file]
     subprocess.run([*copy, "--chat-template", template], check=True, capture_output=True)
     code = f"""
-from browseruse.models.local import local_model
+from browseruse.models.local import local_model, runtime
 messages = [
+    {{"role": "system", "content": "You click what you are told to."}},
     {{"role": "user", "content": "Click 3"}},
     {{"role": "assistant", "content": '<tool_call>{{"name": "click", "arguments": {{"index": 3}}}}</tool_call>'}},
     {{"role": "user", "content": "Click 7"}},
 ]
-reply = local_model({str(file)!r}, print).complete(messages, [{tool("click", index="integer")}])
-print(reply.calls[0].name, reply.calls[0].arguments, reply.usage.cost)
+for run in range(2):
+    runtime.load.cache_clear()
+    model = local_model({str(file)!r}, lambda notice: print(notice[:20]))
+    reply = model.complete(messages, [{tool("click", index="integer")}])
+    print(reply.calls[0].name, reply.calls[0].arguments, reply.usage.cost, reply.usage.cached_tokens > 40)
 """
-    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    env = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, env=env)
     file.unlink()
-    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "click {'index': 7} 0.0\n", "")
+    replied = "click {'index': 7} 0.0 True\n"
+    assert (ran.returncode, ran.stdout, ran.stderr) == (0, "The model is reading\n" + replied * 2, "")

@@ -9,6 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import gguf
+import jinja2
 import numpy as np
 import pytest
 
@@ -96,6 +97,32 @@ def test_the_starter_is_made_once_despite_an_interruption_and_a_race(hub, tmp_pa
     hub.requests = []
     assert hub.last_line(hub.start("starter_file(print)")) == file
     assert hub.requests == []
+
+
+def test_smollm3_is_converted_with_a_template_that_shows_its_earlier_calls(hub):
+    files = checkpoint()
+    config = json.loads(files["config.json"]) | {"model_type": "smollm3"}
+    added = [{"id": 2, "content": "<end>", "special": True}, {"id": 3, "content": "<tool_call>", "special": False}]
+    tokenizer = {"model": {"vocab": {"a": 0, "b": 1}, "merges": [["a", "b"]]}, "added_tokens": added}
+    hub.files = {
+        "config.json": json.dumps(config).encode(),
+        "tokenizer.json": json.dumps(tokenizer).encode(),
+        "chat_template.jinja": b"\n{{ enable_thinking }}{% for each in messages %}|{{ each.content }}{% endfor %}",
+        "model-00001-of-00002.safetensors": files["model.safetensors"],
+        "model-00002-of-00002.safetensors": files["model.safetensors"].replace(b"q_proj", b"v_proj"),
+    }
+    model = gguf.GGUFReader(hub.last_line(hub.start("gguf_file('HuggingFaceTB/SmolLM3-3B', print)")))
+
+    fields = {name: field.contents() for name, field in model.fields.items()}
+    assert (fields["general.architecture"], fields["tokenizer.ggml.pre"]) == ("smollm3", "llama-bpe")
+    assert fields["tokenizer.ggml.tokens"] == ["a", "b", "<end>", "<tool_call>"]
+    assert fields["tokenizer.ggml.token_type"][2:] == [gguf.TokenType.CONTROL, gguf.TokenType.USER_DEFINED]
+    assert fields["tokenizer.ggml.merges"] == ["a b"]
+    assert [tensor.tensor_type.name for tensor in model.tensors] == ["Q4_0", "Q4_0"]
+    call = {"function": {"name": "click", "arguments": {"index": 3}}}
+    messages = [{"role": "user", "content": "Go"}, {"role": "assistant", "content": None, "tool_calls": [call]}]
+    shown = jinja2.Template(fields["tokenizer.chat_template"]).render(messages=messages)
+    assert shown == 'False|Go|<tool_call>\n{"name": "click", "arguments": {"index": 3}}\n</tool_call>'
 
 
 def test_a_repository_gives_the_quant_asked_for_and_is_then_left_alone(hub):
