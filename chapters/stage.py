@@ -43,7 +43,10 @@ class Stage:
     """The browser and the model start when they are first asked for."""
 
     def __init__(self, flags: argparse.Namespace, script: Sequence[Step], keyless: Keyless, cleanup: ExitStack) -> None:
-        self._script, self._keyless, self._scripted, self._cleanup = script, keyless, flags.scripted, cleanup
+        self._script = script
+        self._keyless = keyless
+        self._scripted = flags.scripted
+        self._cleanup = cleanup
         folder = next((each for each in (Path(), ROOT / "chapters") if (each / ".env").is_file()), ROOT)
         self.settings = Settings.load(folder, headed=flags.headed or None)
         self.site = cleanup.enter_context(PracticeSite())
@@ -136,7 +139,8 @@ def open_stage(
     parser.add_argument("--scripted", action="store_true", help="play the lesson's script, whatever model is set")
     flags = parser.parse_args()
     flags.own = bool(flags.task or flags.url)
-    flags.task, flags.url = flags.task or task, flags.url or path
+    flags.task = flags.task or task
+    flags.url = flags.url or path
     if flags.scripted and flags.own:
         parser.error("the script cannot follow your own task or --url: leave out --scripted")
     if not flags.url.startswith(("/", "http://", "https://")):
@@ -145,12 +149,14 @@ def open_stage(
         with ExitStack() as cleanup:
             stage = Stage(flags, script, keyless, cleanup)
             yield stage
-            if record := stage.site_record():
+            record = stage.site_record()
+            if record:
                 print(f"\nThe site's own record: {record}")
     except KeyboardInterrupt:
         parser.exit(130, "interrupted\n")
     except Exception as failure:
-        if not (why := _explain(failure)):
+        why = _explain(failure)
+        if not why:
             raise
         parser.exit(2, f"error: {why}\n")
 

@@ -83,7 +83,8 @@ def snapshot_of_html(page: Page, html: str) -> str:
 if __name__ == "__main__":
     with open_stage() as stage:
         page = stage.page
-        html, text = page.content(), snapshot(page)
+        html = page.content()
+        text = snapshot(page)
         if stage.task:
             print(f"This chapter has no model to do your task. One would be sent this:\n\nTask: {stage.task}\n")
         print(text)

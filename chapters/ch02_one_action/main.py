@@ -143,7 +143,8 @@ SCRIPT = [{"tool": "click", "on": "Login"}]  # for --scripted
 
 if __name__ == "__main__":
     with open_stage(TASK, SCRIPT, keyless="built-in") as stage:
-        client, page = stage.client, stage.page
+        client = stage.client
+        page = stage.page
         view = snapshot(page)
         print(f"\n--- The snapshot ---\n{view}")
         print(f"\n--- The task ---\n{stage.task}")

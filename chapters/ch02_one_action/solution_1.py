@@ -10,7 +10,8 @@ SCRIPT = [
 ]
 
 with open_stage(script=SCRIPT, keyless="built-in") as stage:
-    client, page = stage.client, stage.page
+    client = stage.client
+    page = stage.page
     for task in [stage.task] if stage.task else TASKS:
         page.goto(stage.url)
         name, arguments = choose(client, stage.model.name, task, snapshot(page))

@@ -144,7 +144,8 @@ def run(client: OpenAI, model: str, page: Page, task: str) -> str:
         message = ask(client, model, prompt(history, snapshot(page)))
         history.append(message)
         for call in message.get("tool_calls", []):
-            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            name = call["function"]["name"]
+            arguments = json.loads(call["function"]["arguments"])
             result = execute(page, name, arguments)
             if name == "done":
                 return result

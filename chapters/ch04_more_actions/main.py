@@ -190,7 +190,8 @@ def run(client: OpenAI, model: str, browser: Browser, task: str) -> str:
         message = reply.choices[0].message.model_dump(exclude_none=True)
         history.append(message)
         for call in message.get("tool_calls", []):
-            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            name = call["function"]["name"]
+            arguments = json.loads(call["function"]["arguments"])
             if name == "done":
                 return str(arguments["answer"])
             result = browser.execute(name, arguments)

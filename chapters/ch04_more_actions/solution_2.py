@@ -11,7 +11,8 @@ class ReportingBrowser(Browser):
         return Counter(f"{item['text']} {item.get('value', '')}".strip() for item in self.read())
 
     def execute(self, name: str, arguments: Json) -> str:
-        url, before = self.page.url, self.texts()
+        url = self.page.url
+        before = self.texts()
         result = super().execute(name, arguments)
         if name not in ("click", "type_text", "press_key") or result.startswith("error:"):
             return result

@@ -260,7 +260,8 @@ def run(client: OpenAI, model: str, browser: Browser, task: str, guards: Guards)
         message = reply.choices[0].message.model_dump(exclude_none=True)
         history.append(message)
         for call in message.get("tool_calls", []):
-            name, arguments = call["function"]["name"], call["function"]["arguments"]
+            name = call["function"]["name"]
+            arguments = call["function"]["arguments"]
             result = guards.attempt(browser, name, arguments)
             if name == "done" and not result.startswith("error:"):
                 return "done", result
@@ -286,7 +287,8 @@ DRILLS = {"a loop": Guards(), "too many steps": Guards(max_steps=2), "too many t
 
 if __name__ == "__main__":
     with open_stage(TASK, SCRIPT) as stage:
-        client, browser = stage.client, Browser(stage.page)
+        client = stage.client
+        browser = Browser(stage.page)
         print(f"Task: {stage.task}")
         guards = Guards() if stage.own else Guards(result_tokens=200)  # the practice site's pages are short
         print(*run(client, stage.model.name, browser, stage.task, guards), sep=": ")

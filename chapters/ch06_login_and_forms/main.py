@@ -17,7 +17,9 @@ class Wiretap:
     """Stands between the agent and the model, and keeps all that passes."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self.name, self.sent = model, model.name, ""
+        self.model = model
+        self.name = model.name
+        self.sent = ""
 
     def complete(self, messages: list[Any], tools: list[Any], *, seconds: float | None = None) -> Reply:
         self.sent += json.dumps([message.get("content") for message in messages], ensure_ascii=False)

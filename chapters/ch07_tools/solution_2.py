@@ -12,7 +12,8 @@ reserved: dict[str, int] = {}  # stands for your database
 @tool
 def reserve(item: str, total: int) -> str:
     """Set how many of an item are put aside for the user. `total` replaces any earlier number; 0 cancels."""
-    before, reserved[item] = reserved.get(item, 0), total
+    before = reserved.get(item, 0)
+    reserved[item] = total
     return f"{item}: {total} reserved" + (" already, so nothing changed" if before == total else f", was {before}")
 
 

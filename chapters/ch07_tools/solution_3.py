@@ -24,7 +24,8 @@ SCRIPT: list[Any] = [
 ]
 
 with open_stage("Note that I must buy bookmarks", SCRIPT, keyless="script only") as stage, TemporaryDirectory() as home:
-    (desk := Path(home, "desk")).mkdir()
+    desk = Path(home, "desk")
+    desk.mkdir()
     Agent(
         model=stage.model,
         settings=stage.settings,

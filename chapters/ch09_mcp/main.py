@@ -64,9 +64,11 @@ async def run(client: OpenAI, model: str, host: Host, task: str) -> str:
     tools = [*host.tools, {"type": "function", "function": DONE}]
     for step in range(1, 21):
         reply = client.chat.completions.create(model=model, messages=history, tools=tools, tool_choice="required")
-        history.append(message := reply.choices[0].message.model_dump(exclude_none=True))
+        message = reply.choices[0].message.model_dump(exclude_none=True)
+        history.append(message)
         for call in message.get("tool_calls", []):
-            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            name = call["function"]["name"]
+            arguments = json.loads(call["function"]["arguments"])
             if name == "done":
                 return str(arguments.get("answer", ""))
             result = await host.call(name, arguments)

@@ -12,7 +12,8 @@ with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, en
 
     def send(**message: Any) -> Any:
         """One line goes out. A message with an `id` is a request, and one line comes back."""
-        print("->", line := json.dumps({"jsonrpc": "2.0", **message}))
+        line = json.dumps({"jsonrpc": "2.0", **message})
+        print("->", line)
         print(line, file=server.stdin, flush=True)
         return json.loads(server.stdout.readline())["result"] if "id" in message else None
 

@@ -58,7 +58,8 @@ def load_test(flow: Path, file: Path) -> Any:
 
 
 def batch(stage: Stage, flow: Path, *items: str) -> None:
-    rows, results = flow.with_name("items.csv"), flow.with_name("results.csv")
+    rows = flow.with_name("items.csv")
+    results = flow.with_name("results.csv")
     rows.write_text("\n".join(["item", *items]), encoding="utf-8")
     Batch(flow, rows, results, settings=stage.settings, secrets=secrets(stage)).run()
     print(results.read_text(encoding="utf-8-sig"), end="")

@@ -18,7 +18,8 @@ HERE = Path(__file__).parent
 
 
 def main() -> None:
-    login, settings = SCENARIOS["login"], Settings.load(headed=True)
+    login = SCENARIOS["login"]
+    settings = Settings.load(headed=True)
     with TemporaryDirectory() as folder, PracticeSite() as site, open_page(settings) as page:
 
         def log_in(headed: bool, video: Path | None = None, report: Path | None = None) -> None:
@@ -31,7 +32,8 @@ def main() -> None:
         page.set_viewport_size({"width": 960, "height": 690})
         log_in(headed=True, video=HERE / "demo.gif")
         page.set_viewport_size({"width": 960, "height": 640})
-        log_in(headed=False, report=(report := Path(folder, "report.html")))  # without the overlay's pauses
+        report = Path(folder, "report.html")
+        log_in(headed=False, report=report)  # without the overlay's pauses
 
         browser = page.context.browser
         assert browser
