@@ -13,6 +13,7 @@ from browseruse.browser.call_runner import call_with_timeout
 from browseruse.browser.errors import first_line
 from browseruse.browser.launch import OPEN_SECONDS
 from browseruse.browser.request_blocker import RequestBlocker
+from browseruse.browser.request_rules import RequestRules
 from browseruse.browser.tabs import Tabs
 from browseruse.core import actions
 from browseruse.core.errors import SetupError
@@ -36,6 +37,7 @@ class RunningBrowser:
         self._policy = policy
         self._owns_page = owns_page
         self._http_login_origin: str | None = None
+        self._rules = RequestRules(settings, policy.secrets) if owns_page else None
         self.tabs = Tabs(page, settings.downloads, policy.secrets.redact)
         self.tabs.requests.is_blocked = policy.hosts.refusal
         self.reader = PageReader(self.tabs, settings.snapshot_tokens, policy.seen)
@@ -58,7 +60,7 @@ class RunningBrowser:
 
     def apply_start_url(self) -> None:
         """Bring the browser in line with the start URL, which may become known after the page was opened."""
-        if self.tabs.blocker and not self._policy.hosts.restricts:
+        if self.tabs.blocker and not self._needs_blocker():
             self.tabs.blocker.lift()
             self.tabs.blocker = None
         self._set_http_login()
@@ -71,11 +73,16 @@ class RunningBrowser:
             if self.tabs.blocker and not self._owns_page:
                 self.tabs.blocker.lift()
 
+    def _needs_blocker(self) -> bool:
+        return self._policy.hosts.restricts or bool(self._rules and self._rules.apply)
+
     def _block_requests(self, page: Page) -> None:
-        if not self._policy.hosts.restricts:
+        if not self._needs_blocker():
             return
         is_shared_browser = self._settings.cdp or self._settings.connect or not self._owns_page
-        blocker = RequestBlocker(page, self._policy.hosts, self.tabs.refused, whole_browser=not is_shared_browser)
+        blocker = RequestBlocker(
+            page, self._policy.hosts, self.tabs.refused, whole_browser=not is_shared_browser, rules=self._rules
+        )
         self.tabs.blocker = blocker
         if self._owns_page:
             blocker.lift_when_closed()

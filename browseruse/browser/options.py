@@ -14,6 +14,7 @@ from browseruse.browser.certificates import public_key_hashes
 from browseruse.browser.executable import find_browser, install_browser
 from browseruse.core.errors import SetupError
 from browseruse.core.settings import Settings
+from browseruse.guards.secrets import CREDENTIAL_HEADER
 
 NOWHERE = "https://off.invalid:1/"  # Chromium refuses this port before it looks up a name or asks a proxy
 # These keep Chromium from sending requests of its own.
@@ -104,12 +105,14 @@ def context_options(settings: Settings) -> dict[str, Any]:
     if settings.viewport:
         width, height = settings.viewport.split("x")
         options["viewport"] = {"width": int(width), "height": int(height)}
+    # A context would send a credential to every host, so `RequestRules` adds those.
+    headers = {name: value for name, value in settings.headers.items() if not CREDENTIAL_HEADER.search(name)}
     given = {
         "proxy": _proxy(settings),
         "locale": settings.locale,
         "timezone_id": settings.timezone,
         "user_agent": settings.user_agent,
-        "extra_http_headers": settings.headers,
+        "extra_http_headers": headers,
         "permissions": settings.permissions,
     }
     options.update({name: value for name, value in given.items() if value})

@@ -17,6 +17,7 @@ from browseruse.browser.call_runner import CallRunner, call_with_timeout
 from browseruse.browser.connection import is_chromium
 from browseruse.browser.documents import script
 from browseruse.browser.errors import first_line
+from browseruse.browser.request_rules import RequestRules
 from browseruse.browser.targets import Send, TabTargets, TargetSession
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.messages import Json
@@ -37,10 +38,17 @@ class RequestBlocker:
     Playwright's routes miss redirects, so in Chromium the browser itself pauses each request. With `whole_browser`,
     which is for a browser that the run started, every request of the browser is checked. Otherwise only those of
     `page`, its frames and its popups are. `on_refusal` gets the reason whenever a tab is kept from opening a page.
+    `rules` are for a page that the run has opened itself.
     """
 
     def __init__(
-        self, page: Page, policy: HostPolicy, on_refusal: Callable[[str], None], *, whole_browser: bool = False
+        self,
+        page: Page,
+        policy: HostPolicy,
+        on_refusal: Callable[[str], None],
+        *,
+        whole_browser: bool = False,
+        rules: RequestRules | None = None,
     ) -> None:
         self._page = page
         self._context = page.context
@@ -48,6 +56,7 @@ class RequestBlocker:
         self._uses_protocol = bool(page.context.browser) and is_chromium(page)
         self._targets: TabTargets | None = None
         self._policy = policy
+        self._rules = rules
         self._on_refusal = on_refusal
         self._undo = ExitStack()
         self._loaded_frames: set[str] = set()  # by id; a tab has the id of its main frame
@@ -168,9 +177,12 @@ class RequestBlocker:
             session.send("Runtime.evaluate", {"expression": stop})
 
     def _refusal(self, url: str, is_document: bool) -> str | None:
-        if is_document or url.startswith("http"):
-            return self._policy.refusal(url)
-        return None
+        if not (is_document or url.startswith("http")):
+            return None
+        reason = self._policy.refusal(url)
+        if reason or not self._rules:
+            return reason
+        return self._rules.refusal(url, CallRunner(self._context))
 
     def _on_paused(self, send: Send, event: Json) -> None:
         is_document = event["resourceType"] == "Document"
@@ -198,6 +210,10 @@ class RequestBlocker:
         request = {"requestId": event["requestId"]}
         if "responseStatusCode" in event and not _redirect_of(event):
             self._loaded_frames.add(event["frameId"])
+        is_unsent = "responseStatusCode" not in event and "responseErrorReason" not in event
+        added = self._rules.headers_for(event["request"]["url"]) if self._rules and is_unsent else {}
+        if added:  # they do not follow a redirect, which is paused as a request of its own
+            request["headers"] = _merged_headers(event["request"]["headers"], added)
         headers = event.get("responseHeaders", [])
         kept = [header for header in headers if header["name"].lower() != "speculation-rules"]
         if kept == headers:
@@ -271,6 +287,11 @@ def _target_of(page: Page) -> Json:
 def _abort(send: Send, event: Json) -> None:
     # An aborted navigation leaves the page as it was. Any other failure shows an error page.
     send("Fetch.failRequest", {"requestId": event["requestId"], "errorReason": "Aborted"})
+
+
+def _merged_headers(own: dict[str, str], added: dict[str, str]) -> list[Json]:
+    by_name = {name.lower(): {"name": name, "value": value} for name, value in [*own.items(), *added.items()]}
+    return list(by_name.values())
 
 
 def _redirect_of(event: Json) -> str | None:

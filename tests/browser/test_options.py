@@ -32,7 +32,12 @@ class EchoHeaders(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.logins.append(self.headers["Authorization"])
         locked = self.path == "/locked" and not self.headers["Authorization"]
-        self.send_response(401 if locked else 200)
+        redirect = self.path.partition("/?to=")[2]
+        if redirect:
+            self.send_response(302)
+            self.send_header("Location", redirect)
+        else:
+            self.send_response(401 if locked else 200)
         self.send_header("WWW-Authenticate", "Basic realm=shop")
         self.send_header("Content-Type", "text/plain")
         self.end_headers()
@@ -61,7 +66,8 @@ def openssl(arguments):
 
 
 def make_certificate(name, key="ec -pkeyopt ec_paramgen_curve:prime256v1"):
-    openssl(f"req -x509 -nodes -subj /CN=127.0.0.1 -newkey {key} -keyout {name}.key -out {name}.pem")
+    names = f"-subj /CN={name} -addext subjectAltName=IP:127.0.0.1"
+    openssl(f"req -x509 -nodes {names} -newkey {key} -keyout {name}.key -out {name}.pem")
     return Path(f"{name}.pem")
 
 
@@ -124,6 +130,17 @@ def test_http_auth_goes_only_to_the_start_origin_and_is_hidden(own_session, monk
     assert set(stranger.logins) == {None}
 
 
+def test_a_header_that_holds_a_credential_goes_only_to_the_start_site(own_session):
+    with echo_server() as site, echo_server() as stranger:
+        elsewhere = stranger.url.replace("127.0.0.1", "localhost")
+        session = own_session(site.url, headers={"Authorization": "Bearer 9f8e7d6c5b4a", "X-Team": "warehouse"})
+        session.page.evaluate("url => fetch(url, {mode: 'no-cors'}).then(() => fetch('/api'))", elsewhere)
+        do(session, "goto", url=f"{site.url}/?to={elsewhere}")
+        assert "X-Team: warehouse" in session.text()
+    assert set(site.logins) == {"Bearer 9f8e7d6c5b4a"}
+    assert set(stranger.logins) == {None}
+
+
 def test_a_header_that_holds_a_credential_is_hidden():
     settings = Settings(headers={"Authorization": "Bearer 9f8e7d6c5b4a", "X-Team": "warehouse"})
     assert Secrets((), settings).redact("Bearer 9f8e7d6c5b4a warehouse") == "Bearer {{hidden-HEADER}} warehouse"
@@ -131,11 +148,18 @@ def test_a_header_that_holds_a_credential_is_hidden():
 
 @needs_openssl
 def test_one_certificate_is_trusted_and_no_other():
-    with echo_server(make_certificate("ours")) as ours, echo_server(make_certificate("theirs")) as theirs:
-        model = ScriptedModel([{"tool": "goto", "url": theirs.url}, {"tool": "done"}])
+    trusted = make_certificate("ours")
+    bundle = make_certificate("bundle")  # another certificate, with ours after it in the chain
+    bundle.write_text(bundle.read_text() + trusted.read_text())
+    with echo_server(trusted) as ours, echo_server(make_certificate("theirs")) as theirs, echo_server(bundle) as mixed:
+        urls = [theirs.url, mixed.url, ours.url.replace("127.0.0.1", "localhost")]
+        model = ScriptedModel([*({"tool": "goto", "url": url} for url in urls), {"tool": "done"}])
         result = Agent(model=model, trust_cert="ours.pem").run("Look", ours.url)
-    assert "ERR_CERT_AUTHORITY_INVALID" in result.steps[0].acts[0].outcome.text
-    assert ours.logins and not theirs.logins
+    unknown, appended, misnamed = [step.acts[0].outcome.text for step in result.steps[:3]]
+    assert "ERR_CERT_AUTHORITY_INVALID" in unknown
+    assert "ours.pem does not vouch for 127.0.0.1" in appended
+    assert "not valid for 'localhost'" in misnamed
+    assert ours.logins and not theirs.logins and not mixed.logins
 
 
 @needs_openssl
