@@ -80,6 +80,15 @@ def test_only_whole_values_become_variables(typed, written):
     assert Templater({"name": "Ada", "n": "12"}).typed(typed) == written
 
 
+def test_a_short_name_that_was_typed_is_a_variable_where_the_page_echoes_it():
+    templater = Templater({"name": "Di", "city": "To", "unit": "in"})
+    assert templater.shown("Hello Di") == "Hello Di"
+    for value in templater.values.values():
+        templater.typed(value)
+    assert templater.shown("Hello Di, Dina is in") == "Hello {{name}}, Dina is in"
+    assert templater.shown("Saved. To undo, call") == "Saved. To undo, call"
+
+
 @pytest.mark.parametrize(
     ("message", "sign"),
     [

@@ -17,6 +17,8 @@ from browseruse.flows.variables import BRACES, PLACEHOLDER, fill, names_in
 from browseruse.guards.redact import placeholder
 
 MIN_ECHO_LENGTH = 3  # one or two characters amid others are chance
+SHORT_WORDS = {"An", "As", "At", "By", "Do", "Go", "Hi", "If", "In", "Is", "It", "My", "On", "So", "To", "Up", "We"}
+SENTENCE_START = re.compile(r"(^|[.!?] )$")
 ORIGIN = re.compile(r"\w+://[^/]*")
 
 Spelling = tuple[str, str]  # a text, and the placeholder that gives it
@@ -163,9 +165,23 @@ class Templater:
         spellings = []
         for name in names:
             value = self.values[name]
-            if len(value) >= MIN_ECHO_LENGTH or not value.isascii() or value == text:
+            is_whole = len(value) >= MIN_ECHO_LENGTH or not value.isascii() or value == text
+            if is_whole or self._echoes_short_name(name, text):
                 spellings.append((" ".join(value.split()), placeholder(name)))
         return spellings
+
+    def _echoes_short_name(self, name: str, text: str) -> bool:
+        """Return whether a value such as "Di" or "UK" was entered, and stands once within the text in just that case.
+
+        A value in lower case, such as "to", is too common to be an echo. So is "To" at the start of a sentence.
+        """
+        value = self.values[name]
+        if name not in self.used or len(value) < 2 or not value[0].isupper() or self._is_answer(name):
+            return False
+        matches = list(re.finditer(whole_value_pattern(value), text, re.IGNORECASE))
+        if len(matches) != 1 or matches[0][0] != value:
+            return False
+        return value not in SHORT_WORDS or not SENTENCE_START.search(text[: matches[0].start()])
 
     def _respellings(self, text: str) -> list[Spelling]:
         """Return the other spellings of the dates and numbers that `text` holds, escaped or not."""
