@@ -24,13 +24,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="run the test once, which does on the site whatever the flow does"
     )
+    parser.add_argument(
+        "--shared-helpers", action="store_true", help="keep the test short: write its helpers to flow_helpers.py"
+    )
     flags.add_variable_flags(parser)
 
 
 def main(args: Namespace) -> int:
     """Write or print the test, and return the exit code."""
     from browseruse.core.files import write_text
-    from browseruse.flows.export.writer import export
+    from browseruse.flows.export.writer import SHARED_MODULE, export, shared_helpers_source
 
     if not 0 < args.timeout <= MAX_TIMEOUT_SECONDS:
         raise SetupError(f"--timeout must be more than 0 seconds, and at most {MAX_TIMEOUT_SECONDS}")
@@ -38,7 +41,17 @@ def main(args: Namespace) -> int:
         raise SetupError(f"{args.out} cannot be a test: give a name such as test_login.py")
     if args.check and not args.out:
         raise SetupError("--check runs the file that is written: give -o FILE")
-    source = export(args.flow, args.out or args.flow.name, variables=flags.variables_of(args), timeout=args.timeout)
+    if args.shared_helpers and (not args.out or args.out.stem == SHARED_MODULE):
+        raise SetupError(f"--shared-helpers writes {SHARED_MODULE}.py beside the test: give -o test_NAME.py")
+    source = export(
+        args.flow,
+        args.out or args.flow.name,
+        variables=flags.variables_of(args),
+        timeout=args.timeout,
+        shared_helpers=args.shared_helpers,
+    )
+    if args.shared_helpers:
+        write_text(args.out.with_stem(SHARED_MODULE), shared_helpers_source(args.timeout))
     if args.out:
         write_text(args.out, source)
         print(args.out)

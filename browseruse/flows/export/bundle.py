@@ -98,10 +98,30 @@ def bundle_for(source: str) -> Bundle:
     return bundle
 
 
+def imports_for(source: str, helpers_module: str) -> str:
+    """Return the import statements of a test whose helpers are in a module of their own."""
+    bundle = Bundle()
+    helper_names = ["WAIT"]
+    for name in _names_used(ast.parse(source)):
+        found = _top_level(OFFERED).get(name)
+        if isinstance(found, Import) and found.module.startswith("browseruse."):
+            helper_names.append(name)
+        else:
+            bundle.add(OFFERED, name)
+    return "\n".join([bundle.import_lines(), "", *_from_import(helpers_module, helper_names)])
+
+
 @cache
 def full_bundle() -> Bundle:
     """Return all the imports and helpers that any test may need."""
     return bundle_for("\n".join(_top_level(OFFERED)))
+
+
+def helpers_bundle() -> Bundle:
+    """Return all the helpers, and only the imports that they use themselves."""
+    offered = _top_level(OFFERED).values()
+    names = [each.name for each in offered if isinstance(each, Import) and each.module.startswith("browseruse.")]
+    return bundle_for("\n".join(names))
 
 
 @cache

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from browseruse.core.errors import SetupError
 from browseruse.flows.export.body import Body
-from browseruse.flows.export.bundle import bundle_for, full_bundle
+from browseruse.flows.export.bundle import Bundle, bundle_for, full_bundle, helpers_bundle, imports_for
 from browseruse.flows.export.code import INDENT, WIDTH, Lines, call, docstring, identifier, literal
 from browseruse.flows.export.expressions import Texts
 from browseruse.flows.export.statements import StepWriter
@@ -23,15 +23,24 @@ from browseruse.guards.hosts import complete_url, origin_of
 NAMES_IN_A_TEST = "page base_url record_property site watch opened opener download item SITE WAIT"
 MAX_TEST_NAME_LENGTH = 60
 HOW_TO_RUN = "# To run it: pip install pytest-playwright && playwright install chromium && pytest"
-HELPERS_HEADING = "# The rest of this file is helpers, which are the same in every exported test."
+HELPERS_HEADING = "# The rest of this file is helpers, which you need not read. `--shared-helpers` moves them out."
+SHARED_MODULE = "flow_helpers"
+SHARED_ABOUT = "The helpers of exported tests. `browseruse export --shared-helpers` writes this file afresh."
 
 
 def export(
-    flow: Flow | Path | str, to: Path | str, *, variables: Mapping[str, object] | None = None, timeout: float = 15
+    flow: Flow | Path | str,
+    to: Path | str,
+    *,
+    variables: Mapping[str, object] | None = None,
+    timeout: float = 15,
+    shared_helpers: bool = False,
 ) -> str:
     """Return the source of the test file `to`, without writing it.
 
     `variables` become the test's constants, and `timeout` is how many seconds it waits for each target and outcome.
+    With `shared_helpers`, the test imports its helpers and its timeout from `flow_helpers.py` in its own folder,
+    which `browseruse export --shared-helpers` writes.
     Raise SetupError for a flow that a plain test cannot carry out.
     """
     folder = Path()
@@ -56,12 +65,31 @@ def export(
         body.lines.lines.insert(0, INDENT + 'site = (base_url or SITE).rstrip("/")')
     test = f"{_signature(Path(to), flow)}\n{body.lines}"
 
-    bundle = bundle_for(test)
     about = docstring(fill(flow.task, {}).strip() or "A flow, exported as a test.")
-    head = "\n\n".join([about, HOW_TO_RUN, bundle.import_lines(), _constants(body, constants, timeout)])
-    helpers = [definition.source for definition in bundle.definitions if definition.name != "WAIT"]
+    if shared_helpers:
+        is_in_package = Path(to).with_name("__init__.py").exists()
+        imports = imports_for(test, f".{SHARED_MODULE}" if is_in_package else SHARED_MODULE)
+        head = "\n\n".join([about, HOW_TO_RUN, imports, _constants(body, constants)])
+        return f"{head}\n\n\n{test}\n"
+    bundle = bundle_for(test)
+    head = "\n\n".join([about, HOW_TO_RUN, bundle.import_lines(), _wait(timeout) + "\n" + _constants(body, constants)])
     # The helpers come last, so that the test is the first thing to read.
-    return "\n\n\n".join([head, test, HELPERS_HEADING, *helpers]) + "\n"
+    return "\n\n\n".join([head, test, HELPERS_HEADING, *_helpers(bundle)]) + "\n"
+
+
+def shared_helpers_source(timeout: float) -> str:
+    """Return the source of the module that tests import if they were exported with `shared_helpers`."""
+    bundle = helpers_bundle()
+    head = "\n\n".join([docstring(SHARED_ABOUT), bundle.import_lines(), _wait(timeout)])
+    return "\n\n\n".join([head, *_helpers(bundle)]) + "\n"
+
+
+def _helpers(bundle: Bundle) -> list[str]:
+    return [definition.source for definition in bundle.definitions if definition.name != "WAIT"]
+
+
+def _wait(timeout: float) -> str:
+    return f"WAIT = {round(timeout * 1000):_}  # milliseconds"
 
 
 def _start_and_steps(flow: Flow) -> tuple[str, list[Step]]:
@@ -118,10 +146,9 @@ def _signature(file: Path, flow: Flow) -> str:
     return "\n".join([f"def {name}(", *(f"{INDENT}{fixture}," for fixture in fixtures), "):"])
 
 
-def _constants(body: Body, values: dict[str, str], timeout: float) -> str:
+def _constants(body: Body, values: dict[str, str]) -> str:
     constants = Lines()
     constants.add(literal(body.origin), before="SITE = ")
-    constants.raw(f"WAIT = {round(timeout * 1000):_}  # milliseconds")
     for name, value in values.items():
         constants.add(literal(value), before=f"{body.texts.sources[name]} = ")
     return str(constants)

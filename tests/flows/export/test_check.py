@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from tests.flows.kit import lint
+
 
 def test_the_test_is_run_once_with_the_secrets_of_dotenv_which_stay_hidden(bench, cli_in_process):
     Path(".env").write_text("CODE=plum-Tree-93\n")
@@ -10,8 +12,10 @@ def test_the_test_is_run_once_with_the_secrets_of_dotenv_which_stay_hidden(bench
     command = ["export", bench.path, "-o", "test_code.py", "--check", "--timeout"]
 
     bench.serve("<input id=c aria-label=Code><button onclick=log(c.value)>Go</button>")
-    assert cli_in_process(*command, 15).returncode == 0
+    assert cli_in_process(*command, 15, "--shared-helpers").returncode == 0
     assert bench.seen == ["plum-Tree-93"]
+    assert len(Path("test_code.py").read_text().splitlines()) < 40
+    lint("test_code.py", "flow_helpers.py")
 
     bench.serve("<input aria-label=Code><button onclick=log('other')>Go</button>")
     failed = cli_in_process(*command, 2)
