@@ -62,13 +62,16 @@ def compare(effect: Effect, before: Snapshot, after: Snapshot) -> None:
     changes = effect.changes
     is_value_told = effect.value is not None or (effect.error and effect.error.code == ErrorCode.NOT_KEPT)
     typed_into = effect.target.index if effect.target and is_value_told else None
-    for old, new in altered[:MAX_ALTERATIONS]:
-        alteration = _alteration(old, new, ignore_value=new.index == typed_into)
-        if alteration != Alteration(alteration.name):
-            changes.alterations.append(alteration)
+    alterations = [_alteration(old, new, ignore_value=new.index == typed_into) for old, new in altered]
+    alterations = [each for each in alterations if each != Alteration(each.name)]
+    changes.alterations = alterations[:MAX_ALTERATIONS]
+    changes.more_alterations = len(alterations[MAX_ALTERATIONS:])
     uncovered = _uncovered(came, before, after)
     changes.overlay_gone = bool(uncovered)
     _note_arrivals(changes, _without_elements(came, uncovered | {new.index for _, new in altered}))
+    if not effect.navigation.new_document:
+        changes.renumbered = _renumbered(before, after, {*changes.new_elements, *uncovered})
+    changes.more_unread = _reaches_beyond_reading(changes, before, after)
     if changes or altered:
         return
     if went:
@@ -166,3 +169,28 @@ def _note_arrivals(changes: PageChanges, came: list[Line]) -> None:
     changes.new_elements = sorted(element.index for element in elements)
     changes.new_lines = len(texts)
     changes.new_texts = [line.text for line in texts if line.passage not in list_rows][:MAX_TEXTS]
+    changes.new_row_texts = [line.text for line in texts if line.passage in list_rows][:MAX_TEXTS]
+
+
+def _renumbered(before: Snapshot, after: Snapshot, told: set[int]) -> list[int]:
+    """Return the elements with a new number that look just like one which has gone."""
+    gone = {_key(element) for index, element in before.elements.items() if index not in after.elements}
+    arrivals = [each for each in after.elements.values() if each.index not in before.elements]
+    within_reach = [each for each in arrivals if not (before.partial and each.distance > after.height)]
+    return sorted(each.index for each in within_reach if _key(each) in gone and each.index not in told)
+
+
+def _reaches_beyond_reading(changes: PageChanges, before: Snapshot, after: Snapshot) -> bool:
+    """Whether the new elements run on to where the two snapshots can no longer be compared."""
+    if not (before.partial or after.partial):
+        return False
+    new = set(changes.new_elements)
+    elements = list(after.elements.values())
+    for element, following in zip(elements, [*elements[1:], None], strict=False):
+        if element.index not in new:
+            continue
+        if following is None:
+            return after.partial and element.distance > 0
+        if following.index not in new and following.index not in before.elements and following.distance > after.height:
+            return True
+    return False

@@ -12,18 +12,19 @@ from functools import partial, singledispatch
 
 from playwright.sync_api import Error
 
+from browseruse.actions.awaited_text import AwaitedText, Baseline
 from browseruse.actions.choosing import choose
 from browseruse.actions.context import ActionContext
 from browseruse.actions.keyboard import Keyboard, chords
 from browseruse.actions.uploading import upload
 from browseruse.core import actions
 from browseruse.core.actions import Action
+from browseruse.core.describe import describe_missed_text
 from browseruse.core.effect import Scrolled
 from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.core.quoting import quoted
-from browseruse.core.text import contains_words
+from browseruse.core.text import normalize
 from browseruse.guards.person import ask_person
-from browseruse.snapshots.extract import page_text
 from browseruse.snapshots.lines import FrameRef
 
 MODIFIERS = {"Control", "Shift", "Alt", "Meta", "ControlOrMeta"}
@@ -99,6 +100,7 @@ def _drag(action: actions.Drag, context: ActionContext) -> None:
         raise ActionError("write via as offsets from the start with spaces between, such as 9,0 9,9") from None
     if not (context.onto or action.dx or action.dy or via):
         raise ActionError("say where to: give to_index, or dx and dy")
+    context.pointer.ask(context.target, "beginDrag")
     context.pointer.drag(context.target, (action.x, action.y), context.onto, action.dx, action.dy, via)
 
 
@@ -163,10 +165,17 @@ def _wait(action: actions.Wait, context: ActionContext) -> None:
     if not action.text:
         context.tab.runner.sleep(seconds)
         return
-    while not contains_words(page_text(context.reader.read(context.settler.left, whole=True)), action.text):
+    page = context.reader.read(context.settler.left, whole=True)
+    baseline = context.reader.baseline or Baseline(page)
+    awaited = AwaitedText(action.text, baseline, page)
+    line = awaited.new_line(page) or awaited.in_toast()
+    while not line:
         if time.monotonic() > deadline or context.tabs.current.dialog:
-            raise ActionError(f"{quoted(action.text)} did not appear in {seconds:g} s")
+            raise ActionError(describe_missed_text(action.text, seconds, awaited.old_line))
         context.tabs.current.runner.sleep(POLL_SECONDS)
+        line = awaited.new_line(context.reader.read(context.settler.left, whole=True))
+    baseline.found.add(normalize(action.text))
+    context.effect.awaited_line = line
 
 
 @make_input.register

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from browseruse.actions.answers import has_submitted, invalid_fields, page_messages
+from browseruse.actions.awaited_text import Baseline
 from browseruse.actions.changes import compare, is_same_document, target_of
 from browseruse.actions.context import ActionContext
 from browseruse.actions.pdfs import save_printout
+from browseruse.browser.call_runner import Interrupted
+from browseruse.browser.documents import Gone
 from browseruse.browser.tabs import TabEvents
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.describe import describe_failures
-from browseruse.core.effect import Effect, Failure, Navigation, Target
+from browseruse.core.effect import Effect, Failure, Movement, Navigation, Target
 from browseruse.core.errors import ErrorCode
 from browseruse.core.judge import judge
 from browseruse.snapshots.lines import Text
@@ -58,6 +63,7 @@ class Observer:
         effect.settled = not context.settler.unfinished
         effect.changed = _has_changed(action, effect)
         effect.error = _error_of(context, events, after) or effect.error
+        _move_baseline(action, context, earlier or before, after)
         context.reader.keep(after)
         return after
 
@@ -67,6 +73,8 @@ class Observer:
         effect.navigation.url_before = before.url
         effect.navigation.new_document = not is_same_document(before, after)
         compare(effect, before, after)
+        if isinstance(action, actions.Drag) and not (effect.navigation.new_document or context.person_input):
+            effect.movement = _movement(context)
         effect.page_scrolled = before.above != after.above
         if after.focus is not None and after.focus != before.focus and after.focus in after.elements:
             focused = after.elements[after.focus]
@@ -103,6 +111,24 @@ def _read_after(context: ActionContext, before: Snapshot) -> Snapshot:
     return after
 
 
+def _movement(context: ActionContext) -> Movement | None:
+    with suppress(Gone, Interrupted):
+        answer = context.pointer.ask(context.target, "dragged")
+        return Movement(**answer) if answer else None
+    return None
+
+
+def _move_baseline(action: Action, context: ActionContext, before: Snapshot, after: Snapshot) -> None:
+    """Note what a later `wait` must take to have been there already."""
+    reader = context.reader
+    if isinstance(action, actions.Scroll) and before.partial:
+        reader.baseline = Baseline(after)  # what has come into view was only out of reach
+    elif not reader.baseline or not isinstance(action, actions.Wait | actions.Scroll):
+        typed_into = action.index if isinstance(action, actions.TypeText) else None
+        reader.baseline = Baseline(before, typed_into)
+    reader.baseline.toasts += context.effect.toasts
+
+
 def _is_starting(page: Snapshot) -> bool:
     """Whether the page is blank, or all that could be operated lies under a splash screen."""
     if not page.places or page.elements:
@@ -136,7 +162,7 @@ def _has_changed(action: Action, effect: Effect) -> bool:
         return True
     has_moved = effect.tab or effect.url != effect.url_before or effect.navigation.new_document
     has_news = effect.messages or effect.downloads or effect.asks_for_file or effect.copied
-    return bool(has_moved or has_news or effect.changes or effect.restyled)
+    return bool(has_moved or has_news or effect.changes or effect.restyled or effect.movement)
 
 
 def _error_of(context: ActionContext, events: TabEvents, after: Snapshot) -> Failure | None:

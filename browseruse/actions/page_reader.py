@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Sequence
 
+from browseruse.actions.awaited_text import Baseline
 from browseruse.browser.call_runner import Interrupted
 from browseruse.browser.documents import Document
 from browseruse.browser.tabs import Tabs
@@ -23,6 +24,7 @@ class PageReader:
         self.tokens = tokens
         self.images = False  # whether pictures get numbers too
         self.latest: Snapshot | None = None  # it stays while a dialog keeps the page from being read
+        self.baseline: Baseline | None = None  # what `wait` takes to have been there already
         self._tabs = tabs
         self._seen = seen
         self._cached: Snapshot | None = None
@@ -58,10 +60,15 @@ class PageReader:
         """Make the next snapshot a new one, since the page may have been touched."""
         self._cached = None
 
+    def start_here(self) -> None:
+        """Take the page as it was last read for the start of a run, and so for nothing that an action brought up."""
+        self.baseline = Baseline(self.latest) if self.latest else None
+
     def show(self, page: Snapshot, lines: Iterable[Line]) -> None:
         """From now on, take these lines' numbers to mean these elements."""
         if not page.places:
             return
+        self.baseline = self.baseline or Baseline(page)
         if page.places[0].document is not self._top_document:
             self._top_document = page.places[0].document
             self._shown = {}

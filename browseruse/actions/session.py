@@ -174,6 +174,7 @@ class Session:
         outcome = self.perform("goto", url=url)
         if not outcome.ok:
             raise SetupError(self.secrets.redact(f"cannot open {url}: {outcome.message}"))
+        self._live.reader.start_here()
         return outcome
 
     def unload(self) -> None:

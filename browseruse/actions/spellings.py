@@ -6,9 +6,25 @@ import re
 from datetime import time
 
 from browseruse.core.messages import Json
+from browseruse.core.text import normalize
 from browseruse.core.values import parse_date, parse_number, parse_time, split_date_and_time
 
 PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+# Applied in order, these rewrite a time into a spelling that `parse_time` reads.
+TIME_SPELLINGS = (
+    (r"^(12(:00)? )?(noon|midday)$", "12:00"),
+    (r"^(12(:00)? )?midnight$", "0:00"),
+    (r" in the morning$", " am"),
+    (r" in the (afternoon|evening)$", " pm"),
+    (r"^(?:上午|早上|午前) ?(.*)", r"\1 am"),
+    (r"^(?:下午|午後) ?(.*)|^晚上 ?((?!12).*)", r"\1\2 pm"),
+    (r"[点時时]半", ":30"),
+    (r" ?(?:[点時时]|h|uhr) ?(\d\d)分?", r":\1"),
+    (r"^(\d{1,2}) ?(?:o'clock|uhr|h|[点時时])", r"\1:00"),
+    (r" ?(?:uhr|hrs|hours|h)$", ""),
+    (r"^(\d{1,2}) ?(\d\d)(?![\d:.])", r"\1:\2"),
+    (r"(\d ?[ap])$", r"\1m"),
+)
 NATIVE_TYPES = ("number", "range", "date", "time", "datetime-local", "month", "week", "color")
 
 
@@ -27,7 +43,7 @@ def spell_for_input(text: str, input_type: str) -> str:
     if input_type == "month":
         first_day = parse_date(f"1 {text}") or parse_date("1." + text.replace("/", "."))
         return first_day.isoformat()[:-3] if first_day else text
-    clock = parse_time(text if input_type == "time" else time_text)
+    clock = _read_time(text if input_type == "time" else time_text)
     if input_type == "time" and clock is not None:
         return _iso_time(clock)
     if input_type == "datetime-local" and day and clock is not None:
@@ -60,7 +76,7 @@ def _parts_by_unit(text: str, has_period: bool) -> dict[str, str]:
     """Return the parts of a date, a time or both, or nothing if some of the text has no clear reading."""
     date_text, time_text = split_date_and_time(text)
     day = parse_date(date_text)
-    clock = parse_time(time_text if day else text)
+    clock = _read_time(time_text if day else text, bare_digits=False)
     if day and time_text and clock is None:
         return {}
     parts: dict[str, str] = {}
@@ -73,6 +89,16 @@ def _parts_by_unit(text: str, has_period: bool) -> dict[str, str]:
         if has_period:
             parts.update(hour=clock.strftime("%I"), period="AM" if clock.hour < 12 else "PM")
     return parts
+
+
+def _read_time(text: str, bare_digits: bool = True) -> time | None:
+    """Return the time in any usual spelling. Only a field that is known to take a time can read "930" as one."""
+    spelled = normalize(text)
+    if not bare_digits and spelled.isdigit():
+        return None
+    for pattern, replacement in TIME_SPELLINGS:
+        spelled = re.sub(pattern, replacement, spelled)
+    return parse_time(spelled)
 
 
 def _iso_time(clock: time) -> str:

@@ -19,7 +19,6 @@ class Action(Arguments):
     """The arguments of a browser tool. The docstring of each subclass is the description that the model reads."""
 
     tool: ClassVar[str]
-    leaves: ClassVar[bool] = False  # it may leave the page, so the model is offered `note`
     always_changes: ClassVar[bool] = False  # if it works, it has changed something, whatever the page shows
     is_input: ClassVar[bool] = True  # it operates the page, so the requests that follow may be writes
     uses_pointer: ClassVar[bool] = False  # its target must not be covered
@@ -34,10 +33,8 @@ class Action(Arguments):
         """Return the JSON Schema for the model, without the bounds that it need not be told."""
         schema = portable_schema(cls.model_json_schema())
         properties = schema["properties"]
-        note = properties.pop("note")
+        properties["note"] = properties.pop("note")  # after the tool's own arguments
         reason = properties.pop("reason")
-        if cls.leaves:
-            properties["note"] = note
         if reasons:
             properties["reason"] = reason | {"description": "Why, in a few words"}
         for each in properties.values():
@@ -58,7 +55,6 @@ class Click(Aimed):
     tool = "click"
     may_submit = True
     uses_pointer = True
-    leaves = True
     button: Literal["left", "right", "middle"] = "left"
     count: int = Field(default=1, ge=1, le=3)
     x: float | None = None
@@ -72,7 +68,6 @@ class TypeText(Aimed):
     tool = "type_text"
     sets_value = True
     always_changes = True
-    leaves = True
     text: str = Field(max_length=MAX_TEXT)
     submit: bool = False
 
@@ -131,7 +126,6 @@ class Goto(Action):
 
     tool = "goto"
     is_input = False
-    leaves = True
     url: str
 
 
@@ -140,7 +134,6 @@ class GoBack(Action):
 
     tool = "go_back"
     is_input = False
-    leaves = True
 
 
 class SwitchTab(Action):
@@ -148,7 +141,6 @@ class SwitchTab(Action):
 
     tool = "switch_tab"
     is_input = False
-    leaves = True
     tab: int
 
 
@@ -158,7 +150,6 @@ class Scroll(Action):
     tool = "scroll"
     is_input = False
     always_changes = True
-    leaves = True
     direction: Literal["down", "up", "left", "right", "top", "bottom"]
     index: int | None = None
 
@@ -172,7 +163,7 @@ class ExtractText(Action):
 
 
 class Wait(Action):
-    """Wait some seconds, or until text appears."""
+    """Wait some seconds, or until text newly appears."""
 
     tool = "wait"
     is_input = False

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from browseruse.core import actions
 from browseruse.core.actions import Action
-from browseruse.core.effect import Alteration, Effect, Message, MessageSource, PageChanges
+from browseruse.core.effect import Alteration, Effect, Message, MessageSource, Movement, PageChanges
 from browseruse.core.errors import ErrorCode
 from browseruse.core.judge import Judgement, is_unanswered, judge, was_refused
 from browseruse.core.quoting import quoted
@@ -14,6 +14,8 @@ from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 MAX_TOLD = 3  # texts, changes or requests of one kind
 MAX_QUOTE = 160
+MAX_NEW_TEXT = 400  # characters, of all the new lines that are quoted
+MAX_NUMBER_RUNS = 8  # in a list of elements, where `[3] to [9]` is one
 MAX_ECHO = 60  # a longer typed text is not repeated
 MASKED = "••••"
 NO_PAGE_TO_DESCRIBE = (ErrorCode.CRASHED, ErrorCode.NOT_LOADED, ErrorCode.TIMEOUT)
@@ -29,6 +31,8 @@ def describe(action: Action, effect: Effect) -> str:
         return "; ".join([f"error: {effect.error.detail}", *parts])
     if not parts and not _sets_something(action):
         parts.append(_stillness(effect))
+    if effect.changes.renumbered:
+        parts.append(f"drawn again with new numbers: {_numbers(effect.changes.renumbered)}")
     line = "; ".join([_what_was_done(action, effect), *_field_remarks(action, effect), *parts])
     return f"error: {line}" if judge(effect).failed_writes else line
 
@@ -92,6 +96,13 @@ def describe_dialog(dialog: Message) -> str:
     return f"a {dialog.dialog_type} dialog asks {quoted(dialog.text[:500])}"
 
 
+def describe_missed_text(text: str, seconds: float, old_line: str) -> str:
+    """Return why a wait failed. `old_line` had the text before, if any line did."""
+    if not old_line:
+        return f"{quoted(text)} did not appear in {seconds:g} s"
+    return f"{quoted(text)} was there already, in {quote_some([old_line])}, and did not appear anew in {seconds:g} s"
+
+
 def quote_some(texts: list[str]) -> str:
     """Return the first few texts in quotes, each cut to a readable length."""
     shortened = [text if len(text) <= MAX_QUOTE else f"{text[:MAX_QUOTE]}…" for text in texts[:MAX_TOLD]]
@@ -139,8 +150,12 @@ def _what_was_done(action: Action, effect: Effect) -> str:
             return f"scrolled {action.direction} to {effect.scrolled.percent}%"
         case actions.Scroll():
             return f"did not scroll {action.direction}: it is at the end already"
+        case actions.Wait() if action.text:
+            says_more = len(effect.awaited_line) > len(action.text)
+            line = f" in {quote_some([effect.awaited_line])}" if says_more else ""
+            return f"saw {quoted(action.text)}{line}"
         case actions.Wait():
-            return f"saw {quoted(action.text)}" if action.text else f"waited {action.longest:g} s"
+            return f"waited {action.longest:g} s"
         case actions.UploadFile():
             return f"gave {value} to {target}"
         case actions.AnswerDialog():
@@ -176,6 +191,8 @@ def _tab_and_page(effect: Effect) -> list[str]:
         parts.append(f"now at {effect.url[:300]}{title}")
     elif effect.navigation.new_document:
         parts.append("the page loaded again")
+    if effect.movement:
+        parts.append(_movement(effect.movement))
     parts += _page_changes(effect.changes, effect.vanished, only_news=bool(parts) and not effect.tab)
     if effect.toasts:
         parts.append(f"shown briefly: {quote_some(effect.toasts)}")
@@ -184,18 +201,15 @@ def _tab_and_page(effect: Effect) -> list[str]:
 
 def _page_changes(changes: PageChanges, vanished: list[str], only_news: bool) -> list[str]:
     parts = [_alteration(each) for each in changes.alterations]
+    if changes.more_alterations:
+        parts.append(f"{changes.more_alterations} more changed")
     if changes.overlay_gone:
         parts.append("the overlay is gone")
-    quotable_lines = 1 if changes.new_elements else MAX_TOLD  # the rows of a list are left to the snapshot
-    if changes.new_texts and changes.new_lines <= quotable_lines:
-        parts.append(f"new text: {quote_some(changes.new_texts)}")
-    elif changes.new_lines:
-        parts.append("1 new line of text" if changes.new_lines == 1 else f"{changes.new_lines} new lines of text")
-    numbers = [f"[{index}]" for index in changes.new_elements]
-    if len(numbers) > 4:
-        parts.append(f"new elements: {numbers[0]} to {numbers[-1]}")
-    elif numbers:
-        parts.append(f"new elements: {' '.join(numbers)}")
+    if changes.new_lines:
+        parts.append(f"new text: {_new_text(changes)}")
+    if changes.new_elements:
+        rest = ", and maybe more out of view" if changes.more_unread else ""
+        parts.append(f"new elements: {_numbers(changes.new_elements)}{rest}")
     if parts or only_news:
         return parts
     if changes.lost_lines:
@@ -204,6 +218,54 @@ def _page_changes(changes: PageChanges, vanished: list[str], only_news: bool) ->
     if changes.reordered:
         return ["the order changed"]
     return ["the view moved"] if changes.view_moved else []
+
+
+def _new_text(changes: PageChanges) -> str:
+    """Quote as many new lines as fit, with the rows of a list last, and count the others."""
+    quotes: list[str] = []
+    for text in [*changes.new_texts, *changes.new_row_texts]:
+        quote = quote_some([text])
+        if quotes and len(", ".join([*quotes, quote])) > MAX_NEW_TEXT:
+            break
+        quotes.append(quote)
+    left_out = changes.new_lines - len(quotes)
+    if not left_out:
+        return ", ".join(quotes)
+    return f"{', '.join(quotes)} and {left_out} more {'line' if left_out == 1 else 'lines'}"
+
+
+def _numbers(indices: list[int]) -> str:
+    """Return sorted numbers as `[2] [5] to [9]`, where a range has no gaps."""
+    runs: list[list[int]] = []
+    for index in indices:
+        if runs and index == runs[-1][-1] + 1:
+            runs[-1].append(index)
+        else:
+            runs.append([index])
+    words = []
+    for run in runs[:MAX_NUMBER_RUNS]:
+        words += [f"[{run[0]}] to [{run[-1]}]"] if len(run) > 4 else [f"[{index}]" for index in run]
+    left_out = sum(len(run) for run in runs[MAX_NUMBER_RUNS:])
+    if left_out:
+        words.append(f"and {left_out} more")
+    return " ".join(words)
+
+
+def _movement(movement: Movement) -> str:
+    if movement.position is None:
+        across = f"{abs(movement.dx)} px {'right' if movement.dx > 0 else 'left'}" if movement.dx else ""
+        down = f"{abs(movement.dy)} px {'down' if movement.dy > 0 else 'up'}" if movement.dy else ""
+        return f"it moved {' and '.join(part for part in (across, down) if part)}"
+    places = []
+    if movement.into is not None:
+        places.append(f"into {quoted(movement.into)}" if movement.into else "into another container")
+    if movement.count > 1:
+        places.append(f"to position {movement.position} of {movement.count}")
+    if movement.after:
+        places.append(f"after {quoted(movement.after)}")
+    elif movement.before:
+        places.append(f"before {quoted(movement.before)}")
+    return f"it moved {', '.join(places)}"
 
 
 def _alteration(change: Alteration) -> str:
@@ -249,6 +311,8 @@ def _answers(effect: Effect) -> list[str]:
 
 
 def _stillness(effect: Effect) -> str:
+    if effect.movement is not None and effect.target and "draggable" in effect.states:
+        return "it is still where it was"
     if effect.page_scrolled:
         return "the page scrolled"
     exceptions = ["some styling"] if effect.restyled else []

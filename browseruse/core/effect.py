@@ -113,9 +113,30 @@ class PageChanges:
     lost_lines: int = 0
     reordered: bool = False
     view_moved: bool = False
+    # These only complete the account, and are no change in themselves.
+    new_row_texts: list[str] = field(default_factory=list, compare=False)  # the new lines that are part of a list
+    more_alterations: int = field(default=0, compare=False)  # elements that changed, beyond `alterations`
+    renumbered: list[int] = field(default_factory=list, compare=False)  # drawn again, and not certainly the same
+    more_unread: bool = field(default=False, compare=False)  # what is new may go on beyond what was read
 
     def __bool__(self) -> bool:
         return self != PageChanges()
+
+
+@dataclass
+class Movement:
+    """Where a drag left the thing that it took hold of."""
+
+    dx: int
+    dy: int
+    position: int | None = None  # its place in a list, from 1, if it has a new one
+    count: int = 0  # of that list's items
+    into: str | None = None  # the list's name, if it is another list. "" if that has none.
+    after: str = ""  # its neighbours there
+    before: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.dx or self.dy or self.position)
 
 
 @dataclass
@@ -138,7 +159,7 @@ class Effect:
     target: Target | None = None
     to: Target | None = None  # where a drag ended
     performed: bool = False  # whether any input reached the page
-    position_ignored: bool = False  # x and y lay outside an ordinary control, so its middle was used
+    position_ignored: bool = False  # x and y missed an ordinary control, so its middle was used
     error: Failure | None = None
 
     navigation: Navigation = field(default_factory=Navigation)
@@ -157,6 +178,8 @@ class Effect:
     value_as_typed: bool = False  # the field holds exactly the text that was typed
     states: list[str] = field(default_factory=list)  # the target's, afterwards
     scrolled: Scrolled | None = None
+    movement: Movement | None = None  # after a drag, unless the dragged element has gone
+    awaited_line: str = ""  # the line in which a wait found its text
     downloads: list[Path] = field(default_factory=list)
     failed_downloads: list[FailedDownload] = field(default_factory=list)
     opened_pdf: bool = False  # a PDF is shown in the tab or was downloaded, and extract_text reads it

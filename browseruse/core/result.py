@@ -26,6 +26,7 @@ class Act:
     call: ToolCall
     outcome: Outcome
     recorded: bool = False  # whether its tool is one that a saved flow calls again
+    arguments: Json = field(default_factory=dict)  # those of the call that the tool was given
 
     def to_json(self) -> Json:
         """Return the call and its result as JSON data."""

@@ -78,6 +78,14 @@ class Tool:
     needs_page: bool = True  # False if it never uses the browser, which then need not start
     paged: bool = True  # a long result is cut into parts, which `read_more` gives one at a time
 
+    def own_arguments(self, arguments: Json) -> Json:
+        """Return a call's arguments without its `note`, which is for the model's history, unless the tool takes one."""
+        if "note" not in arguments or "note" in self.arguments.model_fields:
+            return arguments
+        if "note" in self.schema()["function"]["parameters"].get("properties", {}):
+            return arguments
+        return {name: value for name, value in arguments.items() if name != "note"}
+
     def schema(self) -> Json:
         """Return the tool as a model is told of it. Raise SetupError if its schema is too large or too deep."""
         if self.parameters is None:

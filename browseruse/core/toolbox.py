@@ -120,7 +120,7 @@ class Toolbox:
     def _attempt(self, call: ToolCall) -> Outcome:
         try:
             tool = self._applicable_tool(call.name)
-            outcome = tool.run(_validate(tool, call.arguments))
+            outcome = tool.run(_validate(tool, tool.own_arguments(call.arguments)))
         except ActionError as failure:
             return Outcome.error(str(failure))
         return Outcome(outcome) if isinstance(outcome, str) else outcome
@@ -138,6 +138,7 @@ class Toolbox:
         tool = self.get(call.name)
         act = Act(ToolCall(call.name, self.redact(call.arguments), call.id), self.redact(outcome))
         act.recorded = tool is not None and tool.recorded
+        act.arguments = tool.own_arguments(act.call.arguments) if tool else act.call.arguments
         if tool is None or tool.paged:
             parts = split_tokens(act.outcome.text, self.result_tokens)
             if len(parts) > 1:

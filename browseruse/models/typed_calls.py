@@ -123,7 +123,8 @@ def _call_from(words: list[_Word], functions: dict[str, Json]) -> ToolCall:
             values = []
 
     for name, parameter in properties.items():
-        if name in arguments or not values:
+        is_comment = name == "note" and name not in schema.get("required", [])  # it is given by name alone
+        if name in arguments or is_comment or not values:
             continue
         if parameter.get("type") == "array" and len(values) > 1:
             arguments[name] = values

@@ -101,6 +101,7 @@ class Element(_Line):
         default_factory=list
     )  # what identified it when it was read, to tell later if it has changed
     page_url: str = ""
+    former_label: str = ""  # another label under which a stored flow may know it. A model is never shown this.
 
     @property
     def frame(self) -> tuple[str, ...]:

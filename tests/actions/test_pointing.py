@@ -62,7 +62,7 @@ def test_a_drag_that_needs_movement_in_between(visit, page):
     session = visit("""<style>p {cursor:grab;user-select:none}</style><div id=l><p>A<p>B<p>C</div><script>let held, n;
         l.onpointerdown = e => { held = e.target; n = 0 }; l.onpointermove = () => n++;
         l.onpointerup = e => n > 4 && e.target.after(held)</script>""")
-    assert "the order changed" in do(session, "drag", "> A", to="> C")
+    assert 'it moved to position 3 of 3, after "C"' in do(session, "drag", "> A", to="> C")
     assert page.inner_text("#l").split() == ["B", "C", "A"]
 
 
@@ -112,7 +112,9 @@ def test_copied_wiped_and_forged_attributes_steer_nothing(visit, page):
 
 
 def test_a_position_outside_an_ordinary_control_is_ignored(visit, page):
-    session = visit("<a href=#next>Next</a><canvas aria-label=Map></canvas>")
+    session = visit("<a href=#next>Next</a><canvas aria-label=Map></canvas><p onclick='hit = 1'>Row</p>")
+    assert "were ignored" in do(session, "click", "Row", x=260, y=320)
+    assert page.evaluate("hit") == 1
     assert "x and y lie outside it, and were ignored" in do(session, "click", "Next", x=260, y=320)
     assert page.url.endswith("#next")
     assert "is only 300 by 150 pixels" in do(session, "click", "Map", x=260, y=320)

@@ -30,7 +30,7 @@ api.aim = async (id, at, anyway) => {
   if (!element) return NO_LONGER_THERE;
   if (unpointable.has(element)) return { point: { x: 0, y: 0 }, place: null, tag: `${id}`, box: [0, 0, 0, 0], scrolled: false, byScript: true };
   await steady(element);
-  const positionIgnored = !!at && missesControl(element, at);
+  let positionIgnored = !!at && missesControl(element, at);
   if (positionIgnored) at = null;
   const wanted = () => {
     const box = solid(boxOf(element)) ? boxOf(element) : contentBox(element);
@@ -54,6 +54,11 @@ api.aim = async (id, at, anyway) => {
     return second;
   };
   let point = find(), scrolled = false;
+  if (!point && at && isOrdinary(element) && contains(hitAt(wanted().x, wanted().y), element)) {
+    positionIgnored = true; // it lies in a round corner, or between the lines of a link
+    at = null;
+    point = find();
+  }
   for (const share of point || (anyway && hitAt(wanted().x, wanted().y) && inSight(element, wanted())) ? [] : [0.5, 0.85, 0.15]) {
     bringTo(element, wanted, share);
     scrolled = true;
@@ -76,11 +81,19 @@ api.aim = async (id, at, anyway) => {
 
 // Small models fill in x and y with anything. On a button or a link, where they mean nothing, a miss is forgiven.
 function missesControl(element, { x, y }) {
-  const box = boxOf(element), control = controlOf(element);
-  if (!isControl(control) && !isField(control)) return false;
-  if (roleOf(control) === "slider" || control.matches("video, audio, input[type=image]") || element.querySelector("canvas, img[ismap]")) return false;
+  const box = boxOf(element);
   const isOutside = (offset, size) => offset !== null && (offset <= 0 || offset >= size);
-  return isOutside(x, box.width) || isOutside(y, box.height);
+  return isOrdinary(element) && (isOutside(x, box.width) || isOutside(y, box.height));
+}
+
+// Whether it does the same wherever it is pressed: a control, or a line of words or an icon that serves as one.
+const MAX_WORDS_HEIGHT = 100, MAX_ICON_SIDE = 48;
+function isOrdinary(element) {
+  const box = boxOf(element), control = controlOf(element);
+  if (roleOf(control) === "slider" || control.matches("video, audio, canvas, iframe, frame, input[type=image]") || element.querySelector("canvas, img[ismap]")) return false;
+  if (isControl(control) || isField(control)) return true;
+  if (element.ownerSVGElement) return false;
+  return Math.max(box.width, box.height) <= MAX_ICON_SIDE || (box.height <= MAX_WORDS_HEIGHT && !!tidy(element.innerText));
 }
 
 const inSight = (element, { x, y }) =>

@@ -36,7 +36,7 @@
     latest = cause;
     if (openUntil < now() + GRACE_MS) openUntil = now() + GRACE_MS;
   }
-  const current = () => (running ? (running.round === round ? running : BACKGROUND) : now() < openUntil ? latest : BACKGROUND);
+  const current = () => (running ? (running.round === round ? running : BACKGROUND) : now() < openUntil || awaitsSocket() ? latest : BACKGROUND);
   const after = (cause, ms) =>
     cause.round === round && ms <= cause.budget ? { round, budget: cause.budget - (ms > 8 ? ms : 8), trail: cause.trail } : BACKGROUND;
 
@@ -55,7 +55,7 @@
   });
   answer("begin", () => {
     root = latest = { round: ++round, budget: ACTION_MS, trail: "" };
-    timers = table(), requests = table(), openUntil = Infinity, unprompted = "", prompted = "";
+    timers = table(), requests = table(), openUntil = Infinity, unprompted = "", prompted = "", exchange = null;
   });
   answer("acted", () => {
     if (openUntil === Infinity && (round || document.readyState === "complete")) openUntil = now() + GRACE_MS;
@@ -64,6 +64,7 @@
   answer("busy", () => {
     for (const id in requests) return "request";
     for (const id in timers) return "timer";
+    if (awaitsSocket()) return "socket";
   });
   answer("give-up", () => {
     for (const id in requests) outlasting[requests[id]] = true;
@@ -106,6 +107,7 @@
     patched = false;
     timers = table();
     requests = table();
+    exchange = null;
     for (let n = 0; n < wrappers.length; n++) uninstall(wrappers[n]);
     for (let n = 0; n < inputs.length; n++) removeEventListener(inputs[n], onInput, true);
   });
@@ -155,6 +157,51 @@
   const readers = ["json", "text", "blob", "arrayBuffer"];
   for (let n = 0; n < readers.length; n++)
     wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url, "body"));
+
+  // Nothing ties a WebSocket's answer to its question. So after a message that the action sent, the page is given time
+  // until something comes in and changes it. A kind of message that got no answer is not waited for again.
+  const SOCKET_MS = 3000, AFTER_RECEIPT_MS = 1200, AFTER_ANSWER_MS = 150, KIND_LENGTH = 24;
+  const unanswered = table();
+  let exchange = null; // {kinds, limit, due, heard, answered}
+  let changedAt = 0;
+  function awaitsSocket() {
+    if (exchange && now() > exchange.due) {
+      if (!exchange.heard) for (const kind in exchange.kinds) unanswered[kind] = true;
+      exchange = null;
+    }
+    return !!exchange;
+  }
+  function waitFor(ms) {
+    exchange.due = now() + ms < exchange.limit ? now() + ms : exchange.limit;
+  }
+  function noteAnswer() {
+    exchange.answered = true;
+    waitFor(AFTER_ANSWER_MS);
+  }
+  function onSocketMessage(event) {
+    if (!awaitsSocket() || exchange.answered) return;
+    exchange.heard = true;
+    if (changedAt >= event.timeStamp) noteAnswer(); // the page's own listener came first
+    else waitFor(AFTER_RECEIPT_MS);
+  }
+  answer("changed", () => {
+    changedAt = now();
+    if (awaitsSocket() && exchange.heard && !exchange.answered) noteAnswer();
+  });
+  wrap(window.WebSocket?.prototype ?? table(), "send", (original, self, args) => {
+    const result = Reflect.apply(original, self, args);
+    const kind = self.url + (typeof args[0] === "string" ? args[0].replace(/\d+/g, "").slice(0, KIND_LENGTH) : "");
+    if (!round || current() === BACKGROUND || unanswered[kind]) return result;
+    // What the page sends in reply, such as a receipt of its own, does not start the wait again.
+    if (running === root || !exchange) {
+      const limit = now() + SOCKET_MS;
+      exchange = { kinds: exchange?.kinds ?? table(), limit, due: limit, heard: false, answered: false };
+    }
+    exchange.kinds[kind] = true;
+    self.addEventListener("message", onSocketMessage);
+    return result;
+  });
+
   const OPENED_WITH = Symbol("opened with"); // and not a WeakMap, which an old library may have removed
   wrap(XMLHttpRequest.prototype, "open", (original, self, args) => ((self[OPENED_WITH] = args), Reflect.apply(original, self, args)));
   wrap(XMLHttpRequest.prototype, "send", (original, self, args) => {

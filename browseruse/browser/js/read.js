@@ -26,6 +26,7 @@ api.read = ({ enough, next, images, words }) => {
   for (const host of hosts) examined.set(host, examination(host, boxOf(host)));
   const page = { ...whereabouts(), skipped: found.skipped }, active = focused();
   nextNumber = Math.max(nextNumber, next);
+  handDownNumbers(kept, data);
   kept.forEach((line, n) => {
     if (line.frame) data[n].frame.id = number(line.frame, () => `frame-${++frames}`);
     else if (line.element && !line.covered) data[n].index = number(line.element, () => nextNumber++);
@@ -59,7 +60,9 @@ function name(line, before, after) {
   } else if (!("words" in line)) label ||= tidy(element.title) || (before?.heading ? before.text : "");
   else if (label && words && !label.toLowerCase().includes(words.toLowerCase())) line.shows = words;
   else if (!label) {
-    const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
+    const wordless = !/[\p{L}\p{N}]/u.test(words), unseen = wordless && !line.holds ? unseenName(element) : "";
+    const allText = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
+    if (allText && allText !== unseen && allText !== words) line.formerName = allText;
     label = !wordless ? countName(element, words) : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, box, before, after)[0];
     if (!label && line.hint === "drop" && before?.text?.length <= 40) label = before.text;
@@ -88,6 +91,7 @@ function describeLine(line, valueLength) {
   if (isEditable(control)) states.push("editable");
   if (line.scroller) states.push("scrollable", ...scrollRoom(element));
   Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line), ...line.cellAttributes }, states, mark: markOf(element) });
+  if (line.formerName) data.former_label = line.formerName.replace(/\s*[:：]$/, "");
   if (placeholder && placeholder !== label) data.attributes.placeholder = shorten(placeholder, 40);
   if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
   if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;

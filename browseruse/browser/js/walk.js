@@ -46,6 +46,7 @@ function walk(margin, images, isWanted = () => false) {
     }
     const box = contentBox(node);
     if (style.visibility !== "visible" || !solid(meet(box, context.clip)) || (isInkless(style) && !liesOnCanvas(box, canvases))) return;
+    if (isInvisibleInk(node, style, box) || (context.lid && isUnderLid(node, box, context.lid))) return;
     if (words.length <= LINE_LENGTH && !(context.pre && words.includes("\n"))) return write(words, box, context, node);
     // Long text goes in pieces, each placed by its share of the height, so that a part of it can be shown.
     const pieces = context.pre ? words.split("\n").flatMap((line) => pieceUp(line) ?? [""]) : pieceUp(words);
@@ -165,7 +166,8 @@ function walk(margin, images, isWanted = () => false) {
     context.inert = element.hasAttribute("inert") || (outer.inert && !element.matches(":modal"));
     context.restless ||= restless.has(element);
     context.pre = style.whiteSpaceCollapse !== "collapse";
-    if (isClippedAway(style, position)) return null;
+    if (isClippedAway(style, position) || isTurnedAway(element, style)) return null;
+    if (position !== "static") context.lid = lidOf(element, box) ?? context.lid;
     context.own = context.clip;
     context.place = { view: context.view, scroller: context.scroller };
     const boxed = display !== "inline" && display !== "contents";
@@ -203,8 +205,8 @@ function inReadingOrder(children) {
 }
 
 // Spelt out, since objects of one shape are made and read faster than spread ones.
-const inherit = ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl }, cursor) =>
-  ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl, cursor, own: null, place: null, inert: false, pre: false });
+const inherit = ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl, lid }, cursor) =>
+  ({ clip, view, scroller, positioned, passage, delegated, row, cell, label, heading, fixed, floating, restless, inControl, lid, cursor, own: null, place: null, inert: false, pre: false });
 
 // The context of an element itself, as against that of its content.
 const placed = (context) => ({ ...context, ...context.place });

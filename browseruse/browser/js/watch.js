@@ -6,6 +6,7 @@ let watching = false, stirred = false, glimpses = new Map(), complaints = [], re
 
 const watcher = new MutationObserver((records) => {
   const background = !watching || probe("background");
+  let changed = false;
   for (const record of records.slice(0, 200)) {
     if (record.attributeName === TAG) continue;
     const holder = record.target.nodeType === 1 ? record.target : record.target.parentElement;
@@ -18,12 +19,14 @@ const watcher = new MutationObserver((records) => {
       continue;
     }
     stirred = true;
+    changed ||= !restless.has(holder);
     if (record.attributeName) {
       if (restyled.size < 50 && record.oldValue !== holder.getAttribute(record.attributeName)) restyled.add(holder);
       if (holder.closest("[role=status], [role=alert], [aria-live]") || /^(class|style|hidden|open)$/.test(record.attributeName)) glimpseSoon(holder);
     } else if (record.type === "characterData") glimpseSoon(holder);
     else for (const node of [...record.addedNodes].slice(0, 10)) glimpseSoon(node.nodeType === 1 || childElementsOf(holder).length ? node : holder);
   }
+  if (changed) probe("changed");
 });
 
 // Text that shows during an action may be gone by its end, so short texts are noted as they appear.

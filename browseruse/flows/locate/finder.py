@@ -88,7 +88,8 @@ class Finder:
             wanted = without_numbers(selector.label)
             found = [each for each in found if same_label(wanted, without_numbers(each.label))]
         elif selector.label is not None:
-            found = [each for each in found if self._is_same(selector.label, each.label)]
+            formerly = [each for each in found if each.former_label and each.former_label == selector.label]
+            found = [each for each in found if self._is_same(selector.label, each.label)] or formerly
             if not selector.row_words:
                 found = _prefer(found, lambda each: each.label == selector.label)
         found = _holding(found, lambda each: [each.label], selector.label_has, selector.label_part)

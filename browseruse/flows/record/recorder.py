@@ -65,7 +65,7 @@ class FlowRecorder(Watcher):
             return
         self._extraction = None
         if act.recorded:
-            self._steps.add_call(Call(call=act.call.name, arguments=act.call.arguments), act.outcome.text)
+            self._steps.add_call(Call(call=act.call.name, arguments=act.arguments), act.outcome.text)
         elif act.call.name == actions.ExtractText.tool:
             self._note_extraction(str(act.call.arguments.get("query") or ""))
 
