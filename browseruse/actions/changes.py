@@ -12,6 +12,8 @@ from browseruse.snapshots.page import Snapshot
 
 MAX_TEXTS = 20  # that are kept of those that appeared or vanished
 MAX_ALTERATIONS = 3
+MAX_MESSAGE_LINES = 3
+MAX_CAPTION_LINES = 4  # before a control that is in no row
 INCIDENTAL_STATES = re.compile(r" more-\w+")
 NUMBER = re.compile(r"[\d.,:]+")
 
@@ -68,7 +70,7 @@ def compare(effect: Effect, before: Snapshot, after: Snapshot) -> None:
     changes.more_alterations = len(alterations[MAX_ALTERATIONS:])
     uncovered = _uncovered(came, before, after)
     changes.overlay_gone = bool(uncovered)
-    _note_arrivals(changes, _without_elements(came, uncovered | {new.index for _, new in altered}))
+    _note_arrivals(changes, _without_elements(came, uncovered | {new.index for _, new in altered}), after)
     if not effect.navigation.new_document:
         changes.renumbered = _renumbered(before, after, {*changes.new_elements, *uncovered})
     changes.more_unread = _reaches_beyond_reading(changes, before, after)
@@ -162,14 +164,34 @@ def _changed_attribute(old: Element, new: Element, name: str) -> str | None:
     return now if was and now and was != now else None
 
 
-def _note_arrivals(changes: PageChanges, came: list[Line]) -> None:
+def _note_arrivals(changes: PageChanges, came: list[Line], page: Snapshot) -> None:
     elements = [line for line in came if isinstance(line, Element)]
     texts = [line for line in came if isinstance(line, Text)]
     list_rows = {element.passage for element in elements} - {0}
     changes.new_elements = sorted(element.index for element in elements)
     changes.new_lines = len(texts)
     changes.new_texts = [line.text for line in texts if line.passage not in list_rows][:MAX_TEXTS]
-    changes.new_row_texts = [line.text for line in texts if line.passage in list_rows][:MAX_TEXTS]
+    is_message = len(texts) == len(changes.new_texts) <= (1 if elements else MAX_MESSAGE_LINES)
+    captions = set() if is_message else _captions(page)
+    changes.quotable_texts = [line.text for line in texts if id(line) not in captions][:MAX_TEXTS]
+
+
+def _captions(page: Snapshot) -> set[int]:
+    """Return the ids of the lines that tell equal controls apart, as in a list with a button in each row.
+
+    They are of use only beside the controls' numbers, so they are left to the snapshot.
+    """
+    counts = Counter((element.role, element.label) for element in page.elements.values())
+    rows = set()
+    captions = set()
+    for position, line in enumerate(page.lines):
+        if not isinstance(line, Element) or counts[line.role, line.label] < 2:
+            continue
+        if line.passage:
+            rows.add(line.passage)
+        else:
+            captions.update(map(id, page.lines[max(0, position - MAX_CAPTION_LINES) : position]))
+    return captions | {id(line) for line in page.lines if line.passage in rows}
 
 
 def _renumbered(before: Snapshot, after: Snapshot, told: set[int]) -> list[int]:

@@ -206,7 +206,7 @@ def _page_changes(changes: PageChanges, vanished: list[str], only_news: bool) ->
     if changes.overlay_gone:
         parts.append("the overlay is gone")
     if changes.new_lines:
-        parts.append(f"new text: {_new_text(changes)}")
+        parts.append(_new_text(changes))
     if changes.new_elements:
         rest = ", and maybe more out of view" if changes.more_unread else ""
         parts.append(f"new elements: {_numbers(changes.new_elements)}{rest}")
@@ -221,17 +221,19 @@ def _page_changes(changes: PageChanges, vanished: list[str], only_news: bool) ->
 
 
 def _new_text(changes: PageChanges) -> str:
-    """Quote as many new lines as fit, with the rows of a list last, and count the others."""
+    """Quote as many new lines as fit, and count the others."""
     quotes: list[str] = []
-    for text in [*changes.new_texts, *changes.new_row_texts]:
+    for text in changes.quotable_texts:
         quote = quote_some([text])
         if quotes and len(", ".join([*quotes, quote])) > MAX_NEW_TEXT:
             break
         quotes.append(quote)
     left_out = changes.new_lines - len(quotes)
-    if not left_out:
-        return ", ".join(quotes)
-    return f"{', '.join(quotes)} and {left_out} more {'line' if left_out == 1 else 'lines'}"
+    lines = "line" if left_out == 1 else "lines"
+    if not quotes:
+        return f"{left_out} new {lines} in a list"
+    rest = f" and {left_out} more {lines}" if left_out else ""
+    return f"new text: {', '.join(quotes)}{rest}"
 
 
 def _numbers(indices: list[int]) -> str:

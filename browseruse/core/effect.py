@@ -114,7 +114,7 @@ class PageChanges:
     reordered: bool = False
     view_moved: bool = False
     # These only complete the account, and are no change in themselves.
-    new_row_texts: list[str] = field(default_factory=list, compare=False)  # the new lines that are part of a list
+    quotable_texts: list[str] = field(default_factory=list, compare=False)  # the new lines that make sense alone
     more_alterations: int = field(default=0, compare=False)  # elements that changed, beyond `alterations`
     renumbered: list[int] = field(default_factory=list, compare=False)  # drawn again, and not certainly the same
     more_unread: bool = field(default=False, compare=False)  # what is new may go on beyond what was read

@@ -9,7 +9,8 @@ from browseruse.core.toolbox import Toolbox
 from browseruse.tools.mcp_client import AnyArguments
 from tests.support.web import do, index_of
 
-BOARD = """<style>li {cursor:grab} ul {min-height:60px} * {user-select:none}</style><div style="display:flex" id=board></div>
+BOARD = """<style>li {cursor:grab} ul {min-height:60px} * {user-select:none}</style>
+    <div style="display:flex" id=board></div>
     <div id=pin style="position:absolute;left:400px;top:200px;cursor:move">Pin</div><p style="cursor:grab">Stuck</p>
     <script>const lists = {Open: ["Ant", "Bee", "Cat"], Done: ["Dog"]}; let held;
     const draw = () => board.innerHTML = Object.entries(lists).map(([name, items]) =>
@@ -19,7 +20,8 @@ BOARD = """<style>li {cursor:grab} ul {min-height:60px} * {user-select:none}</st
     onpointermove = e => { if (e.buttons && held === pin) pin.style.left = pin.offsetLeft + e.movementX + "px" };
     onpointerup = ({target}) => { if (held.localName !== "li") return;
       const from = listOf(held.innerText), to = listOf(target.innerText);
-      from.splice(from.indexOf(held.innerText), 1); to.splice(to.indexOf(target.innerText) + 1, 0, held.innerText); draw() };
+      from.splice(from.indexOf(held.innerText), 1);
+      to.splice(to.indexOf(target.innerText) + 1, 0, held.innerText); draw() };
     draw()</script>"""
 
 
@@ -36,12 +38,14 @@ def test_new_lines_are_quoted_and_what_is_left_out_is_counted(visit):
         Array.from({length: n}, (_, i) => html.replaceAll("#", i)).join(""))</script>
         <button onclick="add(20, '<div>Line # of the report, which is long enough</div>')">Report</button>
         <button onclick="for (const box of document.querySelectorAll('input')) box.checked = true">All</button>
-        <button onclick="add(900, '<p><a href=/#>Page #</a>')">Links</button>"""
+        <button onclick="add(900, '<p><a href=/#>Page #</a>')">Links</button>
+        <button onclick="add(5, '<li>Order # <button>Ship</button>')">Orders</button>"""
         + "".join(f"<input type=checkbox aria-label=Box{n}>" for n in range(5)))  # fmt: skip
     told = do(session, "click", "Report")
     assert 'new text: "Line 0 of the report, which is long enough", "Line 1 ' in told
     assert told.endswith('"Line 7 of the report, which is long enough" and 12 more lines')
     assert do(session, "click", "All").endswith("Box2 is now checked; 2 more changed")
+    assert do(session, "click", "Orders").endswith("5 new lines in a list; new elements: [9] to [13]")
     assert do(session, "click", "Links").endswith(", and maybe more out of view")
 
 
@@ -55,7 +59,9 @@ def test_an_element_that_is_drawn_again_keeps_its_number_only_where_that_is_cert
         page.evaluate(f"{script}; draw()")
         return list(session.read(whole=True).elements)
 
-    assert do(session, "click", "Reload").endswith("nothing changed; drawn again with new numbers: [6] [7]")  # the twins
+    assert do(session, "click", "Reload").endswith(
+        "nothing changed; drawn again with new numbers: [6] [7]"
+    )  # the twins
     assert numbers_after("names = ['Zed', 'Bob', 'Ada', 'Cy', 'Cy']") == [8, 1, 0, 9, 10, 4, 5]
     page.evaluate("names = ['Ada', 'Zed']; draw()")
     assert "no longer on the page" in session.perform("click", index=1).text

@@ -41,16 +41,19 @@ def test_hidden_things_are_left_out_and_what_only_seems_hidden_is_not(visit):
 
 
 def test_the_back_of_a_card_and_its_kin_are_left_out(visit):
-    session = visit("""<style>.card {position:relative;width:90px;height:40px;transform-style:preserve-3d;cursor:pointer}
+    session = visit("""<style>
+        .card {position:relative;width:90px;height:40px;transform-style:preserve-3d;cursor:pointer}
         .card > * {position:absolute;inset:0;backface-visibility:hidden} .back {transform:rotateY(180deg)}</style>
         <div class=card onclick="this.style.rotate = 'y 180deg'"><div>Front</div><div class=back>Seven</div></div>
         <button class=card><span class=back>gone</span></button>
         <div class=card><span style="font-size:0">gone</span></div>
-        <div style="position:relative;width:90px">gone<div style="position:absolute;inset:0;background:red">Lid</div></div>
+        <div style="position:relative;width:90px">gone
+        <div style="position:absolute;inset:0;background:red">Lid</div></div>
         <p style="color:#fff">gone</p><p style="color:#000;background:#000">gone</p><p style="font-size:2px">gone</p>
         <svg height=30><text y=20 fill=none>gone</text></svg>
         <div style="background:navy"><p style="color:#fff">White</p></div>
-        <div style="position:absolute;z-index:-1;width:90px;height:60px;background:navy"></div><p style="color:#fff">Over</p>
+        <div style="position:absolute;z-index:-1;width:90px;height:60px;background:navy"></div>
+        <p style="color:#fff">Over</p>
         <div class=card><span style="clip-path:inset(50%)">Close</span></div>""")
     view = session.look()
     assert "gone" not in view and "Seven" not in view
