@@ -10,8 +10,9 @@ from browseruse.actions.page_reader import PageReader
 from browseruse.actions.pointer import Pointer, no_retry, raise_problem
 from browseruse.browser.documents import Gone
 from browseruse.core.errors import ActionError, ErrorCode
+from browseruse.core.quoting import quoted
 from browseruse.core.text import normalize
-from browseruse.snapshots.lines import Element, quoted
+from browseruse.snapshots.lines import Element
 
 MAX_SCREENS = 60
 MIN_SECONDS_TO_SCROLL = 3

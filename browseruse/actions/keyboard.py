@@ -14,8 +14,9 @@ from browseruse.actions.spellings import spell_for_input, spell_for_segments
 from browseruse.browser.documents import Gone
 from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.core.messages import Json
+from browseruse.core.quoting import quoted
 from browseruse.core.values import parse_number, same_value
-from browseruse.snapshots.lines import Element, quoted
+from browseruse.snapshots.lines import Element
 
 MAX_KEYS = 300
 MAX_KEY_BY_KEY_LENGTH = 60  # longer text is inserted at once, even if the field listens to keys

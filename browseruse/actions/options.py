@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from browseruse.core.errors import ActionError, ErrorCode
+from browseruse.core.quoting import quoted
 from browseruse.core.text import normalize
 from browseruse.core.values import parse_number
-from browseruse.snapshots.lines import Element, quoted
+from browseruse.snapshots.lines import Element
 
 MAX_LISTED = 15
 # What a list may add to a label: a note in brackets, a dialling code, or a symbol such as a flag or a tick.

@@ -17,8 +17,9 @@ from browseruse.browser.documents import Gone
 from browseruse.browser.tabs import Tab
 from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.core.messages import Json
+from browseruse.core.quoting import quoted
 from browseruse.core.values import same_value
-from browseruse.snapshots.lines import Box, Element, FrameRef, quoted
+from browseruse.snapshots.lines import Box, Element, FrameRef
 
 T = TypeVar("T")
 Point = tuple[float | None, float | None]

@@ -31,6 +31,7 @@ from browseruse.core.effect import Target
 from browseruse.core.errors import ActionError, SetupError
 from browseruse.core.events import EventStream, PageRead
 from browseruse.core.messages import ToolCall
+from browseruse.core.quoting import defused, quoted
 from browseruse.core.result import Result
 from browseruse.core.settings import Settings
 from browseruse.core.tool import Outcome, Tool
@@ -41,7 +42,7 @@ from browseruse.guards.person import someone_is_there
 from browseruse.guards.policy import ActionPolicy, Approve, given_files
 from browseruse.guards.secrets import Secrets, SecretsLike
 from browseruse.snapshots.extract import find, page_text
-from browseruse.snapshots.lines import Element, defused, quoted
+from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
 T = TypeVar("T")

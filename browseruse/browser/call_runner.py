@@ -20,8 +20,8 @@ from playwright.sync_api import Browser, BrowserContext, Error, Page
 
 from browseruse.browser.bridge import in_bridge, spawn, wait_for
 from browseruse.browser.cancellation import interrupt_wait_if_cancelled
-from browseruse.browser.event_loops import start_thread
 from browseruse.core.errors import SetupError
+from browseruse.core.threads import start_thread
 
 T = TypeVar("T")
 Owner = Page | BrowserContext | Browser

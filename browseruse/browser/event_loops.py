@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 from browseruse.browser.bridge import as_async, as_sync, in_bridge, is_async_object, spawn, wait_for
 from browseruse.browser.cancellation import Cancelled, cancellable, interrupt_wait_if_cancelled, raise_if_cancelled
 from browseruse.core.errors import SetupError
+from browseruse.core.threads import start_thread
 
 T = TypeVar("T")
 
@@ -198,20 +199,6 @@ def in_event_loop() -> bool:
     except RuntimeError:
         return False
     return True
-
-
-def start_thread(function: Callable[[], T]) -> Future[T]:
-    """Start `function` on a thread of its own, with the present context variables. A pool would limit the runs."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(function())
-        except BaseException as failure:  # noqa: BLE001 - raised again in whoever waits for the future
-            future.set_exception(failure)
-
-    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
-    return future
 
 
 async def _await(awaitable: Awaitable[T]) -> T:

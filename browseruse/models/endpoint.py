@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from browseruse.core.errors import SetupError, require
 from browseruse.core.messages import Json
 from browseruse.core.settings import variable_of
-from browseruse.models.background import in_background
+from browseruse.core.threads import start_thread
 from browseruse.models.failures import Failure, TimedOut
 from browseruse.models.providers import is_anthropic, needs_key
 from browseruse.models.proxies import http_client
@@ -47,12 +47,12 @@ class Endpoint:
 
         self.uses_messages_api = _uses_messages_api(url)
         # Importing an SDK takes a second, which can pass while the browser starts.
-        self.client = in_background(self._connect)
+        self.client = start_thread(self._connect)
 
     def post(self, path: str, body: Json, seconds: float) -> Json:
         """Return the server's answer to `body`. Raise Failure if it is an error, or does not come in `seconds`."""
         # The client's timeout is for each read, and busy providers send blank lines to keep a connection alive.
-        answer = in_background(lambda: self._post(path, body, seconds))
+        answer = start_thread(lambda: self._post(path, body, seconds))
         try:
             return answer.result(seconds)
         except TimeoutError:

@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Any
 
 from browseruse.core.messages import Json, Usage
-from browseruse.models.background import in_background
+from browseruse.core.threads import start_thread
 from browseruse.models.endpoint import Endpoint
 
 # Only their makers serve these models, so a gateway at any address charges about the list price.
@@ -49,7 +49,7 @@ class Prices:
 
         self._list_loaded: Future[None] | None = None
         if self._lookups and per_million is None:
-            self._list_loaded = in_background(lambda: self._load_list(endpoint))
+            self._list_loaded = start_thread(lambda: self._load_list(endpoint))
 
     def cost(self, usage: Usage) -> float | None:
         """Return the cost by the user's prices, else as the provider stated it, else by the list of genai-prices."""

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 
+from browseruse.core.quoting import defused
 from browseruse.core.text import normalize
-from browseruse.snapshots.lines import Element, Line, Text, defused
+from browseruse.snapshots.lines import Element, Line, Text
 from browseruse.snapshots.page import Snapshot
 
 MAX_MATCHES = 40

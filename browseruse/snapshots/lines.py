@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+from browseruse.core.quoting import defused, quoted
 
 if TYPE_CHECKING:
     from browseruse.browser.documents import Document
@@ -14,28 +14,6 @@ if TYPE_CHECKING:
 Box = tuple[float, float, float, float]  # x, y, width and height, in the top viewport
 MAX_HREF_LENGTH = 70
 HEADER_PREFIXES = ("URL:", "Title:", "Tabs:")
-# "[3]" at the start of a text, or anywhere before "<", could be taken for an element's line.
-FAKE_INDEX = re.compile(r"^(?P<lead>\W{0,4}?)\[\s*(?P<first>\d+)\s*\]|\[\s*(?P<later>\d+)\s*\](?=\s*<)")
-UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
-
-
-def defused(text: str) -> str:
-    """Return page text with "[3]" changed to "(3)" wherever it could pass for an element's index."""
-    if "[" not in text:
-        return text
-    return FAKE_INDEX.sub(_in_parentheses, text)
-
-
-def quoted(text: str) -> str:
-    """Return page text in double quotes, escaped and on one line."""
-    escaped = json.dumps(text, ensure_ascii=False)
-    return UNICODE_LINE_BREAK.sub(" ", defused(escaped))
-
-
-def _in_parentheses(match: re.Match[str]) -> str:
-    if match["first"]:
-        return f"{match['lead']}({match['first']})"
-    return f"({match['later']})"
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from browseruse.core.quoting import defused
 from browseruse.core.tokens import count_tokens
-from browseruse.snapshots.lines import Element, FrameRef, Line, Text, defused
+from browseruse.snapshots.lines import Element, FrameRef, Line, Text
 
 MAX_URL_LENGTH = 300
 NOTES_TOKENS = 80  # kept free for notes such as "More below"
