@@ -52,9 +52,11 @@ def reset(site: Site) -> None:
 
 
 def state(site: Site) -> State:
-    """Return the variables, limits, work pools, deployments and runs, as the API gives them."""
+    """Return the variables, limits, work pools, queues, deployments and runs, as the API gives them."""
     with _client(site) as api:
+        queues = _get_all(api, "work_pools/office/queues", "name", "description", "concurrency_limit")
         return {
+            "queues": [queue | {"description": queue["description"] or ""} for queue in queues],
             "variables": _get_all(api, "variables", "name", "value", "tags"),
             "limits": _get_all(api, "v2/concurrency_limits", "name", "limit", "active", "slot_decay_per_second"),
             "pools": _get_all(api, "work_pools", "name", "type", "description", "concurrency_limit", "is_paused"),

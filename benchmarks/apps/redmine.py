@@ -35,6 +35,15 @@ QUERIES = {
         select p.name project, c.name, coalesce(u.firstname || ' ' || u.lastname, '') assignee
         from issue_categories c join projects p on p.id = project_id left join users u on u.id = assigned_to_id""",
     "notes": "select journalized_id issue, notes note from journals where notes != ''",
+    "subtasks": """
+        select id, parent_id parent, start_date start, estimated_hours hours, done_ratio done
+        from issues where parent_id is not null""",
+    "watchers": """
+        select watchable_id issue, login from watchers join users on users.id = user_id where login != 'admin'""",
+    "roles": """
+        select p.name project, login, r.name role
+        from member_roles join members m on m.id = member_id join roles r on r.id = role_id
+            join users u on u.id = m.user_id join projects p on p.id = m.project_id""",
 }
 
 
