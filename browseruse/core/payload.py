@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from email import message_from_bytes, policy
 from functools import cached_property
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -34,18 +35,20 @@ class Payload:
 
     def holds(self, value: str) -> bool:
         """Whether one of its fields is `value`, apart from formatting."""
-        if any(same_value(value, each) or is_a_reading_of(value, each) for each in self._fields):
+        if any(same_value(value, each) or is_a_reading_of(value, each) for each in self.fields):
+            return True
+        if self._holds_as_json(value):
             return True
         wanted = re.escape(normalize(value))
         separator = f"[{re.escape(SEPARATORS)}]"
         between_separators = re.compile(rf"(?:^|{separator}) ?{wanted} ?(?:$|{separator})")
-        return any(between_separators.search(normalize(each)) for each in self._fields)
+        return any(between_separators.search(normalize(each)) for each in self.fields)
 
     def mentions(self, value: str) -> bool:
         """Whether `value` is a field, or stands as whole words within one."""
         if len(value.strip()) < MIN_MENTION_LENGTH and value.isascii():
-            return bool(value.strip()) and value in self._fields
-        return self.holds(value) or any(contains_words(each, value) for each in self._fields)
+            return bool(value.strip()) and value in self.fields
+        return self.holds(value) or any(contains_words(each, value) for each in self.fields)
 
     @property
     def is_graphql_query(self) -> bool:
@@ -53,6 +56,13 @@ class Payload:
         operations = self._json if isinstance(self._json, list) else [self._json]
         queries = [each.get("query") if isinstance(each, dict) else None for each in operations]
         return bool(queries) and all(_is_graphql_query(query) for query in queries)
+
+    def _holds_as_json(self, value: str) -> bool:
+        """Whether `value` is JSON, as typed into an editor for it, and a part of the body is just that."""
+        wrapped = _parse_json(f"[{value}]")
+        if not isinstance(wrapped, list) or len(wrapped) != 1:
+            return False
+        return any(part == wrapped[0] for part in _parts(self._json))
 
     @cached_property
     def _text(self) -> str:
@@ -63,7 +73,8 @@ class Payload:
         return _parse_json(self._text)
 
     @cached_property
-    def _fields(self) -> list[str]:
+    def fields(self) -> list[str]:
+        """The values in its address and its body."""
         address = urlsplit(self.url)
         fields = [value for _, value in parse_qsl(address.query)]
         fields += [unquote(segment) for segment in address.path.split("/") if segment]
@@ -111,6 +122,19 @@ def _parse_json(text: str) -> object:
 @dataclass
 class _Number:
     text: str
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Number) and Decimal(self.text) == Decimal(other.text)
+
+
+def _parts(data: object) -> Iterator[object]:
+    """Yield all that an object or an array holds, at any depth."""
+    if isinstance(data, dict):
+        data = list(data.values())
+    if isinstance(data, list):
+        for each in data:
+            yield each
+            yield from _parts(each)
 
 
 def _leaves(data: object) -> Iterator[str]:

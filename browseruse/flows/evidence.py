@@ -57,3 +57,10 @@ def save_evidence(session: Session) -> Evidence | None:
             draft.write_bytes(picture)
         screenshot_file = stem.with_suffix(".png")
     return Evidence(screenshot_file, text_file) if text_file else None
+
+
+def discard_evidence(evidence: Evidence | None) -> None:
+    """Delete the files of a failure that has been overcome."""
+    for path in (evidence.screenshot, evidence.text) if evidence else ():
+        if path:
+            path.unlink(missing_ok=True)

@@ -46,6 +46,7 @@ class Flow(Part):
         variables: The default of each `{{name}}`, or None for one that must be given.
         secrets: The name of each secret, with the origins where it may be typed.
         unsure: Groups of variables whose places the recording could not tell. Other values for them are refused.
+        unsent: Variables that the recording typed, and that the site was not seen to get. Other values are refused.
         steps: What to do.
     """
 
@@ -55,6 +56,7 @@ class Flow(Part):
     variables: dict[Name, str | None] = Field(default={})
     secrets: dict[Name, SecretUse] = Field(default={})
     unsure: list[list[Name]] = Field(default=[])
+    unsent: list[Name] = Field(default=[])
     steps: list[Step]
 
     @classmethod
@@ -87,7 +89,8 @@ class Flow(Part):
         """Return the text of its file."""
         steps = [step.written() for step in self.steps]
         version = max(self.version, lowest_version(steps))
-        if self.unsure or any(is_computed(text or "") for text in [self.url, *self.variables.values()]):
+        has_computed_text = any(is_computed(text or "") for text in [self.url, *self.variables.values()])
+        if self.unsure or self.unsent or has_computed_text:
             version = LATEST_VERSION
         head = self.model_dump(exclude_defaults=True, exclude={"version", "steps"})
         return files.dump({"version": version, **head}, steps)
@@ -181,6 +184,7 @@ class Flow(Part):
             step.include(file, None if gives_the_start else other.url, other.steps)
             others.append(other)
             self.secrets = other.secrets | self.secrets
+            self.unsent = list(dict.fromkeys([*self.unsent, *other.unsent]))
             if gives_the_start:
                 self.url = other.url
             check_size(self.steps)

@@ -49,8 +49,14 @@ class LoginFlow:
         return {name: value for name, value in (variables or {}).items() if name not in only_ours}
 
     def load_secrets(self, session: Session) -> None:
-        """Raise SetupError, before anything is done, if one of the login's secrets is not set."""
+        """Raise SetupError, before anything is done, if one of the login's secrets is not set.
+
+        A secret that the job does not have too is withheld from it, and so from its model.
+        """
+        secrets = session.secrets
+        only_ours = [name for name in self.flow.secrets if name not in secrets.names]
         add_secrets(self.flow, session, origin_of(complete_url(self.flow.url or "")))
+        secrets.withhold(only_ours)
 
     def raise_if_refused(self) -> None:
         if self._refusal:
@@ -69,7 +75,7 @@ class LoginFlow:
         """
         from browseruse.flows.replay_run import Replay  # which in turn uses this class
 
-        with self._lock, session.events.isolated():
+        with self._lock, session.events.isolated(), session.secrets.released():
             self.raise_if_refused()
             if job_url:
                 session.start_at(job_url)

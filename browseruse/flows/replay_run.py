@@ -16,8 +16,9 @@ from browseruse.core.tool import Tool
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import start_url
-from browseruse.flows.evidence import save_evidence
+from browseruse.flows.evidence import Evidence, discard_evidence, save_evidence
 from browseruse.flows.format import Flow
+from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.login import LoginFlow
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.interpreter import Interpreter, StepLog
@@ -27,6 +28,7 @@ from browseruse.flows.play.scope import Scope
 from browseruse.flows.replayed import Replayed
 from browseruse.flows.variables import fill, fill_url
 from browseruse.guards.hosts import complete_url, origin_of
+from browseruse.guards.policy import is_risky_url
 from browseruse.models.base import Model
 
 if TYPE_CHECKING:
@@ -56,6 +58,7 @@ class Replay:
         self._healer: Healer | None = None
         self._login: LoginFlow | None = None
         self._logs_in_first = False
+        self._evidence: Evidence | None = None
         self._recorded_url = complete_url(fill_url(flow.url, values)) if flow.url else None
         recorded_origin = origin_of(self._recorded_url or "")
         add_secrets(flow, session, recorded_origin)
@@ -150,13 +153,32 @@ class Replay:
                 return
             except StepFailed as failure:
                 failure.at_login_page = failure.at_login_page or login.recognizes(session)
-                if not failure.at_login_page or self._player.submissions.doubts() or not logins_left:
+                if self._player.submissions.doubts() or not logins_left:
+                    raise
+                if not failure.at_login_page and not self._has_lost_login(login, first_page):
                     raise
                 if must_log_in and not self._player.submissions.has_actions():
                     self._player.start_over()
                     self._interpreter.position = None
                     raise login.refuse(f"the login flow was played, but {failure}") from None
             must_log_in = True
+
+    def _has_lost_login(self, login: LoginFlow, first_page: str | None) -> bool:
+        """After an HTTP error that may mean so, see whether the first page now leads to the login page."""
+        if not first_page or is_risky_url(first_page) or not self._player.submissions.may_lack_login():
+            return False
+        session = self._session
+        self._evidence = save_evidence(session)  # of the page that is about to be left
+        try:
+            session.unload()
+            session.open(first_page)
+            is_lost = is_login_page(session.peek()) or login.recognizes(session)
+        except (SetupError, ActionError):
+            return False
+        if is_lost:
+            discard_evidence(self._evidence)
+            self._evidence = None
+        return is_lost
 
     def _play_steps(self, start: str | None) -> None:
         self._open(start)
@@ -195,7 +217,7 @@ class Replay:
             step = fill(str(position.step), self._player.scope.values)
             result.failed_step = position.path[0]
             result.reason = f"step {position} of {len(self._flow.steps)}, {step}: {failure}"
-        result.evidence = save_evidence(self._session)
+        result.evidence = self._evidence or save_evidence(self._session)
         if result.evidence:
             result.reason += f" (see {result.evidence})"
 

@@ -36,6 +36,12 @@ class ValueChecker:
         """Raise SetupError, naming the variable, for a value that its step cannot take."""
         for names in self._flow.unsure:
             self._check_unsure(names, values)
+        for name in self._flow.unsent:
+            if values.get(name) != self._defaults.get(name):
+                raise SetupError(
+                    f"the recording typed {name}, but its form was sent without it, so other values are refused: "
+                    "record it again; or, if the site did store it, delete `unsent` from the flow"
+                )
         for template in self._filtered:
             fill(template, values)
         for template in self._states:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import base64
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 
@@ -77,6 +78,7 @@ class Secrets:
         self.redact = Redactor()
         self.home: str | None = None  # the origin of the start URL
         self._secrets: dict[str, Secret] = {}
+        self._withheld: dict[str, Secret] = {}
         self._generators: dict[str, CodeGenerator] = {}
         self._reserved_codes: dict[str, Code] = {}
         for secret in wanted_secrets(given):
@@ -100,6 +102,22 @@ class Secrets:
             self._add_generator(secret.name, value)
         else:
             self.redact.hide(value, secret.name)
+
+    def withhold(self, names: Iterable[str]) -> None:
+        """Keep these secrets hidden, but neither offer them nor let them be typed, except within `released`."""
+        for name in names:
+            self._withheld[name] = self._secrets.pop(name)
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Let the withheld secrets be typed within this block."""
+        names = [name for name in self._withheld if name not in self._secrets]
+        for name in names:
+            self._secrets[name] = self._withheld[name]
+        try:
+            yield
+        finally:
+            self.withhold(names)
 
     def described(self) -> list[Secret]:
         """Return each secret without its value, and with every origin where it may be typed."""
@@ -144,6 +162,9 @@ class Secrets:
 
     def _check(self, text: str, origin: str) -> None:
         refuse_hidden_text(text)
+        for name in PLACEHOLDER.findall(text):
+            if name in self._withheld and name not in self._secrets:
+                raise ActionError(f"{placeholder(name)} is only for the login flow", ErrorCode.REFUSED)
         for name in self.named_in(text):
             origins = self._origins(self._secrets[name])
             if origin not in origins:

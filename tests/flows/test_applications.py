@@ -2,6 +2,7 @@
 
 import pytest
 
+from browseruse.core.errors import SetupError
 from browseruse.flows.wording import stable_part
 from tests.flows.kit import call
 
@@ -114,17 +115,6 @@ def test_a_new_record_may_be_shown_under_another_owner(bench):
     assert bench.flow.steps[-1].then.url == "/teams/*/hours"
 
 
-def test_a_list_is_read_only_after_a_late_search_has_filtered_it(bench):
-    bench.serve("""<input type=search aria-label=Search id=box>
-        <table><tr><th>Name<th>Team<tr><td>Ada<td>sales<tr><td>Bo<td>billing<tr><td>Cy<td>sales</table><script>
-        const filter = () => document.querySelectorAll("tr:has(td)").forEach((row) => {
-            if (!row.innerText.includes(box.value)) row.remove() });
-        box.oninput = () => setTimeout(filter, 1500)</script>""")
-    steps = "[{type_text: Search, text: sales}, {read_list: people, columns: {name: Name}}]"
-    bench.path.write_text(f"version: 2\nurl: {bench.web.url}/\nsteps: {steps}")
-    assert bench.replay().output == {"people": [{"name": "Ada"}, {"name": "Cy"}]}
-
-
 def test_a_switch_that_saves_itself_may_say_so_in_an_alert(bench):
     bench.serve("""<label><input type=checkbox id=box> Active</label><script>box.onchange = async () => {
         await fetch("/limit", {method: "POST"});
@@ -134,19 +124,94 @@ def test_a_switch_that_saves_itself_may_say_so_in_an_alert(bench):
     assert bench.replay().status == "done"
 
 
-def test_saving_warns_of_a_tag_that_was_typed_and_not_sent(bench):
-    bench.serve("""<input aria-label=Name id=title><input role=combobox aria-label=Tag>
-        <button onclick="fetch('/add', {method: 'POST', body: document.querySelector('#title').value})">Add</button>""")
+def test_a_value_that_the_recording_never_sent_cannot_be_changed(bench):
+    bench.serve("""<input aria-label=Filter><input aria-label=Name id=title><input aria-label=Price id=price>
+        <input aria-label=Due id=due><input aria-label=Settings id=json><input role=combobox aria-label=Tag>
+        <input aria-label=Owner onchange="chip.textContent = this.value"><p id=chip></p>
+        <button id=add>Add</button><script>add.onclick = () => fetch("/add", {method: "POST", body: JSON.stringify({
+            slug: document.querySelector("#title").value.replace(" ", "-"), cents: price.value * 100, owner: 7,
+            due: Date.parse(due.value), settings: JSON.parse(json.value)})})</script>""")
     bench.serve("ok", "/add")
-    tag = call("type_text", "Tag", text="design", submit=True)
-    script = [call("type_text", "Name", text="colour"), tag, call("click", "> Add")]
-    result = bench.record(script, variables={"name": "colour", "tag": "design"})
-    assert any("{{tag}} was typed into a dropdown" in warning for warning in result.flow_warnings)
+    values = {"filter": "open", "name": "deep blue", "price": "12.50", "due": "2031-03-14", "settings": "[true, null]"}
+    values |= {"owner": "Ada", "tag": "design"}
+    script = [call("type_text", name.title(), text=text, submit=name == "tag") for name, text in values.items()]
+    result = bench.record([*script, call("click", "> Add")], variables=values)
+    assert (bench.flow.unsent, bench.flow.steps[-1].then.sends) == (["tag"], ["{{name}}", "{{settings}}"])
+    assert any("tag was typed" in warning for warning in result.flow_warnings)
+    with pytest.raises(SetupError, match="delete `unsent`"):
+        bench.replay(variables={"tag": "sales"})
 
 
-def test_a_condition_is_decided_only_after_a_late_search(bench):
-    bench.serve("""<input type=search aria-label=Search id=box><p id=found>Nothing yet</p>
-        <script>box.oninput = () => setTimeout(() => found.innerHTML = "<a href=/ada>Ada</a>", 1500)</script>""")
-    steps = "[{type_text: Search, text: Ada}, {if: {has: {role: link, label: Ada}}, steps: [{extract_text: page}]}]"
-    bench.path.write_text(f"version: 2\nurl: {bench.web.url}/\nsteps: {steps}")
-    assert "Ada" in bench.replay().output["page"]
+LATE_SEARCH = """<input type=search aria-label=Search id=box><p id=hint>Type a team</p>
+<table><tr><th>Name<th>Team<tr><td>Bo<td>billing<tr><td>Ada<td>sales<tr><td>Cy<td>sales</table><script>
+async function filter() {
+    await fetch("/?delay=500");
+    for (const row of document.querySelectorAll("tr:has(td)")) if (!row.innerText.includes(box.value)) row.remove();
+}
+let timer;
+box.oninput = () => { hint.hidden = true; clearTimeout(timer); timer = setTimeout(() => setTimeout(filter, 600), 1500) }
+</script>"""
+
+
+@pytest.mark.parametrize(
+    "step", ["{read_list: found, columns: {name: Name}}", "{if: {text: Bo}, steps: [], else: [{extract_text: found}]}"]
+)
+def test_a_late_search_is_waited_for(bench, step):
+    bench.serve(LATE_SEARCH)
+    bench.write(f"steps: [{{type_text: Search, text: sales}}, {step}]")
+    found = str(bench.replays().output["found"])
+    assert "Ada" in found and "Bo" not in found
+
+
+def test_a_switch_is_known_by_the_text_beside_it(bench):
+    bench.serve("""<div><div><span>Active</span></div><div><div><label style="padding: 9px; background: teal">
+        <input type=checkbox checked hidden onchange="log(this.checked)"></label></div></div></div><input>""")
+    bench.record([call("click", "checkbox")], variables={"active": "no"})
+    assert bench.flow.steps[0].checked == "{{active}}"
+
+
+def test_a_loop_leaves_no_read_of_a_number_in_its_first_item(bench):
+    bench.serve("""<button id=load>Load</button><table id=goods></table><script>load.onclick = async () => {
+        await fetch("/batch", {method: "POST"});
+        goods.innerHTML = "<tr><th>Name<th>Action" + ["Tea 104", "Mug 117"].map((name) =>
+            `<tr><td>${name}<td><button onclick="log('${name}')">Delete</button>`).join("") }</script>""")
+    bench.serve("ok", "/batch")
+    reading = call("read_list", name="goods", columns=["name"], first=["Tea 104"])
+    bench.record([call("click", "Load"), reading, call("click", "Delete"), call("for_each", name="goods")])
+    assert [step.tool for step in bench.flow.steps] == ["click", "read_list", "for_each"]
+
+
+def test_a_pager_of_icons_without_names(bench):
+    bench.serve("""<div><table id=rows></table><div><button></button><button></button><span id=place></span>
+        <button onclick="show(at + 1)"></button><button onclick="show(3)"></button></div></div>
+        <a href=# onclick="show(3); this.remove()">Last</a><script>
+        function show(page) {
+            window.at = page;
+            rows.innerHTML = `<tr><th>Name<th>Page<tr><td>Ada ${page}<td>${page}<tr><td>Bo ${page}<td>${page}`;
+            place.textContent = `Page ${page} of 3`;
+            document.querySelectorAll("button").forEach((each, n) => each.disabled = page == (n < 2 ? 1 : 3));
+        }
+        show(1)</script><style>button { width: 30px; height: 30px }</style>""")
+    bench.write("steps: [{read_list: people, columns: {name: Name}, next: {role: button}}]")
+    assert len(bench.replays().output["people"]) == 6
+    bench.write("steps: [{read_list: people, columns: {name: Name}, next: Last}]")
+    assert "skipped a page" in bench.replay().reason
+
+
+def test_a_pager_that_only_turns_its_number_is_believed_unless_the_page_counts_its_items(bench):
+    html = """<p>%s people</p><table><tr><th>Name<tr><td>Ada<tr><td>Bo<tr><td>Cy</table>
+        <span id=place>Page 1 of 3</span><button onclick="place.textContent = 'Page 2 of 3'">Next</button>"""
+    bench.write("steps: [{read_list: people, columns: {name: Name}, next: Next, timeout: 2}]")
+    bench.serve(html % 3)
+    assert len(bench.replays().output["people"]) == 3
+    bench.serve(html % 9)
+    assert bench.replay().status == "failed"
+
+
+def test_an_item_is_named_whole_though_its_name_has_a_variable_and_a_number(bench):
+    rows = "".join(f"<tr><td><a href=#>{name}</a><td>sales" for name in ("sales-15", "north-19"))
+    bench.serve(f"""<table><tr><th>Name<th>Team{rows}</table><p id=note></p><script>onclick = ({{target}}) => {{
+        log(target.text); note.textContent = `Archived ${{target.text}}` }}</script>""")
+    reading = call("read_list", name="jobs", columns=["name"], first=["sales-15"])
+    bench.record([reading, call("click", "sales-15"), call("for_each", name="jobs")], variables={"team": "sales"})
+    assert bench.seen == ["sales-15", "north-19"]

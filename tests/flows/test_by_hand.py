@@ -39,7 +39,7 @@ def tools_of(flow):
 FORM = """<h1>New user</h1><p id=help>Fill in every field.</p><button id=dead type=button>Nothing</button>
 <form method=post action=/saved>
 <label>Name <input name=name></label> <label>Password <input name=password type=password></label>
-<label>Team <select name=team><option>Sales<option>Support</select></label>
+<label>Team <select name=team><option>Sales<option>Support<option>Support desk<option>Union</select></label>
 <label><input type=checkbox name=admin> Admin</label> <label>Note <input name=note></label>
 <button>Save</button></form>"""
 
@@ -55,20 +55,29 @@ def test_fast_input_reaches_the_page_once_and_in_order(bench, record, monkeypatc
         person.type("Adx")
         person.press("Backspace", "a", "Tab")
         person.type("k9-plum")
-        person.press("Tab", "ArrowDown")
+        person.press("Tab", "ArrowDown", "Home")
+        person.type("Support d")
         person.click("[name=admin]")
         person.click("[name=note]")
         person.type("Hi, there")
         person.press("Enter")
 
     record(work, variables={"name": "Ada"})
-    assert bench.seen == ["name=Ada&password=k9-plum&team=Support&admin=on&note=Hi%2C+there"]
+    assert bench.seen == ["name=Ada&password=k9-plum&team=Support+desk&admin=on&note=Hi%2C+there"]
     assert tools_of(bench.flow) == ["type_text", "type_text", "select_option", "click", "type_text"]
     assert "k9-plum" not in bench.path.read_text()
     assert "{{name}}" in bench.flow.steps[-1].then.sends
     monkeypatch.setenv("PASSWORD", "other-pw")
     bench.replays(variables={"name": "Bo"})
-    assert bench.seen == ["name=Bo&password=other-pw&team=Support&admin=on&note=Hi%2C+there"]
+    assert bench.seen == ["name=Bo&password=other-pw&team=Support+desk&admin=on&note=Hi%2C+there"]
+
+
+def test_letters_typed_into_a_closed_dropdown_make_one_word(bench, record):
+    bench.serve(
+        "<select aria-label=Language autofocus><option>Dutch<option>Finnish<option>French<option>Romanian</select>"
+    )
+    record(lambda person: person.type("Fr"))
+    assert [step.options for step in bench.flow.steps] == [["French"]]
 
 
 def test_frames_tabs_back_and_a_typed_address(bench, record):

@@ -32,6 +32,7 @@ class Office(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.sessions, self.passwords, self.created = set(), [], []
         self.ends_before, self.ends_after = set(), set()
+        self.refusal_status = None  # in place of a redirect to the login page
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -56,6 +57,8 @@ class Handler(BaseHTTPRequestHandler):
         if form["name"] in office.ends_before:
             office.ends_before.remove(form["name"])
             office.sessions.clear()
+        if office.refusal_status and (form["name"] == "Nobody" or self.headers["Cookie"] not in office.sessions):
+            return self.send_error(office.refusal_status)
         if self.headers["Cookie"] not in office.sessions:
             return self.answer(Location="/login")
         office.created.append(form["name"])
@@ -94,6 +97,24 @@ def test_a_batch_logs_in_only_when_it_must_and_sends_no_row_twice(office):
     assert (office.created, len(office.passwords)) == (["Ada", "Bo", "Cy", "Di", "Eve"], 3)
     [text] = Path(".browseruse/failures").glob("*.txt")
     assert str(text) in rows[2]["error"] and "Sign in" in text.read_text() and text.with_suffix(".png").exists()
+
+
+def test_an_http_error_starts_the_row_again_only_if_the_login_has_run_out(office):
+    office.ends_before = {"Ada"}
+    office.refusal_status = 422
+    Path("rows.csv").write_text("name\nAda\nNobody")
+    Batch("create.yaml", "rows.csv", "out.csv", login_flow="log-in.yaml").run()
+    assert [row["status"] for row in results(Path("out.csv"))] == ["done", "failed"]
+    assert (office.created, len(office.passwords)) == (["Ada"], 2)
+    [text] = Path(".browseruse/failures").glob("*.txt")
+    assert "422" in text.read_text()
+
+
+def test_the_model_cannot_use_the_secret_of_the_login(office, page):
+    model = ScriptedModel([call("type_text", "Name", text="{{PASSWORD}}"), DONE])
+    result = Agent(page, model=model).run("Add", office.url, login_flow="log-in.yaml")
+    assert "PASSWORD" not in model.views[0]
+    assert "only for the login flow" in result.steps[0].acts[0].outcome.text
 
 
 def test_a_refused_password_stops_all_workers_at_once(office, monkeypatch):

@@ -46,6 +46,17 @@ function titleOfSiblings(control) {
   return title;
 }
 
+// The text of the smallest part of the page that holds some and this control, unless it holds another control too.
+function captionOf(control) {
+  for (const holder of ancestorsOf(control, MAX_LEVELS_TO_GROUP).slice(1)) {
+    const others = [...holder.querySelectorAll(ANY_CONTROL)].filter((each) => !contains(each, control) && !contains(control, each));
+    const text = tidy(holder.innerText);
+    if (others.length || holder.matches(ROWS) || text.length > MAX_TITLE_LENGTH) return "";
+    if (text) return text;
+  }
+  return "";
+}
+
 // The name attribute that a box shares with others.
 function sharedName(control) {
   if (!isToggle(control) || !control.name) return "";
@@ -97,10 +108,12 @@ function controlFactsOf(element) {
   const isChoice = /^(checkbox|radio|switch)$/.test(roleOf(control));
   const title = isChoice ? titleOfSiblings(control) : "";
   const declared = declaredGroupName(control);
+  const isSwitch = /^(checkbox|switch)$/.test(roleOf(control));
+  const caption = isSwitch && !givenName(control) ? captionOf(control) : "";
   const isHeaderRow = !!cell && !!item && !item.querySelector("td, [role=gridcell], [role=cell]");
   return {
     group: declared || sharedName(control) || title,
-    names: [control.getAttribute("name"), control.getAttribute("id"), declared, title].filter(Boolean),
+    names: [control.getAttribute("name"), control.getAttribute("id"), declared, title, caption].filter(Boolean),
     placeholder: control.getAttribute("placeholder") ?? "",
     is_toggle: /^(checkbox|switch|menuitemcheckbox)$/.test(roleOf(control)) || control.hasAttribute("aria-pressed"),
     is_multiple: control.multiple === true || control.ariaMultiSelectable === "true",

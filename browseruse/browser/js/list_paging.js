@@ -166,6 +166,15 @@ function nearestControl(controls) {
   return controls.sort((a, b) => closeness(b) - closeness(a) || follows(b) - follows(a))[0];
 }
 
+// Icons without names look alike. A pager has as many that lead back as lead on, and Next is the first of the latter.
+function nextAmongAlike(controls) {
+  const nearest = nearestControl([...controls]);
+  if (!nearest || !listState) return nearest;
+  const pager = ancestorsOf(nearest, LEVELS_AROUND_LIST).findLast((each) => !contains(each, listState.root));
+  const alike = controls.filter((each) => pager && contains(pager, each) && !controlNames(each).length);
+  return alike.length === 2 || alike.length === 4 ? alike[alike.length / 2] : nearest;
+}
+
 const controlsOutsideItems = () => listedUnder(document.documentElement, listState?.pieces).filter((each) => each.matches(LIST_CONTROLS));
 const isInPager = (control) => ancestorsOf(control, LEVELS_AROUND_LIST).some((each) => /pag(er|ing|inat)/i.test(`${each.getAttribute("class")} ${each.id} ${each.ariaLabel}`));
 
@@ -200,7 +209,7 @@ api.findListControl = ({ label, ids }) => {
     const named = (words) => around.filter((each) => controlNames(each).some((name) => words.test(name)));
     controls = named(FIRST_WORDS).length ? named(FIRST_WORDS) : named(PREVIOUS_WORDS);
   }
-  listControl = nearestControl(controls);
+  listControl = ids ? nextAmongAlike(controls) : nearestControl(controls);
   return listControl ? { isOff: isSwitchedOff(listControl) } : null;
 };
 
@@ -253,6 +262,9 @@ api.listItemsOf = (ids, step) => {
   }
   return ids.map(elementOf).map((element) => rows.find((row) => element && row.pieces.some((piece) => contains(piece, element)))?.values ?? null);
 };
+
+// Whether a long timer that an input set is "running", is "asking" the site, or has "ended" since this was last asked.
+api.delayState = () => probe("delays");
 
 // Whether the page has loaded, and shows no sign of loading more.
 api.hasLoaded = () => document.readyState !== "loading" && !showsLoading(listedUnder(document.documentElement));

@@ -108,27 +108,66 @@
     timers = table();
     requests = table();
     exchange = null;
+    delays = table();
     for (let n = 0; n < wrappers.length; n++) uninstall(wrappers[n]);
     for (let n = 0; n < inputs.length; n++) removeEventListener(inputs[n], onInput, true);
+  });
+
+  // An input may set a timer that is too long for its action to wait for, as a search box does that waits for a pause.
+  // Such timers are kept apart, with the few that they set in turn, for a step that needs their result.
+  const MIN_DELAY_MS = 250, MAX_DELAY_MS = 10000, DELAYS_IN_A_ROW = 3, FOLLOW_UP_MS = 250;
+  let delays = table(), delayedRequests = table(), delaysLeft = 0, hasDelayEnded = false, followUpUntil = 0;
+  function delaysAllowed(from, ms) {
+    if (ms > MAX_DELAY_MS) return 0;
+    if (from === BACKGROUND) return delaysLeft;
+    return round && !from.trail && ms >= MIN_DELAY_MS ? DELAYS_IN_A_ROW : 0;
+  }
+  function endDelay(key, allowed, run) {
+    delete delays[key];
+    hasDelayEnded = true;
+    followUpUntil = Infinity;
+    delaysLeft = allowed - 1;
+    try {
+      return run();
+    } finally {
+      delaysLeft = 0;
+      followUpUntil = now() + FOLLOW_UP_MS;
+    }
+  }
+  answer("delays", () => {
+    for (const key in delays) return "running";
+    if (now() < followUpUntil) return "running";
+    for (const id in delayedRequests) return "asking";
+    const state = hasDelayEnded ? "ended" : "";
+    hasDelayEnded = false;
+    return state;
   });
 
   function schedule(name, cancel, family, delayOf, repeats) {
     wrap(window, name, (original, self, args) => {
       const callback = args[0], ms = delayOf(args);
       if (typeof callback !== "function") return Reflect.apply(original, self, args);
-      let cause = after(current(), ms), key;
+      const from = current();
+      let cause = after(from, ms), key;
+      const allowed = cause === BACKGROUND && !repeats ? delaysAllowed(from, ms) : 0;
       args[0] = function () {
         enter(cause);
         if (repeats) cause = after(cause, ms);
         if (!repeats || cause === BACKGROUND) delete timers[key];
+        if (allowed) return endDelay(key, allowed, () => Reflect.apply(callback, this, arguments));
         return Reflect.apply(callback, this, arguments);
       };
       const id = Reflect.apply(original, self, args);
       key = family + id;
       if (cause !== BACKGROUND) timers[key] = true;
+      if (allowed) delays[key] = true;
       return id;
     });
-    wrap(window, cancel, (original, self, args) => (delete timers[family + args[0]], Reflect.apply(original, self, args)));
+    wrap(window, cancel, (original, self, args) => {
+      delete timers[family + args[0]];
+      delete delays[family + args[0]];
+      return Reflect.apply(original, self, args);
+    });
   }
   schedule("setTimeout", "clearTimeout", "t", (args) => +args[1] || 0);
   schedule("setInterval", "clearInterval", "t", (args) => (args[1] > 250 ? Infinity : +args[1] || 0), true);
@@ -146,7 +185,12 @@
       if (from === BACKGROUND) unprompted += address;
       else prompted += address;
     }
-    return () => (delete requests[id], enter(cause));
+    if (now() < followUpUntil) delayedRequests[id] = true;
+    return () => {
+      delete requests[id];
+      delete delayedRequests[id];
+      enter(cause);
+    };
   }
   function follow(promise, url, kind) {
     const over = request(url, kind);

@@ -7,7 +7,7 @@ from browseruse.flows.format import Flow, SecretUse
 from browseruse.flows.parts import Column, Condition, Expectation, Likeness, Part, Selector
 from browseruse.flows.steps import Call, Step
 
-FLOW_KEYS = "version task url variables secrets unsure steps"
+FLOW_KEYS = "version task url variables secrets unsure unsent steps"
 # `repeatable` tells a batch what it may send again, and a test sends nothing again.
 KEYS_OF_EVERY_STEP = "then optional timeout repeatable read_back save_as"
 STEP_KEYS = {

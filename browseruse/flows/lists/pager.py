@@ -13,7 +13,7 @@ from browseruse.core.requests import RequestKind, SentRequest
 from browseruse.core.text import contains_words
 from browseruse.flows.lists.page import ListError, ListPage, Surroundings, as_script_argument
 from browseruse.flows.lists.patterns import value_in
-from browseruse.flows.lists.totals import NO_ITEMS, stated_in
+from browseruse.flows.lists.totals import NO_ITEMS, count_in, page_number_in, stated_in
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.steps import ReadList
@@ -40,6 +40,7 @@ class Pager:
         self._first_notes: list[str] = []
         self._count = 0
         self._grows_by_scrolling = False
+        self._has_one_page = False  # whatever its pager says
         self.page = ListPage(session, seconds)
         self.replacements = 0  # how often a page has replaced the rows
 
@@ -85,9 +86,14 @@ class Pager:
             if not items:
                 break
             yield items
-        contradiction = stated_in(self.page.surroundings(self._query)).contradiction(self._count)
-        if contradiction:
+        stated = stated_in(self.page.surroundings(self._query))
+        contradiction = stated.contradiction(self._count)
+        if contradiction and not self._has_one_page:
             raise ListError(contradiction, has_changed=True)
+        first_page = page_number_in(self._first_notes)
+        is_paged = self.replacements and not self._grows_by_scrolling
+        if is_paged and first_page and stated.page and stated.page > first_page + self.replacements:
+            raise ListError("the control that brings more has skipped a page", has_changed=True)
 
     def items_in_view(self) -> list[Item]:
         """Return the items that the page has now, without waiting for a list that is not there."""
@@ -201,13 +207,20 @@ class Pager:
                 return []
             if time.monotonic() > trust_end_at and not surroundings.is_loading:
                 has_ended = self._find_next(thoroughly=True) is None if rows else self._is_empty(answer, surroundings)
-                if has_ended:
+                self._has_one_page = rows == self._view and self._repeats_whole_list(surroundings)
+                if has_ended or self._has_one_page:
                     return []
             if time.monotonic() > deadline:
                 if rows:
                     raise ListError(f'"{label}" brought no more items, and the page does not show that the list ends')
                 raise ListError(f'after "{label}", {self._not_found(answer, surroundings)}')
             self._session.sleep(POLL_SECONDS)
+
+    def _repeats_whole_list(self, surroundings: Surroundings) -> bool:
+        """Whether the next page has come, with the same rows, and these are all that the page counts."""
+        first_page = page_number_in(self._first_notes)
+        has_turned = first_page == 1 and page_number_in(surroundings.notes) == 2
+        return has_turned and count_in(surroundings.notes) == self._count
 
     def _take_next_page(self, rows: Rows, label: str) -> list[Item]:
         if _digest(rows) in self._page_digests:

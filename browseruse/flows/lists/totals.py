@@ -14,6 +14,7 @@ ITEMS_OF_TOTAL = re.compile(
 )
 CHINESE_TOTAL = re.compile(rf"共\s*{COUNT}\s*条")
 PAGE_OF_PAGES = re.compile(rf"(?i)(?:\b(?:page|seite|página)|第)\s*(\d+)\s*{OF}\s*(\d+)")
+COUNTED_THINGS = re.compile(rf"{COUNT} [^\W\d]+")
 NO_ITEMS = re.compile(
     r"(?i)^(?:no|0|zero|keine?|aucune?|ningún|ninguna) \w|\b(?:are|is|have|has) no \w|\bnothing\b|\bis empty\b"
     r"|\bany \w+( \w+)? yet\b|暂无|没有|无数据|ありません"
@@ -33,12 +34,26 @@ class Stated:
         if self.total is not None and count < self.total:
             return f"the page says that there are {self.total} items, and only {count} were found"
         if self.page and self.pages and self.page < self.pages:
-            return f"the page says that it is page {self.page} of {self.pages}, and nothing leads to the next"
+            advice = "name the control that does (index, or `next` in a flow)"
+            return f"the page says that it is page {self.page} of {self.pages}, and nothing leads to the next: {advice}"
         return ""
 
     def confirms_end(self, count: int) -> bool:
         """Return whether the page says that a list of `count` items ends here."""
         return count == self.total or (self.page is not None and self.page == self.pages)
+
+
+def page_number_in(notes: list[str]) -> int | None:
+    """Return the number of the page, if these texts give just one."""
+    numbers = {int(page) for note in notes for page, _ in PAGE_OF_PAGES.findall(note)}
+    return numbers.pop() if len(numbers) == 1 else None
+
+
+def count_in(notes: list[str]) -> int | None:
+    """Return the number of a text such as "58 orders", if there is just one. It may count something else."""
+    matches = [COUNTED_THINGS.fullmatch(note) for note in notes]
+    counts = {_number(match[1]) for match in matches if match}
+    return counts.pop() if len(counts) == 1 else None
 
 
 def stated_in(surroundings: Surroundings) -> Stated:

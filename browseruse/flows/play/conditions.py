@@ -29,7 +29,7 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
     if condition.value is not None:
         is_true = normalize(condition.value) == normalize(condition.equals or "")
     else:
-        wait_for_late_search(player.session, player.actor.last)
+        wait_for_late_search(player.session, player.actor.last, step.timeout or player.timeout)
         _wait_until_loaded(player, step.timeout or player.timeout)
         is_true = _holds_on_page(condition, player)
         _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)

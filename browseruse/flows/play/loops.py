@@ -35,10 +35,11 @@ def play_read_list(step: ReadList, player: StepPlayer) -> None:
     if last.status:
         raise StepFailed(f"the server answered with HTTP {last.status}", final=True)
     player.submissions.step = None  # going back to the list's start is no submission
-    requests = [*last.requests, *wait_for_late_search(player.session, last)]
+    seconds = step.timeout or player.timeout
+    wait_for_late_search(player.session, last, seconds)
     wanted = filled(step, player.scope.values)
     try:
-        reading = read_list(player.session, wanted, step.timeout or player.timeout, requests)
+        reading = read_list(player.session, wanted, seconds, list(last.requests))
     except ListError as failure:
         raise StepFailed(str(failure), final=not failure.has_changed, at_login_page=failure.at_login_page) from None
     player.scope.lists[step.read_list] = reading

@@ -27,6 +27,7 @@ from browseruse.flows.play.actor import Actor, Made
 from browseruse.flows.play.confirmation import Confirmation
 from browseruse.flows.play.controls import ControlPlayer
 from browseruse.flows.play.failure import StepFailed
+from browseruse.flows.play.late_searches import wait_for_delays
 from browseruse.flows.play.logins import LoginWatch
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.play.reader import ValueReader
@@ -71,6 +72,8 @@ class StepPlayer:
         try:
             if self.logins.can_log_in:
                 self.logins.raise_if_unexpected()
+            if _takes_whatever_is_there(step):
+                wait_for_delays(self.session, self.actor.last, self._seconds(step))
             for simple_step in self._controls.simple_steps(step, self.filled(step), following):
                 self._play(simple_step, following)
         except StepFailed as failure:
@@ -246,6 +249,13 @@ class StepPlayer:
             if not seconds:
                 return
         raise StepFailed(f"after {self.filled(step)}, {describe_judgement(judgement)}", final=True)
+
+
+def _takes_whatever_is_there(step: Step) -> bool:
+    """Whether the step would work on a list that has yet to be filtered, and get the wrong item."""
+    if step.target:
+        return bool(step.target.position or step.target.nth)
+    return isinstance(step, steps.Read | steps.ExtractText)
 
 
 def _expects_url(then: Expectation, url: str) -> bool:

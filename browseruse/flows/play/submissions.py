@@ -20,6 +20,7 @@ from browseruse.flows.variables import pieces
 from browseruse.guards.policy import is_risky_url
 
 CUT_SHORT = (ErrorCode.CRASHED, ErrorCode.TIMEOUT)
+NO_LOGIN_STATUSES = (400, 401, 403, 419, 422, 440)  # frameworks give these for a session or CSRF token that has ended
 STORED_STATUSES = (201, 202, 204)
 
 
@@ -112,6 +113,11 @@ class Submissions:
 
     def has_actions(self) -> bool:
         return bool(self._sent)
+
+    def may_lack_login(self) -> bool:
+        """Whether a request got an error that a login which has run out would explain."""
+        requests = [request for each in self._sent for request in each.effect.requests]
+        return any(request.status in NO_LOGIN_STATUSES and request not in self._tolerated for request in requests)
 
     def paths_typed_on(self) -> set[str]:
         return {path_of(each.effect.url_before) for each in self._sent if each.effect.tool == actions.TypeText.tool}

@@ -6,12 +6,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from browseruse.actions.session import Session
+from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
 from browseruse.core.events import ActionFinished, ActionStarted
+from browseruse.flows.lists.items import unique_columns, values_of
 from browseruse.flows.lists.pager import Item, Pager
 from browseruse.flows.lists.reading import Reading
 from browseruse.flows.record.loops import Example
 from browseruse.flows.record.recorder import FlowRecorder
+from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import ForEach
 
 
@@ -50,8 +53,23 @@ class ExampleRecorder:
             pager = Pager(self._session, self.reading.step, self._session.settings.action_timeout)
             with suppress(ActionError):
                 self._holder = pager.item_holding(event.target.index)
+        if self._holder:
+            names = {column: self._holder[column] for column in unique_columns(self.reading.items)}
+            self.recorder.step_recorder.templater.item = values_of(self.reading.step.read_list, names)
 
     def _on_finished(self, event: ActionFinished) -> None:
         effect = event.outcome.effect
         if self._holder and effect and not effect.error:
             self._holders[self.recorder.position - 1] = self._holder
+            self._name_target_whole(effect)
+
+    def _name_target_whole(self, effect: Effect) -> None:
+        """A target whose label is the item's name is found by all of it, and not by a variable within it."""
+        recorder = self.recorder.step_recorder
+        step = recorder.steps[-1] if recorder.steps and not recorder.is_paused else None
+        label = effect.target.label if effect.target else ""
+        is_found_by_a_part = step and step.target and (step.target.label_has or step.target.label_part)
+        if step and step.target and is_found_by_a_part and label in recorder.templater.item.values():
+            step.target.label = Templater({}).shown(self._session.secrets.redact(label))
+            step.target.label_has = None
+            step.target.label_part = None

@@ -108,7 +108,7 @@ class Change:
             then.download = (stem if is_fixed else "*") + effect.downloads[0].suffix
         dialogs = dialog_texts(effect)
         if dialogs:
-            then.dialog = stable_part(self.templater.shown(dialogs[0]))
+            then.dialog = stable_part(self.templater.said(dialogs[0]))
         return then
 
     def _note_toggle(self, step: Click, then: Expectation) -> bool:
@@ -148,12 +148,12 @@ class Change:
                 continue
             for cell in cells:
                 sign = self._sign_in(cell, line, are_few)
-                if sign and normalize(fill(sign.text, self.templater.values)) not in earlier_text:
+                if sign and normalize(fill(sign.text, self.templater.values | self.templater.item)) not in earlier_text:
                     yield sign
 
     def _sign_in(self, cell: str, line: Text, are_few: bool) -> _Sign | None:
         templater = self.templater
-        template = templater.shown(cell)
+        template = templater.said(cell)
         has_confirming_word = bool(CONFIRMATION.search(template)) and len(cell) < MAX_MESSAGE_LENGTH
         if templater.used and not names_in(template):
             template = re.sub(r"[:：] .*", "", template)  # what follows a colon is an answer to the values

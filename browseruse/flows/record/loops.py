@@ -137,6 +137,7 @@ class _StepTemplater:
 
     def templated(self, step: Step, is_in_item: bool) -> Step:
         """Return the step with a placeholder wherever one of the item's values stood."""
+        step = step.rewritten(lambda _, text: self._with_whole_values(text))
         result = step.rewritten(lambda key, text: self._rewrite(key, text, self._all_values))
         if step.target:
             # Within the item, a label that is a column's whole value is that column.
@@ -153,6 +154,15 @@ class _StepTemplater:
             if self.uses_the_item(result) and "*" not in result.then.url:
                 result.then.url = re.sub(r"[^/]+(/?)$", r"*\1", result.then.url)  # another item leads to another page
         return result
+
+    def _with_whole_values(self, template: str) -> str:
+        """Put a variable's value back where it is only a part of one of the item's, as "sales" is of "sales-15"."""
+        variables = Templater(self._example.values)
+        for value in self._own_values.values.values():
+            split = variables.shown(value)
+            if split != value and not PLACEHOLDER.fullmatch(split) and "{{" not in value:
+                template = template.replace(split, value)
+        return template
 
     def _tied_to_item(self, target: Selector) -> Selector:
         """Return a selector that only the current item's element can match, even where it is the only one today."""

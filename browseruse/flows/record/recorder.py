@@ -22,7 +22,7 @@ from browseruse.flows.record.reads import ReadFinder
 from browseruse.flows.record.review import Review, review
 from browseruse.flows.record.step_recorder import StepRecorder
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.steps import Call, Expect, ExtractText, Read, ReadList, Step, walk
+from browseruse.flows.steps import Call, Expect, ExtractText, ForEach, Read, ReadList, Step, walk
 from browseruse.flows.variables import TODAY, as_text, names_in, with_days_filled
 from browseruse.guards.hosts import complete_url, origin_of
 
@@ -149,6 +149,7 @@ class FlowRecorder(Watcher):
             variables=defaults,
             secrets=self._secrets_of(steps),
             unsure=self._unsure(),
+            unsent=[name for name in self._steps.unsent_variables(steps) if name in self._variables],
             steps=steps,
         )
 
@@ -186,6 +187,8 @@ class FlowRecorder(Watcher):
         has_list = any(isinstance(step, ReadList) for step in self._steps.steps)
         reads = [] if has_list and self._output is None else sources.of_result(self._answer, self._output)
         steps = with_loops_folded(sources.with_reads(self._steps.settled().steps, reads))
+        if any(isinstance(step, ForEach) for step in steps):
+            steps = sources.without_idle_reads(steps)
         if self._extraction and self._answer and not reads and EXTRACTED_NAME not in self._variables:
             steps.append(self._extraction)
         if self._expected:

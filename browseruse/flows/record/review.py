@@ -39,10 +39,10 @@ def review(flow: Flow, sources: Sources) -> Review:
             found.objection = f"{repeats}, and a replay would pass today's text off as new. {advice}"
         else:
             found.warnings.append(f"{repeats}: a replay repeats it as it is, whatever the page shows then")
-    for text in _unsent_picks(flow):
+    for name in flow.unsent:
         found.warnings.append(
-            f"{text} was typed into a dropdown, but the form was sent without that text: "
-            "check that the site stored it, since a replay cannot tell"
+            f"{name} was typed, but the form was sent without it and the page did not show it, so a replay refuses "
+            "other values: record it again; or, if the site did store it, delete `unsent` from the flow"
         )
     if not _has_evidence(flow):
         found.warnings.append(
@@ -60,20 +60,6 @@ def _copied_cells(step: Step, sources: Sources) -> list[str]:
     else:
         return []
     return sources.copied_cells(PLACEHOLDER.sub(" ", "\n".join(texts)))
-
-
-def _unsent_picks(flow: Flow) -> list[str]:
-    """Return the variables that were entered with Enter in a combobox, and that the next submission did not carry."""
-    unsent = []
-    entered = []
-    for step in flow.walk():
-        if isinstance(step, steps.TypeText) and step.submit and step.type_text.role == "combobox":
-            if PLACEHOLDER.search(step.text) and step.then.sends is None:
-                entered.append(step.text)
-        elif step.then.sends:
-            unsent += [text for text in entered if text not in step.then.sends]
-            entered = []
-    return unsent
 
 
 def _has_evidence(flow: Flow) -> bool:

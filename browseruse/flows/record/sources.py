@@ -118,6 +118,18 @@ class Sources:
                 merged.append(step)
         return [step.model_copy(deep=True) for step in merged]
 
+    def without_idle_reads(self, steps: list[Step]) -> list[Step]:
+        """Return the steps without the reads that served only steps which a loop has since replaced."""
+        ours = {each.step.read for each in [*self._reads, *self._reads_if_used]}
+        used: set[str] = set()
+        kept = []
+        for step in reversed(steps):
+            if isinstance(step, Read) and step.read in ours and step.read not in used:
+                continue
+            used.update(name for text in step.texts() for name in names_in(text))
+            kept.append(step)
+        return kept[::-1]
+
     def _of_answer(self, answer: str) -> list[PlacedRead]:
         reads: list[PlacedRead] = []
         values: list[str] = []

@@ -29,6 +29,7 @@ from browseruse.flows.record.sources import Sources, unused_name
 from browseruse.flows.record.steps_from_actions import StepMaker
 from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
+from browseruse.flows.record.unsent import UnsentValues, variables_only_in
 from browseruse.flows.record.untouched import UntouchedFields
 from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
 from browseruse.flows.variables import fill
@@ -67,6 +68,8 @@ class StepRecorder:
         self._controls = ControlRecorder(session, self.templater, self._describer, self.steps)
         self._untouched = UntouchedFields(session, self.templater, self._describer, self.steps)
         self._made = MadeValues(self.templater, self.sources, session.secrets.redact)
+        self._unsent = UnsentValues()
+        self._page_before = Snapshot("")
         self._written: Action | None = None  # the present action, with the placeholders that the model wrote
         self._call_results: dict[str, Call] = {}  # the calls of the user's own tools, by what they returned
         self._typed: dict[str, str] = {}  # each template with a variable that was typed, and its text
@@ -134,6 +137,13 @@ class StepRecorder:
         """Return the steps, corrected by all that the run has shown of its variables."""
         return settle(self.steps, self.templater.bindings, self.templater.task)
 
+    def unsent_variables(self, flow_steps: list[Step]) -> list[str]:
+        """Return the variables that were typed to no visible end. `flow_steps` are those of the finished flow."""
+        lost_ids = {id(step) for step in self._unsent.lost_steps()}
+        pairs = zip(self.steps, self.settled().steps, strict=True)
+        lost = [settled for step, settled in pairs if settled and id(step) in lost_ids]
+        return variables_only_in(lost, flow_steps)
+
     def add_call(self, call: Call, result: str) -> None:
         """Add the call of one of the user's own tools."""
         for value in call.arguments.values():
@@ -173,6 +183,7 @@ class StepRecorder:
             return
         with suppress(ActionError):  # the action will say so too
             page = self._session.peek()
+            self._page_before = page
             self._texts_before = texts_of(page)
             self._element = page.elements.get(event.target.index) if event.target else None
             self._untouched.touch(self._element)
@@ -229,6 +240,10 @@ class StepRecorder:
         if judge(effect).verdict != Verdict.ACCEPTED:
             self._note_refusal(step, effect)
         self._fields.note(step, action, effect, self._element)
+        if isinstance(step, TypeText) and isinstance(action, actions.TypeText):
+            self._unsent.note_typed(step, action.text, self._element, self._page_before)
+        with suppress(ActionError):
+            self._unsent.note_action(step, effect, self._session.peek())
 
     def _step_for(self, action: Action, effect: Effect) -> Step:
         redactor = self._session.secrets.redact

@@ -37,6 +37,7 @@ class Templater:
         self.field = FieldClues()  # of this action
         self.bindings: list[Binding] = []
         self.start_url = ""
+        self.item: dict[str, str] = {}  # the values that name the item of a list which the run is working on
         self._pending: list[Binding] = []
 
     def begin(self, field: FieldClues) -> None:
@@ -109,6 +110,11 @@ class Templater:
     def shown(self, text: str) -> str:
         """Return the template for a text that the page showed. Pages change the case and spacing of what they echo."""
         return self._replace(text, self._echoes(text, self._ranked()), re.IGNORECASE)
+
+    def said(self, text: str) -> str:
+        """Return the template for a message. Its numbers are about to be cut off, so an item's name is found first."""
+        names = [(value, placeholder(name)) for name, value in self.item.items() if len(value) >= MIN_ECHO_LENGTH]
+        return self._replace(text, self._echoes(text, self._ranked()) + names, re.IGNORECASE)
 
     def label(self, text: str) -> str:
         """Return the template for a text by which an element is found. A button Yes is no variable's value."""

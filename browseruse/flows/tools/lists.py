@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pydantic import Field
 
 from browseruse.actions.session import Session
+from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
 from browseruse.core.events import ActionFinished, EventStream, Watcher
 from browseruse.core.result import Act, ItemResult, Result
@@ -20,6 +21,7 @@ from browseruse.flows.lists.items import key_of, unique_columns
 from browseruse.flows.lists.pager import Item
 from browseruse.flows.lists.reading import Reading, read_list
 from browseruse.flows.play.interpreter import Interpreter, StepLog
+from browseruse.flows.play.late_searches import wait_for_delays
 from browseruse.flows.play.loops import count_items, describe_items
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.play.scope import Scope
@@ -74,6 +76,7 @@ class ListTools(Watcher):
         self._results: dict[tuple[str, tuple[str, ...]], ItemResult] = {}  # by the list's name and the item's key
         self._key_columns: dict[str, list[str]] = {}
         self._read_failures: dict[str, str] = {}
+        self._last_effect = Effect()
 
     def tools(self, other_tools: list[Tool], without: Collection[str] = ()) -> list[Tool]:
         """Return `read_list` and `for_each`, unless they are unwanted. A loop may call the `other_tools` too."""
@@ -93,6 +96,7 @@ class ListTools(Watcher):
 
     def acted(self, step: int, act: Act) -> None:
         """Follow the calls of the user's own tools, which a loop repeats too."""
+        self._last_effect = act.outcome.effect or self._last_effect
         for followed in self._followed.values():
             if not followed.loop:
                 followed.recorder.acted(step, act)
@@ -141,6 +145,7 @@ class ListTools(Watcher):
             raise ActionError("give the list a name of its own, such as invoices")
         if not 0 < len(set(columns)) == len(columns) == len(call.first) <= MAX_COLUMNS or not all(columns):
             raise ActionError(f"give 1 to {MAX_COLUMNS} columns with different names, and in first one value for each")
+        wait_for_delays(self._session, self._last_effect, self._session.settings.action_timeout)
         step = step_from_example(self._session, name, dict(zip(columns, call.first, strict=True)), call.index)
         step.limit = call.limit or None
         with self._unrecorded():

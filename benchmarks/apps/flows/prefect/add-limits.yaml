@@ -1,5 +1,5 @@
 version: 2
-url: http://127.0.0.1:41199/concurrency-limits
+url: http://127.0.0.1:41047/concurrency-limits
 variables:
   name: plotter
   limit: '7'
@@ -16,7 +16,7 @@ steps:
     text: '{{limit}}'
   - type_text: {role: spinbutton, label: Slot Decay Per Second, selector: 'xpath=//text()[normalize-space(translate(., ":", ""))="Slot Decay Per Second"]/following::input[not(@type="hidden")][1]', widget: keys}
     text: '{{decay}}'
-  - click: {role: checkbox, label: '', row: Active, kind: label.p-toggle__control}
-    then: {checked: false}
+  - set_checked: {role: checkbox, label: '', row: Active, kind: label.p-toggle__control}
+    checked: '{{active}}'
   - click: {role: button, label: Create}
     then: {gone: Create, changed: true, sends: ['{{name}}', '{{limit}}', '{{decay}}'], alert: true}

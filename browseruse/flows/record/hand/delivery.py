@@ -16,6 +16,7 @@ from browseruse.core.messages import Json
 from browseruse.flows.record.hand.channel import CALL_SECONDS, Channel, Input, Source
 
 AHEAD_SECONDS = 5  # a delivered event is dated so far ahead, and by that the page's script lets it pass
+KEYS_AHEAD_SECONDS = 60  # from when the person pressed it, so that keys keep the pauses that were between them
 POLL_SECONDS = 0.015
 DRAG_STEPS = 8
 BUTTONS: tuple[Literal["left", "middle", "right"], ...] = ("left", "middle", "right")  # by the DOM's numbers
@@ -149,7 +150,10 @@ def _send_together(held: Input, method: str, events: list[Json]) -> None:
     """Send the events without waiting between them, so that the person's next input does not fall among them."""
     runner = held.tab.runner
     browser_time = held.data["clock"] / 1000 + time.monotonic() - held.received
-    common = {"modifiers": held.data["modifiers"], "timestamp": browser_time + AHEAD_SECONDS}
+    timestamp = browser_time + AHEAD_SECONDS
+    if held.kind == "waiting_key":
+        timestamp = max(timestamp, held.data["clock"] / 1000 + KEYS_AHEAD_SECONDS)
+    common = {"modifiers": held.data["modifiers"], "timestamp": timestamp}
     calls = [runner.start(partial(held.document.session.send, method, event | common)) for event in events]
     for call in calls:
         with suppress(Error, Interrupted, Unanswered):  # the input has opened a dialog, or closed the tab

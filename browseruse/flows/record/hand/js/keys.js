@@ -2,7 +2,9 @@
 
 const MODIFIER_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|CapsLock|Fn|Process|Dead|Unidentified)$/;
 const SCROLLING_KEYS = /^(PageUp|PageDown|Home|End)$/;
+const TYPE_AHEAD_MS = 1000;
 
+let typedAheadAt = -Infinity;
 const heldKeys = new Set();
 let isNextKeyCleared = false;
 
@@ -28,6 +30,10 @@ function mayBeStep(event) {
   return event.key === "Enter" || (/^Arrow(Up|Down)$/.test(event.key) && element.type !== "number");
 }
 
+// A select joins letters into one word by their times, and the first letter's choice holds up the rest. So all are held.
+const isTypeAhead = (event) => activeElement()?.localName === "select" && /^\S$/u.test(event.key) && !event.ctrlKey && !event.metaKey;
+const continuesTypeAhead = (event) => event.key === " " && event.timeStamp - typedAheadAt < TYPE_AHEAD_MS;
+
 function describeKey(event) {
   const { key, code, keyCode, location } = event;
   return { key, code, keyCode, location, modifiers: modifiersOf(event) };
@@ -42,7 +48,8 @@ listen(["keydown"], (event) => {
   const element = activeElement() ?? document.documentElement;
   if (!isDelivered(event) && keyForBar(event)) {
     // The bar has taken it.
-  } else if (isHolding && !isDelivered(event)) {
+  } else if ((isHolding || isTypeAhead(event) || continuesTypeAhead(event)) && !isDelivered(event)) {
+    if (isTypeAhead(event)) typedAheadAt = event.timeStamp;
     hold("waiting_key", describeKey(event));
   } else if (mayBeStep(event)) {
     const field = takesText(element) ? describeField(element) : null;
