@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from benchmarks.speed import form, snapshot
-from benchmarks.speed.figures import FLOOR, OURS, SCRIPT, Row, format_value
+from benchmarks.speed.figures import ALLOW, API, FLOOR, OURS, SCRIPT, Row, format_value
 
 PANELS = {  # from a row's name to its panel's title, in reading order
     f"{snapshot.DJANGO}, first": "First snapshot: Django admin, 100 rows",
@@ -63,8 +63,9 @@ def draw(results: Mapping[str, Sequence[Row]]) -> str:
 
 def _panel(title: str, row: Row) -> list[str]:
     lines = [f'<text class="strong" y="14" font-size="14">{escape(title)}</text>']
-    largest = max(row.values.values())
-    for number, (name, value) in enumerate(row.values.items()):
+    values = {name: value for name, value in row.values.items() if name not in (ALLOW, API)}
+    largest = max(values.values())
+    for number, (name, value) in enumerate(values.items()):
         y = TITLE_HEIGHT + number * LINE_HEIGHT
         length = max(MIN_BAR_LENGTH, MAX_BAR_LENGTH * value / largest)
         emphasis = ' class="strong"' if name == OURS else ""

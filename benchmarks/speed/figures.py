@@ -7,6 +7,8 @@ from typing import Literal
 
 # The contenders, as the tables name them.
 OURS = "browseruse"
+ALLOW = "with --allow"
+API = "Python API, allow"
 PEER = "browser-use"
 TUNED = "browser-use, tuned"
 PLAYWRIGHT = "Playwright AI"
@@ -14,7 +16,7 @@ FLOOR = "bare walk"
 SCRIPT = "plain script"
 
 Sample = dict[str, float]  # the figures of one run, by name
-Unit = Literal["s", "tokens", "MB"]
+Unit = Literal["s", "tokens", "count", "MB"]
 
 
 @dataclass
@@ -37,7 +39,7 @@ def medians(samples: Mapping[str, Sequence[Sample]], key: str) -> dict[str, floa
 
 def format_value(value: float, unit: Unit) -> str:
     """Return a figure as the tables and the chart show it."""
-    if unit == "tokens":
+    if unit in ("tokens", "count"):
         return f"{value:,.0f}"
     if unit == "MB":
         return f"{value:,.0f} MB"

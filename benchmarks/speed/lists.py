@@ -38,7 +38,7 @@ def measure(runs: int) -> list[Row]:
         Row("The whole process", "s", medians(samples, "whole")),
     ]
     for count, sample in {FEW: short, PAGE_SIZE: full_page, MANY: long}.items():
-        rows.append(Row(f"Model calls, {count:,} items", "tokens", {OURS: sample["calls"]}))
+        rows.append(Row(f"Model calls, {count:,} items", "count", {OURS: sample["calls"]}))
         rows.append(Row(f"Prompt tokens, {count:,} items", "tokens", {OURS: sample["prompts"]}))
     for count in GROWTH_COUNTS:
         sample = _by_agent(count, GROWTH_PAGE_SIZE)

@@ -88,6 +88,7 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         variables = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         variables.update(PEER_SWITCHES, BROWSERUSE_BROWSER=chromium(), HOME=_home().name, TMPDIR=folder)
+        variables["PYTHONPATH"] = str(ROOT)  # this checkout is measured, whichever one is installed
         variables.update(env or {})
         # Files, because reading a pipe would wait for a browser that outlives the command.
         out = Path(folder, "out")

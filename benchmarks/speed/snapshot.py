@@ -1,4 +1,4 @@
-"""Time and tokens of one snapshot, on two real pages and on a very large one."""
+"""Time and tokens of one snapshot, on two real pages, a shop and a very large table."""
 
 import json
 import threading
@@ -20,6 +20,7 @@ from tests.support.django_admin import DjangoAdmin
 from tests.support.web import Web
 
 DOCS = Path("/usr/share/doc/python3.11/html")
+CARDS = "110 cards"
 DJANGO = "Django list"
 STDTYPES = "stdtypes.html"
 HUGE = "80,000 elements"
@@ -40,12 +41,13 @@ def measure(runs: int) -> list[Row]:
     rig.require_path(DOCS / "library/stdtypes.html")
     with DjangoAdmin() as admin, _served(DOCS) as docs, Web() as web:
         cookies = _fill_and_log_in(admin)
+        cards = _compare(web.add("/cards", _cards_page()), "Lamp 2", runs, [])
         django = _compare(f"{admin.url}auth/user/", "user005", runs, cookies)
         stdtypes = _compare(f"{docs}/library/stdtypes.html", "Truth Value Testing", runs, [])
         huge_loads = _loads(web.add("/", _huge_page()), runs, [], [OURS, FLOOR])
         huge = _samples(huge_loads, "Order 5")
     rows = []
-    for name, samples in {DJANGO: django, STDTYPES: stdtypes, HUGE: huge}.items():
+    for name, samples in {CARDS: cards, DJANGO: django, STDTYPES: stdtypes, HUGE: huge}.items():
         rows.append(Row(f"{name}, first", "s", medians(samples, "first")))
         rows.append(Row(f"{name}, repeated", "s", medians(samples, "repeated")))
         rows.append(Row(f"{name}, tokens", "tokens", medians(samples, "tokens")))
@@ -112,6 +114,21 @@ def _fill_and_log_in(admin: DjangoAdmin) -> list[Any]:
         page.locator("#result_list tbody tr").nth(99).wait_for()
         cookies = page.context.cookies()
         return [{"name": cookie["name"], "value": cookie["value"], "url": admin.url} for cookie in cookies]
+
+
+def _cards_page() -> str:
+    """Return a shop's grid of 110 products, each of nine elements."""
+    style = (
+        "<style>body { font: 16px sans-serif } main { display: grid; grid-template-columns: repeat(4, 1fr); gap: 16px }"
+        "article { border: 1px solid #ccc; padding: 12px } .photo { height: 160px; background: #eee }</style>"
+    )
+    card = (
+        '<article><div class="photo"></div><h3><a href="/lamps/{0}">Lamp {0}</a></h3><p>Brass, with a linen shade</p>'
+        "<div><span>${1}.00</span> <span>In stock</span></div><button>Add to cart</button></article>"
+    )
+    cards = "".join(card.format(number, 20 + number) for number in range(110))
+    header = '<header><a href="/">Shop</a> <input type=search aria-label=Search> <a href="/cart">Cart</a></header>'
+    return f"<!doctype html><title>Lamps</title>{style}{header}<h1>Lamps</h1><main>{cards}</main>"
 
 
 def _huge_page() -> str:
