@@ -10,6 +10,8 @@ from itertools import pairwise
 # A letter or digit of a script that puts spaces between its words. Thai, Lao, Khmer, Burmese, Chinese and Japanese do
 # not, and Korean attaches its particles, so a match may begin and end anywhere in those.
 SPACED_LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u2e80-\ud7ff]"
+FIRST_UNSPACED_LETTER = "\u0e00"
+ANY_LETTER = r"[^\W_]"  # the same in a text without those scripts, and a hundred times quicker to compile
 PLAIN_CHARACTERS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\u00ad": None, "\u200b": None})
 TOKEN = re.compile(rf"{SPACED_LETTER}+|[^\s|]")
 COUNT_IN_BRACKETS = re.compile(r"(?<=\()\d+(?=\))")  # as in "Cart (3)"
@@ -34,7 +36,8 @@ def same_label(wanted: str, shown: str) -> bool:
 def contains_words(text: str, words: str) -> bool:
     """Whether `words` stand whole in `text`: "saved" is not in "Unsaved", nor "Order 12" in "Order 123"."""
     wanted = normalize(words)
-    return bool(wanted) and _words_regex(wanted).search(normalize(text)) is not None
+    shown = normalize(text)
+    return bool(wanted) and _words_regex(wanted, _may_have_unspaced(shown)).search(shown) is not None
 
 
 def contains_part(text: str, part: str) -> bool:
@@ -47,6 +50,11 @@ def contains_part(text: str, part: str) -> bool:
 def whole_value_pattern(value: str) -> str:
     """A regular expression for exactly `value`, where it is not part of a longer word or number."""
     return _start_boundary(value) + re.escape(value) + _end_boundary(value)
+
+
+def simplified_for(text: str, pattern: str) -> str:
+    """A pattern that matches in `text` just as this one does, and that may compile much sooner."""
+    return pattern if _may_have_unspaced(text) else pattern.replace(SPACED_LETTER, ANY_LETTER)
 
 
 def words_pattern(words: str) -> str:
@@ -73,8 +81,13 @@ def words_pattern(words: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _words_regex(words: str) -> re.Pattern[str]:
-    return re.compile(words_pattern(words))
+def _words_regex(words: str, for_unspaced_text: bool) -> re.Pattern[str]:
+    pattern = words_pattern(words)
+    return re.compile(pattern if for_unspaced_text else pattern.replace(SPACED_LETTER, ANY_LETTER))
+
+
+def _may_have_unspaced(text: str) -> bool:
+    return not text.isascii() and max(text) >= FIRST_UNSPACED_LETTER
 
 
 def _start_boundary(value: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from urllib.parse import quote, quote_plus, urlsplit
 
-from browseruse.core.text import whole_value_pattern
+from browseruse.core.text import simplified_for, whole_value_pattern
 from browseruse.core.values import same_value
 from browseruse.flows.filters import parse_yes_or_no
 from browseruse.flows.record import respelling
@@ -220,7 +220,8 @@ class Templater:
             is_meant = match[1] in self.secrets or match[1] in self.named
             return match[0] if is_meant else BRACES + match[0][2:]
 
-        return re.sub("|".join([PLACEHOLDER.pattern, *patterns]), replacement, text, flags=flags)
+        pattern = simplified_for(text, "|".join([PLACEHOLDER.pattern, *patterns]))
+        return re.sub(pattern, replacement, text, flags=flags)
 
 
 def _is_equal(value: str, text: str) -> bool:
