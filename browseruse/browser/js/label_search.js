@@ -5,15 +5,21 @@
 const NAMING_ATTRIBUTES = ["aria-label", "alt", "placeholder", "aria-placeholder", "data-placeholder", ...TOOLTIPS];
 const BAND_MARGIN = 200; // pixels above and below a place, in which the rest of a label can be
 
+// Elements that cannot have a shadow root, and those that generated content cannot name. Common ones are enough.
+const NEVER_HOSTS = "a, b, br, button, code, dd, dt, em, i, img, input, label, li, option, path, strong, svg, td, th, tr, ul";
+const NEVER_ICONS = "br, img, input, option, tr";
+const SHOWING_OTHERWISE = `iframe, frame, input:is([type=submit], [type=button], [type=reset], [type=image]), [${NAMING_ATTRIBUTES.join("], [")}]`;
+
 // Returns a function that tells whether the walk must visit an element. Each label in question has all the `words`.
 function nearWords(words) {
   const page = inventory();
-  const searches = words.map((word) => ({ word: foldText(word), count: page.text.split(foldText(word)).length }));
+  const text = page.textOf(document);
+  const searches = words.map((word) => ({ word: foldText(word), count: text.split(foldText(word)).length }));
   const rarest = searches.sort((a, b) => a.count - b.count)[0].word;
-  const places = new Set([...holdersOf(rarest, page), ...page.elements.filter((each) => mayShow(each, rarest))]);
+  const places = new Set([...holdersOf(rarest, document, page.textOf), ...otherSources(rarest, page)]);
   const ancestors = new Set();
   addAncestors(places, ancestors);
-  for (const element of namedFromAfar(ancestors, page.elements)) places.add(element);
+  for (const element of namedFromAfar(ancestors, page.select("[aria-labelledby]"))) places.add(element);
   addAncestors(places, ancestors);
   const bands = mergedBands(places);
   return (element, box) => ancestors.has(element) || bands.some((band) => box.bottom >= band.top && box.top <= band.bottom);
@@ -24,49 +30,80 @@ function foldText(text) {
   return (isAscii ? text : text.replace(/[\u00ad\u200b]/g, "").toLowerCase().normalize("NFKD")).toUpperCase();
 }
 
-// The elements and the text of the document and its shadow roots. The text is joined, since tags may split a word.
+// A node's children, after those of its shadow root.
+function partsOf(node) {
+  const parts = [];
+  for (const parent of [shadowOf(node), node].filter(Boolean)) {
+    for (let child = firstChildOf(parent); child; child = child.nextSibling) parts.push(child);
+  }
+  return parts;
+}
+
+// The document with its shadow roots. The browser's own queries do the work, since a script that visits each node is slow.
 function inventory() {
-  const elements = [];
-  const pieces = [];
-  let text = "";
-  function addChildren(parent) {
-    for (let node = firstChildOf(parent); node; node = node.nextSibling) {
-      if (node.nodeType === Node.TEXT_NODE) {
-        text += foldText(node.data);
-        pieces.push({ node, end: text.length });
-      } else if (node.nodeType === Node.ELEMENT_NODE && !/^(head|script|style|noscript)$/.test(node.localName)) {
-        elements.push(node);
-        const shadow = shadowOf(node);
-        if (shadow) addChildren(shadow);
-        addChildren(node);
-      }
+  const trees = [document];
+  const possibleHosts = [];
+  const mixed = new Set([document]); // nodes whose `textContent` leaves out a shadow root, or takes in a script
+  const addMixed = (node) => {
+    for (let each = node; each && !mixed.has(each); each = parentNodeOf(each) ?? each.host) mixed.add(each);
+  };
+  for (const tree of trees) {
+    for (const element of tree.querySelectorAll(`:not(${NEVER_HOSTS})`)) {
+      const shadow = shadowOf(element);
+      if (shadow) trees.push(shadow);
+      if (shadow || isUnsearched(element)) addMixed(element);
+      else possibleHosts.push(element);
     }
   }
-  addChildren(document);
-  return { elements, pieces, text };
-}
-
-// The elements in whose text the word begins.
-function holdersOf(word, { pieces, text }) {
-  const holders = [];
-  let position = 0;
-  for (let at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
-    while (pieces[position].end <= at) position++;
-    holders.push(parentOf(pieces[position].node));
+  const texts = new Map();
+  function textOf(node) {
+    if (!mixed.has(node)) return node.nodeType === Node.COMMENT_NODE ? "" : foldText(node.textContent ?? "");
+    if (!texts.has(node)) texts.set(node, isUnsearched(node) ? "" : partsOf(node).map(textOf).join(""));
+    return texts.get(node);
   }
-  return holders;
+  return { possibleHosts, textOf, select: (selector) => trees.flatMap((tree) => [...tree.querySelectorAll(selector)]) };
 }
 
-// Whether the word may come from the element otherwise than as its text.
-function mayShow(element, word) {
+const isUnsearched = ({ localName }) => localName === "script" || localName === "style" || localName === "head" || localName === "noscript";
+
+// The elements under `parent` in whose text the word begins. Texts are joined, since tags may split a word.
+function holdersOf(word, parent, textOf) {
+  const parts = partsOf(parent);
+  const texts = parts.map(textOf);
+  const joined = texts.join("");
+  const holders = [];
+  const toSearch = new Set();
+  let position = 0;
+  let start = 0; // of that part's text
+  for (let at = joined.indexOf(word); at >= 0; at = joined.indexOf(word, at + 1)) {
+    while (start + texts[position].length <= at) start += texts[position++].length;
+    const part = parts[position];
+    const isSplit = at + word.length > start + texts[position].length;
+    if (part.nodeType === Node.TEXT_NODE) {
+      if (!isInLongerNumber(word, texts[position], at - start)) holders.push(parentOf(part));
+    } else if (isSplit) {
+      holders.push(part);
+    } else {
+      toSearch.add(part);
+    }
+  }
+  return holders.concat([...toSearch].flatMap((part) => holdersOf(word, part, textOf)));
+}
+
+const isInLongerNumber = (word, text, at) => /^\d+$/.test(word) && /\d/.test(text.charAt(at - 1) + text.charAt(at + word.length));
+
+// The elements from which the word may come otherwise than as their text.
+function otherSources(word, page) {
   const has = (text) => Boolean(text) && foldText(text).includes(word);
-  const tag = element.localName;
-  if (tag === "iframe" || tag === "frame") return true;
-  if (tag === "input" && BUTTON_INPUTS.has(element.type) && (has(element.value) || has(element.type))) return true;
-  if (element.hasAttributes() && NAMING_ATTRIBUTES.some((name) => has(element.getAttribute(name)))) return true;
-  if (!shadowOf(element) && looksHollow(element) && mayHideRoot(element, boxOf(element))) return true;
-  const isWordless = !element.firstElementChild && !element.textContent.trim();
-  return isWordless && ["::before", "::after"].some((side) => has(getComputedStyle(element, side).content));
+  function hasInAttributes(element) {
+    if (element.localName === "iframe" || element.localName === "frame") return true;
+    if (element.localName === "input" && BUTTON_INPUTS.has(element.type) && (has(element.value) || has(element.type))) return true;
+    return NAMING_ATTRIBUTES.some((name) => has(element.getAttribute(name)));
+  }
+  const mayBeClosed = (element) => looksHollow(element) && mayHideRoot(element, boxOf(element));
+  const hasAsContent = (element) => ["::before", "::after"].some((side) => has(getComputedStyle(element, side).content));
+  const wordless = page.select(`:not(${NEVER_ICONS})`).filter((each) => !each.firstElementChild && !each.textContent.trim());
+  return [...page.select(SHOWING_OTHERWISE).filter(hasInAttributes), ...page.possibleHosts.filter(mayBeClosed), ...wordless.filter(hasAsContent)];
 }
 
 // The elements that take their label from one of `sources`, wherever they are themselves.
@@ -111,3 +148,13 @@ function mergedBands(elements) {
   }
   return merged;
 }
+
+// Whether the element is in a form that lies so near the viewport that any reading has all its fields.
+api.isFormInReach = (id) => {
+  const element = elementOf(id);
+  const form = element && (element.form ?? element.closest("form"));
+  if (!form) return false;
+  const reach = innerHeight / 2; // within a box that scrolls, distances count double
+  const isInReach = (box) => !box.height || (box.top > -reach && box.bottom < innerHeight + reach && box.left > -reach && box.right < innerWidth + reach);
+  return [form, ...getter(HTMLFormElement, "elements")(form)].map(boxOf).every(isInReach);
+};
