@@ -11,7 +11,7 @@ from typing import Any
 
 from playwright.sync_api import CDPSession, Error, Frame, Page
 
-from browseruse.browser.documents import Document, Gone, PageEvent, installer, invocation, probe_script
+from browseruse.browser.documents import Document, Gone, PageEvent, api_factory, invocation, probe_script
 from browseruse.core.messages import Json
 
 # Returns an array's text as it is, and its nodes with their frame ids and shadow roots but without their children.
@@ -20,7 +20,11 @@ WORLD_NAME = "browseruse"
 MAX_CLOSED_ROOT_DEPTH = 8
 COLLECT_GARBAGE_EVERY = 20  # documents; left alone, a tab holds on to hundreds of megabytes of the pages it has left
 # Context ids recur after a navigation, so each document's scripts get a random global name, which does not.
-NAMING = '((name) => ((globalThis[name] = bread), name))("bread_" + crypto.getRandomValues(new BigUint64Array(1))[0])'
+INSTALL = """globalThis.makeBread && (() => {
+  const name = "bread_" + crypto.getRandomValues(new BigUint64Array(1))[0];
+  globalThis[name] = globalThis.bread ??= makeBread();
+  return name;
+})()"""
 
 
 class ChromiumDocument:
@@ -31,8 +35,10 @@ class ChromiumDocument:
         self.session = session
         world = session.send("Page.createIsolatedWorld", {"frameId": frame_id, "worldName": WORLD_NAME})
         self._context_id = world["executionContextId"]
-        # The text is the same for every document, so the browser compiles it once.
-        self._handle: str = self._evaluate(f"{installer('bread')}; {NAMING}")["value"]
+        installed = self._evaluate(INSTALL)
+        if "value" not in installed:  # the document is older than our session
+            installed = self._evaluate(f"{_factory_script()}; {INSTALL}")
+        self._handle: str = installed["value"]
 
     def run(self, function: str, *arguments: Any) -> Any:
         """See `Document.run`."""
@@ -110,6 +116,9 @@ class ChromiumDocuments:
         self._documents: dict[str, ChromiumDocument] = {}
         self._remote_frames: dict[Frame, _RemoteFrame] = {}
         self._session, self.target_id = self._attach(page)
+        # The browser keeps our scripts for the documents to come, since sending them takes longer than running them.
+        preload = {"source": _factory_script(), "worldName": WORLD_NAME, "runImmediately": True}
+        self._session.send("Page.addScriptToEvaluateOnNewDocument", preload)
 
     def top(self) -> Document:
         """See `Documents.top`."""
@@ -228,6 +237,11 @@ class ChromiumDocuments:
     def _on_remote_closed(self, frame: Frame, session: CDPSession) -> None:
         self._remote_frames.pop(frame, None)
         self._probe_ids.pop(session, None)
+
+
+def _factory_script() -> str:
+    """Return a script that defines the function which runs ours. By itself it does nothing to a document."""
+    return f"globalThis.makeBread = {api_factory()}"
 
 
 def _closed_roots_of(nodes: list[Json]) -> list[int]:

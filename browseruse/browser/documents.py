@@ -24,6 +24,7 @@ SCRIPTS = (
     "concealed",
     "label_search",
     "walk",
+    "reach",
     "read",
     "describe",
     "aim",
@@ -106,10 +107,16 @@ def probe_script(patched: bool) -> str:
     return f'{source}performance.dispatchEvent(new CustomEvent("bread:{command}"));'
 
 
+@cache
+def api_factory() -> str:
+    """Return a JavaScript function that runs our scripts, and returns their `api`."""
+    source = "".join(script(name) for name in SCRIPTS)
+    return f"(() => {{\n{source}\nreturn api; }})"
+
+
 def installer(handle: str) -> str:
     """Return an expression that runs our scripts once, and stores their `api` in the global variable `handle`."""
-    source = "".join(script(name) for name in SCRIPTS)
-    return f"void (globalThis.{handle} ??= (() => {{\n{source}\nreturn api; }})())"
+    return f"void (globalThis.{handle} ??= {api_factory()}())"
 
 
 def invocation(handle: str, function: str, arguments: tuple[Any, ...]) -> str:

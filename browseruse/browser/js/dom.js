@@ -9,9 +9,11 @@ const NO_LONGER_THERE = { code: "gone", problem: "is no longer on the page" };
 
 let reply = "";
 performance.addEventListener("bread:reply", (event) => (reply = event.detail));
-function probe(question, element) {
+const questionEvent = new MouseEvent(""); // one serves for all questions, since making an event costs more than sending it
+function probe(question, element = null) {
   reply = "";
-  performance.dispatchEvent(new FocusEvent("bread:" + question, { relatedTarget: element }));
+  questionEvent.initMouseEvent("bread:" + question, false, false, null, 0, 0, 0, 0, 0, false, false, false, false, 0, element);
+  performance.dispatchEvent(questionEvent);
   return reply;
 }
 

@@ -3,16 +3,17 @@
 const MOST_OPTIONS = 12, MOST_HOSTS = 150, VALUE_LENGTH = 300;
 let nextNumber = 0, frames = 0;
 
-// `enough` is the number of characters wanted: the walk widens from the viewport until it has them, or has all.
+// `enough` is the number of characters wanted: the walk goes as far from the viewport as should give them.
+// It is repeated with a wider margin only if that estimate was far off.
 // Returns the data as JSON, then the frames, then the elements that may have a closed shadow root.
 // With `words`, it also reads wherever an element could be whose label has them all.
 api.read = ({ enough, next, images, words }) => {
   if (!document.documentElement) return [JSON.stringify({ ...whereabouts(), lines: [], next })];
   const isWanted = words?.length ? nearWords(words) : undefined;
   let found;
-  for (let margin = enough ? Math.max(innerHeight, 600) : Infinity; ; margin *= 4) {
+  for (let margin = enough ? marginFor(enough) : Infinity; ; margin *= 4) {
     found = walk(margin, images, isWanted);
-    if (isWanted || !found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? 30 : 4), 0) > enough) break;
+    if (isWanted || !found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? ELEMENT_LENGTH : 4), 0) > 0.8 * enough) break;
   }
   const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
   arrangeGrids(lines);
