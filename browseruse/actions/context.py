@@ -13,7 +13,7 @@ from browseruse.browser.tabs import Tab, Tabs
 from browseruse.core.effect import Effect
 from browseruse.guards.hosts import complete_url
 from browseruse.guards.policy import ActionPolicy
-from browseruse.snapshots.lines import Element
+from browseruse.snapshots.lines import Box, Element
 
 RELATIVE_URL_STARTS = ("/", "?", "#", "./", "../")
 
@@ -29,6 +29,7 @@ class ActionContext:
     element: Element | None = None  # the target, for an action that has one
     onto: Element | None = None  # where a drag ends
     origin: str = ""  # of the target's document
+    box_in_view: Box | None = None  # the target's, if it needs no scrolling to
     person_input: Callable[[ActionContext], None] | None = None  # makes the input, if it is a person's
     verify: Callable[[], None] | None = None  # to be called once the page has settled
 

@@ -32,6 +32,7 @@ from browseruse.core.effect import Effect, Failure, Target
 from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.core.events import ActionFinished, ActionStarted, EventStream
 from browseruse.core.judge import judge
+from browseruse.core.messages import Json
 from browseruse.core.quoting import quoted
 from browseruse.core.tool import Outcome
 from browseruse.guards.policy import ActionPolicy
@@ -183,12 +184,17 @@ class Executor:
         context.element = self._reader.element(index)
         context.effect.target, facts = self._check(context.element, context.pointer, page)
         context.origin = facts["origin"]
+        if facts["boxInView"] and not context.element.place.parent:
+            context.box_in_view = tuple(facts["boxInView"])
         if facts["disabled"] and not isinstance(action, actions.Hover | actions.Scroll):
             raise ActionError(f"{context.element.name} is disabled", ErrorCode.DISABLED)
 
     def _bring_into_view(self, action: Action, context: ActionContext) -> bool:
         """Aim at the target, and return whether the page had to scroll."""
         if not context.element or not context.effect.target or isinstance(action, actions.Scroll):
+            return False
+        if context.box_in_view and not action.uses_pointer:
+            context.effect.target.box = context.box_in_view
             return False
         if action.uses_pointer:
             position = (getattr(action, "x", None), getattr(action, "y", None))
@@ -208,7 +214,7 @@ class Executor:
             if was_approved and label != element.label:  # the person said yes to the old label, price and all
                 raise ActionError(f"{element.name} now stands for {quoted(label)}, so nothing was done")
 
-    def _check(self, element: Element, pointer: Pointer, page: Snapshot) -> tuple[Target, dict[str, str]]:
+    def _check(self, element: Element, pointer: Pointer, page: Snapshot) -> tuple[Target, Json]:
         """Make sure that the element is still what the model was shown. Return it with the page's facts on it."""
         try:
             facts = pointer.ask(element, "check")

@@ -48,6 +48,7 @@ class Aim:
     scrolled: bool
     position_ignored: bool  # the point that was asked for misses an ordinary control, so another is used
     leaves_field: bool  # the element is a button, and the focus is still in a field that was typed into
+    zoomed: bool  # the page is magnified, as on a phone, so the mouse's coordinates may not be the page's
     by_script: bool  # the element is offered only to screen readers, so the mouse cannot reach it
 
 
@@ -117,6 +118,7 @@ class Pointer:
             scrolled=any(answer["scrolled"] for answer in answers),
             position_ignored=own.get("positionIgnored", False),
             leaves_field=own.get("leavesField", False),
+            zoomed=top.get("zoomed", False),
             by_script=own.get("byScript", False),
         )
 
@@ -131,13 +133,16 @@ class Pointer:
         """Click the element. A press that would land beside it is swallowed in the page, and tried again."""
         options = {"button": button, "click_count": count, "modifiers": keys, "no_wait_after": True}
         is_plain_click = button == "left" and count == 1 and not keys
-        for _ in range(MAX_CLICK_ATTEMPTS):
+        for attempt in range(MAX_CLICK_ATTEMPTS):
             aim = self.aim(element, at)
             if aim.by_script and is_plain_click:
                 raise_problem(element, self.ask(element, "clickByScript"))
                 return
             if aim.leaves_field and is_plain_click:
                 self._click_unless_field_changes(element, aim)
+            elif attempt == 0 and not keys and not aim.zoomed:
+                # A locator follows an element that moves, but first loads Playwright's scripts into each document.
+                self.call(partial(self.tab.page.mouse.click, aim.x, aim.y, button=button, click_count=count))
             elif not self._act(aim, aim.locator.click, options):
                 continue
             if not self._release_guard(element):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 from playwright.sync_api import Error, Frame, Page, Request, Response
@@ -14,10 +15,11 @@ SCRIPT_REQUESTS = ("xhr", "fetch")
 
 
 class NetworkActivity:
-    """Register its `handlers` on the Page."""
+    """Register its `handlers` on the Page. `on_progress` is called whenever something has stopped loading."""
 
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, on_progress: Callable[[], None]) -> None:
         self._page = page
+        self._on_progress = on_progress
         self._navigation: Request | None = None
         self._announced_until = 0.0
         self._pending: dict[Request, float] = {}  # each with the time until which it is waited for
@@ -92,6 +94,7 @@ class NetworkActivity:
 
     def _on_finished(self, request: Request) -> None:
         self._pending.pop(request, None)
+        self._on_progress()
 
     def _on_failed(self, request: Request) -> None:
         self._pending.pop(request, None)
@@ -99,6 +102,7 @@ class NetworkActivity:
             self._navigation = None
             if "ABORT" in (request.failure or "") and self.status == 200:
                 self.turned_to_download = True
+        self._on_progress()
 
     def _on_navigated(self, frame: Frame) -> None:
         if frame is not self._page.main_frame or not self._navigation:
@@ -111,6 +115,7 @@ class NetworkActivity:
             self.loads += 1
         elif not frame.url.startswith("http"):
             self._navigation = None
+        self._on_progress()
 
 
 def _address(request: Request) -> str:

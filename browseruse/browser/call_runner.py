@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import asyncio
 import math
+import threading
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any, TypeVar
@@ -55,6 +56,7 @@ class CallRunner:
 
     def __init__(self, owner: Owner) -> None:
         self._owner = owner
+        self._alarms: set[asyncio.Future[None]] = set()  # one for each wait that is under way
         self.interrupted: Callable[[], bool] = lambda: _is_closed(owner)
 
     def call(self, function: Callable[[], T], seconds: float) -> T:
@@ -87,7 +89,7 @@ class CallRunner:
         """Wait until `until()` is true, and return False on a timeout. It is checked at once when `wakes` is done."""
         if until():
             return True
-        return self._wait(until, seconds, wakes or Future(), POLL_SECONDS)
+        return self._wait(until, seconds, wakes, POLL_SECONDS)
 
     def sleep(self, seconds: float) -> None:
         """Wait for `seconds`, or until the runner is interrupted."""
@@ -100,25 +102,45 @@ class CallRunner:
         self._wait(future.done, math.inf, future, THREAD_POLL_SECONDS)
         return future.result()
 
-    def _wait(self, until: Callable[[], object], seconds: float, wakes: Future[Any], poll: float) -> bool:
+    def wake(self) -> None:
+        """Have each wait check its condition now. Call it from the handler of an event that may end one."""
+        for alarm in self._alarms:
+            _ring(alarm)
+
+    def _wait(self, until: Callable[[], object], seconds: float, wakes: Future[Any] | None, poll: float) -> bool:
         loop = _event_loop()
         deadline = time.monotonic() + seconds
-        woken = loop.create_future()
+        thread = threading.get_ident()
 
-        def wake(_: Future[Any]) -> None:
-            if not loop.is_closed():
-                loop.call_soon_threadsafe(woken.set_result, None)
+        def wake_from_any_thread(_: Future[Any]) -> None:
+            if loop.is_closed():
+                return
+            if threading.get_ident() == thread:
+                self.wake()
+            else:
+                loop.call_soon_threadsafe(self.wake)
 
-        wakes.add_done_callback(wake)
+        if wakes:
+            wakes.add_done_callback(wake_from_any_thread)
         while not until():
             seconds_left = deadline - time.monotonic()
             if seconds_left <= 0:
                 return False
-            self._run_event_loop(asyncio.wait([woken], timeout=min(seconds_left, poll)))
+            self._sleep_until_woken(loop, min(seconds_left, poll))
             interrupt_wait_if_cancelled()
         return True
 
-    def _run_event_loop(self, until: Coroutine[Any, Any, object]) -> None:
+    def _sleep_until_woken(self, loop: asyncio.AbstractEventLoop, seconds: float) -> None:
+        alarm: asyncio.Future[None] = loop.create_future()
+        timer = loop.call_later(seconds, _ring, alarm)
+        self._alarms.add(alarm)
+        try:
+            self._run_event_loop(alarm)
+        finally:
+            self._alarms.discard(alarm)
+            timer.cancel()
+
+    def _run_event_loop(self, until: asyncio.Future[None]) -> None:
         if in_bridge():
             wait_for(until)
             return
@@ -156,6 +178,11 @@ def is_connected(browser: Browser) -> bool:
     except DriverStopped:
         return False
     return browser.is_connected()
+
+
+def _ring(alarm: asyncio.Future[None]) -> None:
+    if not alarm.done():
+        alarm.set_result(None)
 
 
 def _is_closed(owner: Owner) -> bool:

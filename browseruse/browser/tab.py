@@ -29,7 +29,7 @@ class Tab:
         self.opener = opener
         self.connection = connection_to(page)
         self.runner = self.connection.runner
-        self.network = NetworkActivity(page)
+        self.network = NetworkActivity(page, self.runner.wake)
         self.dialog: Dialog | None = None
         self.crashed = False
         self._tabs = tabs

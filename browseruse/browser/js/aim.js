@@ -4,8 +4,15 @@ api.check = (id) => {
   const element = elementOf(id);
   if (!element) return null;
   const control = controlOf(element);
-  return { mark: markOf(element), origin: self.origin, disabled: statesOf(control).includes("disabled"), ...api.describe([id])[0] };
+  return { mark: markOf(element), origin: self.origin, disabled: statesOf(control).includes("disabled"), boxInView: boxInView(element), ...api.describe([id])[0] };
 };
+
+// The box of an element that stands still and in plain sight, and so needs no aiming before it is typed into. Else null.
+function boxInView(element) {
+  const box = boxOf(element);
+  if (!solid(box) || !reaches(hitAt((box.left + box.right) / 2, (box.top + box.bottom) / 2), element)) return null;
+  return animations().some((each) => contains(each.effect.target, element)) ? null : [box.left, box.top, box.width, box.height];
+}
 
 // Scroll every box around `element` until `pointOf()` lies at `share` of that box's height.
 function bringTo(element, pointOf, share) {
@@ -76,7 +83,7 @@ api.aim = async (id, at, anyway) => {
   pin(anchor, number(anchor, () => `holder-${++frames}`), element);
   const box = boxOf(anchor), own = boxOf(element), style = getComputedStyle(anchor);
   const place = { x: point.x - box.left - parseInt(style.borderLeftWidth), y: point.y - box.top - parseInt(style.borderTopWidth) };
-  return { point, place, tag: `${numbers.get(anchor)}`, scrolled, positionIgnored, leavesField: leavesTypedField(element), box: [own.left, own.top, own.width, own.height] };
+  return { point, place, tag: `${numbers.get(anchor)}`, scrolled, zoomed: visualViewport.scale !== 1, positionIgnored, leavesField: leavesTypedField(element), box: [own.left, own.top, own.width, own.height] };
 };
 
 // Small models fill in x and y with anything. On a button or a link, where they mean nothing, a miss is forgiven.
