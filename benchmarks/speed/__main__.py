@@ -3,7 +3,7 @@
 import argparse
 import sys
 
-from benchmarks.speed import agents, batch, form, growth, lists, logins, publish, replay, snapshot, startup
+from benchmarks.speed import agents, batch, form, growth, large, lists, logins, publish, replay, snapshot, startup
 from benchmarks.speed.figures import Row, table
 from benchmarks.speed.rig import BenchmarkError
 
@@ -11,6 +11,7 @@ PARTS = {
     "snapshot": snapshot,
     "form": form,
     "replay": replay,
+    "large": large,
     "growth": growth,
     "startup": startup,
     "batch": batch,
