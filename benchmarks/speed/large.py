@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
-from playwright.sync_api import Browser, Page, expect
+from playwright.sync_api import Browser, Locator, Page, expect
 
 from benchmarks.speed import rig
 from benchmarks.speed.figures import OURS, SCRIPT, Row, Sample, medians
@@ -14,17 +14,18 @@ from browseruse import Agent, Flow, ScriptedModel, replay
 from browseruse.core.messages import Json
 from tests.support.web import Web
 
-ROWS = 12_500  # of eight elements each
+ORDERS = range(10_000, 22_500)  # a row of eight elements for each
 TIMEOUT_MS = 120_000
 REST_SECONDS = 0.5  # between the load and the first action
 NOT_RECORDING = "savable=False"
-TASK = "Save the customer {{customer}} with {{delivery}} delivery, and open order {{order}}"
-VARIABLES = {"customer": "Ada Lovelace", "delivery": "Express", "order": "7"}
+TASK = "Save the customer {{customer}} with {{delivery}} delivery, and refund and open order {{order}}"
+VARIABLES = {"customer": "Ada Lovelace", "delivery": "Express", "order": "10007"}
 CALLS: list[Json] = [
     {"tool": "type_text", "on": "> Customer", "text": "Ada Lovelace"},
     {"tool": "click", "on": "> Express"},
     {"tool": "click", "on": "> Save"},
-    {"tool": "click", "on": "> Order 7 "},
+    {"tool": "click", "on": "> Refund", "after": "> Order 10007 "},
+    {"tool": "click", "on": "> Order 10007 "},
 ]
 TOP = """<title>Orders</title><link rel=icon href="data:,"><h1>Orders</h1>
 <script>const send = (body, note) => fetch("/", {method: "POST", body}).then(() => (note.textContent = "Sent"))</script>
@@ -33,39 +34,45 @@ TOP = """<title>Orders</title><link rel=icon href="data:,"><h1>Orders</h1>
 <label><input type=radio name=delivery value=normal checked> Normal</label>
 <label><input type=radio name=delivery value=express> Express</label>
 <button>Save</button></form><p></p>"""
-ROW = '<tr><td><input type=checkbox><td><a href="/orders/{0}">Order {0}</a><td>Paid<td><button>Refund</button>'
+TABLE = "<table onclick=\"event.target.value && send('refund=' + event.target.value, event.target)\">"
+ROW = '<tr><td><input type=checkbox><td><a href="/orders/{0}">Order {0}</a><td>Paid<td><button value={0}>Refund</button>'
 BOTTOM = "<button onclick=\"send('export', this.nextElementSibling)\">Export</button><p></p>"
-CLICK = Flow.model_validate({"steps": [{"click": {"role": "button", "label": "Export"}, "then": {"text": "Sent"}}]})
+FAR_ORDER = 19_000
+EXPORT: Json = {"role": "button", "label": "Export"}
+REFUND: Json = {"role": "button", "label": "Refund", "row": f"Order {FAR_ORDER}"}
 Work = Callable[[Page], Sample]
 
 
 def measure(runs: int) -> list[Row]:
     """Let each contender work on a fresh load of the page, `runs` times."""
     with Web() as web, rig.open_browser() as browser:
-        web.add("/", f"{TOP}<table>{''.join(map(ROW.format, range(ROWS)))}</table>{BOTTOM}")
-        web.add("/orders/7", "<h1>Order 7</h1>")
-        saving = partial(_on_new_page, browser, web, "customer=Ada+Lovelace&delivery=express")
-        exporting = partial(_on_new_page, browser, web, "export")
-        agents = {
-            OURS: partial(saving, partial(_by_agent, savable=True)),
-            NOT_RECORDING: partial(saving, partial(_by_agent, savable=False)),
-        }
-        recording = rig.in_turns(agents, runs)
-        clicking = rig.in_turns({OURS: partial(exporting, _by_flow), SCRIPT: partial(exporting, _by_script)}, runs)
+        web.add("/", f"{TOP}{TABLE}{''.join(map(ROW.format, ORDERS))}</table>{BOTTOM}")
+        web.add("/orders/10007", "<h1>Order 10007</h1>")
+        compare = partial(_compare, browser, web, runs)
+        agents = {OURS: partial(_by_agent, savable=True), NOT_RECORDING: partial(_by_agent, savable=False)}
+        recording = compare(agents, ["customer=Ada+Lovelace&delivery=express", "refund=10007"])
+        by_label = compare({OURS: partial(_by_flow, EXPORT), SCRIPT: _export_by_script}, ["export"])
+        by_row = compare({OURS: partial(_by_flow, REFUND), SCRIPT: _refund_by_script}, [f"refund={FAR_ORDER}"])
     return [
-        Row("Four actions, processor time", "s", medians(recording, "processor")),
-        Row("A replayed click", "s", medians(clicking, "seconds")),
+        Row("A replayed click, by its label", "s", by_label),
+        Row("A replayed click, by its row", "s", by_row),
+        Row("A run of five actions, processor time", "s", recording),
     ]
 
 
-def _on_new_page(browser: Browser, web: Web, expected_post: str, work: Work) -> Sample:
+def _compare(browser: Browser, web: Web, runs: int, works: dict[str, Work], posts: list[str]) -> dict[str, float]:
+    contenders = {name: partial(_on_new_page, browser, web, posts, work) for name, work in works.items()}
+    return medians(rig.in_turns(contenders, runs), "seconds")
+
+
+def _on_new_page(browser: Browser, web: Web, posts: list[str], work: Work) -> Sample:
     web.posts.clear()
     with browser.new_page() as page:
         page.goto(web.url, timeout=TIMEOUT_MS)
         page.wait_for_timeout(REST_SECONDS * 1000)
         sample = work(page)
-    if web.posts != [expected_post]:
-        raise rig.BenchmarkError(f"the server got {web.posts} in place of {expected_post}")
+    if web.posts != posts:
+        raise rig.BenchmarkError(f"the server got {web.posts} in place of {posts}")
     return sample
 
 
@@ -74,23 +81,33 @@ def _by_agent(page: Page, savable: bool) -> Sample:
     before = _processor_seconds()
     result = Agent(page, model=model, savable=savable).run(TASK, variables=VARIABLES)
     spent = sum(seconds - before.get(pid, 0) for pid, seconds in _processor_seconds().items())
-    if result.status != "done" or not page.url.endswith("/orders/7"):
+    if result.status != "done" or not page.url.endswith("/orders/10007"):
         raise rig.BenchmarkError(f"the run ended as {result.status} on {page.url}: {result.reason}")
-    return {"processor": spent}
+    return {"seconds": spent}
 
 
-def _by_flow(page: Page) -> Sample:
+def _by_flow(target: Json, page: Page) -> Sample:
+    flow = Flow.model_validate({"steps": [{"click": target, "then": {"text": "Sent"}}]})
     began = time.perf_counter()
-    result = replay(CLICK, page=page)
+    result = replay(flow, page=page)
     if result.status != "done":
         raise rig.BenchmarkError(f"the replay failed: {result.reason}")
     return {"seconds": time.perf_counter() - began}
 
 
-def _by_script(page: Page) -> Sample:
+def _export_by_script(page: Page) -> Sample:
+    return _by_script(page, page.get_by_role("button", name="Export"))
+
+
+def _refund_by_script(page: Page) -> Sample:
+    row = page.locator("tr", has_text=f"Order {FAR_ORDER}")
+    return _by_script(page, row.get_by_role("button", name="Refund"))
+
+
+def _by_script(page: Page, button: Locator) -> Sample:
     began = time.perf_counter()
-    page.get_by_role("button", name="Export").click(timeout=TIMEOUT_MS)
-    expect(page.locator("body > p:last-child")).to_have_text("Sent", timeout=TIMEOUT_MS)
+    button.click(timeout=TIMEOUT_MS)
+    expect(page.get_by_text("Sent", exact=True)).to_be_visible(timeout=TIMEOUT_MS)
     return {"seconds": time.perf_counter() - began}
 
 

@@ -28,7 +28,6 @@ class Snapshot:
     focus: int | None = None  # the index of the focused element
     budget: int = 2400
     remarks: list[str] = field(default_factory=list)  # lines for the header, about tabs and dialogs
-    label_words: list[str] = field(default_factory=list)  # if given, no element whose label has them all is left out
 
     @cached_property
     def elements(self) -> dict[int, Element]:

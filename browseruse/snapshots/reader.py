@@ -121,7 +121,7 @@ class _SnapshotBuilder:
             "images": images,
             "words": list(words),
         }
-        self._page = Snapshot("", budget=tokens, label_words=list(words))
+        self._page = Snapshot("", budget=tokens)
         self._passage_numbers = count(1)
 
     def build(self) -> Snapshot:

@@ -1,6 +1,6 @@
 """On a large page, only the places that may hold a label are read, and no twin is missed."""
 
-from browseruse import Agent, ScriptedModel, replay
+from browseruse import Agent, Flow, ScriptedModel, Session, replay
 
 FILLER = "".join(f"<p style='height: 100px'>Parcel {n} <a href=/parcel/{n}>Track {n}</a></p>" for n in range(12))
 TWINS = [
@@ -45,3 +45,44 @@ def test_a_far_twin_is_recorded_and_refused(page, web):
     with_twin = Agent(page, model=model).run("Save", url).flow
     assert "Profile" in with_twin.to_yaml()
     assert replay(with_twin, page=page, url=url).status == "done"
+
+
+def test_rows_radios_and_variable_labels_need_no_reading_of_the_whole_page(page, web, monkeypatch):
+    def orders(*numbers):
+        row = "<tr><td><a href=/order>Order {0}</a><td><button onclick=\"send({0}); this.after('Sent')\">Refund</button>"
+        return (
+            "<script>const send = (body) => fetch('/', {method: 'POST', body})</script>"
+            "<form onsubmit='send(this.speed.value); return false'><label><input type=radio name=speed value=slow>Slow"
+            "</label><label><input type=radio name=speed value=fast>Fast</label><button>Save</button></form>"
+            f"<table>{''.join(map(row.format, numbers))}</table>"
+        )
+
+    whole_readings = []
+    peek = Session.peek
+
+    def counting_peek(session, whole=False, words=()):
+        whole_readings.append(whole)
+        return peek(session, whole, words)
+
+    monkeypatch.setattr(Session, "peek", counting_peek)
+    url = web.add("/", orders(*range(1000, 1400)))
+    web.add("/order", "<h1>An order</h1>")
+    calls = [{"on": "Fast"}, {"on": "Save"}, {"on": "Refund", "after": "Order 1007 "}, {"on": "Order 1007 "}]
+    model = ScriptedModel([*({"tool": "click", **call} for call in calls), {"tool": "done"}])
+    variables = {"speed": "Fast", "order": "1007"}
+    flow = Agent(page, model=model).run("Ship {{speed}}. Refund and open {{order}}", url, variables=variables).flow
+    assert replay(flow, page=page, url=url, variables={"speed": "Slow", "order": "1035"}).status == "done"
+    assert replay(flow, page=page, url=url, variables={"order": "1350"}).status == "done"
+    assert web.posts == ["fast", "1007", "slow", "1035", "fast", "1350"] and not any(whole_readings)
+
+    web.add("/", orders(*range(1000, 1400), 1007))
+    assert "2 elements match" in replay(flow, page=page, url=url, timeout=0.1).reason
+
+
+def test_a_far_twin_is_found_by_the_title_of_its_card_or_panel(page, web):
+    gap = "<div style='height: 900px'></div>"
+    card = f"<div><b>Ada</b>{gap}<button>Delete</button></div>"
+    panel = f"<details open><summary>Ada</summary>{FILLER * 6}<button>Delete</button></details>"
+    url = web.add("/", FILLER * 15 + card + FILLER * 15 + panel + FILLER)
+    flow = Flow.model_validate({"steps": [{"click": {"label": "Delete", "row": "Ada"}}]})
+    assert "2 elements match" in replay(flow, page=page, url=url, timeout=0.1).reason

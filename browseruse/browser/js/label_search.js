@@ -10,13 +10,14 @@ const NEVER_HOSTS = "a, b, br, button, code, dd, dt, em, i, img, input, label, l
 const NEVER_ICONS = "br, img, input, option, tr";
 const SHOWING_OTHERWISE = `iframe, frame, input:is([type=submit], [type=button], [type=reset], [type=image]), [${NAMING_ATTRIBUTES.join("], [")}]`;
 
-// Returns a function that tells whether the walk must visit an element. Each label in question has all the `words`.
+// Returns a function that tells whether the walk must visit an element. Each label or row in question has all the `words`.
 function nearWords(words) {
   const page = inventory();
   const text = page.textOf(document);
   const searches = words.map((word) => ({ word: foldText(word), count: text.split(foldText(word)).length }));
   const rarest = searches.sort((a, b) => a.count - b.count)[0].word;
-  const places = new Set([...holdersOf(rarest, document, page.textOf), ...otherSources(rarest, page)]);
+  const holders = holdersOf(rarest, document, page.textOf);
+  const places = new Set([...holders, ...rowsAround(holders), ...otherSources(rarest, page)]);
   const ancestors = new Set();
   addAncestors(places, ancestors);
   for (const element of namedFromAfar(ancestors, page.select("[aria-labelledby]"))) places.add(element);
@@ -90,7 +91,18 @@ function holdersOf(word, parent, textOf) {
   return holders.concat([...toSearch].flatMap((part) => holdersOf(word, part, textOf)));
 }
 
-const isInLongerNumber = (word, text, at) => /^\d+$/.test(word) && /\d/.test(text.charAt(at - 1) + text.charAt(at + word.length));
+// A zero may follow, since 12.5 may be shown as 12.50.
+const isInLongerNumber = (word, text, at) => /^\d+$/.test(word) && (/\d/.test(text.charAt(at - 1)) || /[1-9]/.test(text.charAt(at + word.length)));
+
+// The parts of the page around these places that `api.surroundings` may take for a control's row.
+function rowsAround(places) {
+  const holders = new Set();
+  addAncestors(places, holders);
+  const isRow = (holder) => holder.textContent.length <= (holder.matches(ROWS) ? MAX_ROW_LENGTH : MAX_CARD_LENGTH);
+  const isPanel = (holder) => holders.has(childElementsOf(holder)[0]) && panelOpenerOf(holder);
+  const isWholePage = (holder) => holder === document.body || holder === document.documentElement;
+  return [...holders].filter((holder) => !isWholePage(holder) && (isRow(holder) || isPanel(holder)));
+}
 
 // The elements from which the word may come otherwise than as their text.
 function otherSources(word, page) {

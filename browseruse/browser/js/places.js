@@ -1,5 +1,8 @@
 // What a flow needs in order to find an element again: what stands around it.
 
+const MAX_ROW_LENGTH = 4000; // of the text of a table row or a list item
+const MAX_CARD_LENGTH = 800; // and of any other part of the page that counts as a row
+
 // The texts in an element, one for each block or link, however they are wrapped.
 function cellsIn(holder, skip) {
   const cells = [""];
@@ -31,7 +34,7 @@ api.surroundings = (ids) => {
     let row = [], listed = false;
     const tableRow = closest(parentOf(element), (each) => each.matches("tr, [role=row]"));
     for (let holder = parentOf(element); holder && holder !== document.body && shares.get(holder) === 1 && !listed; holder = parentOf(holder)) {
-      if (holder.textContent.length > (holder.matches(ROWS) ? 4000 : 800)) break;
+      if (holder.textContent.length > (holder.matches(ROWS) ? MAX_ROW_LENGTH : MAX_CARD_LENGTH)) break;
       row = rowParts(holder).flatMap((part) => cellsIn(part, element));
       listed = row.length > 0 && (tableRow && shares.get(tableRow) === 1 ? holder === tableRow : isItem(holder));
     }
@@ -47,13 +50,18 @@ api.surroundings = (ids) => {
 
 // The texts of the button that opened the panel around an element, however much the panel holds.
 function panelTitle(element, shares) {
-  const opener = "summary, [aria-expanded=true]";
   for (let holder = parentOf(element); holder && holder !== document.body && shares.get(holder) === 1; holder = parentOf(holder)) {
-    const head = childElementsOf(holder)[0];
-    const button = head && !contains(head, element) && head.textContent.length < 200 && (head.matches(opener) ? head : head.querySelector(opener));
+    const button = !contains(childElementsOf(holder)[0], element) && panelOpenerOf(holder);
     if (button) return childrenOf(button).flatMap((part) => cellsIn(part));
   }
   return [];
+}
+
+// The button at the head of an open panel, if `holder` is one.
+function panelOpenerOf(holder) {
+  const opener = "summary, [aria-expanded=true]";
+  const head = childElementsOf(holder)[0];
+  return head && head.textContent.length < 200 && (head.matches(opener) ? head : head.querySelector(opener));
 }
 
 // With no wrapper to go by, its row is what shares its line, unless a twin does too.

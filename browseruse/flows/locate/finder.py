@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from browseruse.actions.session import Session
-from browseruse.core.text import COUNT_IN_BRACKETS, contains_part, contains_words, normalize, same_label
+from browseruse.core.text import COUNT_IN_BRACKETS, TOKEN, contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.controls import ControlFacts, facts_of, without_numbers
 from browseruse.flows.parts import FIELDS, Selector
@@ -42,17 +42,20 @@ class Finder:
     _facts: dict[int, ControlFacts] = field(default_factory=dict)
 
     @classmethod
-    def for_selector(cls, session: Session, selector: Selector, tool: str = "") -> Finder:
-        """Read as much of the page as is needed to be sure of this selector."""
+    def for_selector(cls, session: Session, selector: Selector, tool: str = "", thorough: bool = True) -> Finder:
+        """Read as much of the page as is needed to be sure of this selector.
+
+        If a search of a large page finds no match, the whole of it is read only with `thorough`.
+        """
         finder = cls(session, session.read())
         if not finder.snapshot.partial:
             return finder
         if selector.href and finder.find(selector, tool):
             return finder  # a twin may lie beyond what is in view, but a link is known by its address
-        words = search_words(selector.label or "", with_numbers=not selector.any_number)
+        words = words_of_matches(selector)
         if words:
             finder = cls(session, session.read(words=words))
-            if finder.matches(selector, tool):
+            if not thorough or finder.matches(selector, tool):
                 return finder
         return cls(session, session.read(whole=True))
 
@@ -190,6 +193,21 @@ class Finder:
     def _is_same(self, wanted: str, shown: str) -> bool:
         """A flow that was recorded where the page showed a secret has the secret's name there."""
         return same_label(wanted, self.session.secrets.redact.to_match(wanted, shown))
+
+
+def words_of_matches(selector: Selector) -> list[str]:
+    """Return words that the page must have at each element that matches, or none if there is no knowing."""
+    within_label = selector.label_has or selector.label_part
+    if within_label:
+        return words_within(within_label)
+    row_words = [word for cell in selector.row for word in search_words(cell, with_numbers=True)]
+    row_words += words_within(selector.row_has or selector.row_part or "")
+    return row_words or search_words(selector.label or "", with_numbers=not selector.any_number)
+
+
+def words_within(text: str) -> list[str]:
+    """Return the words to search for if a label need only hold this text. It may have spaces between Chinese ones."""
+    return TOKEN.findall(" ".join(search_words(text, with_numbers=True)))
 
 
 def search_words(label: str, with_numbers: bool) -> list[str]:

@@ -27,7 +27,7 @@ class RowSearch:
             return False
         if not is_last_attempt and (self._has_searched or not is_in_a_row):  # a link is more often just late
             return False
-        finder = Finder.for_selector(self._session, selector, tool)
+        finder = Finder.for_selector(self._session, selector, tool, thorough=False)
         alike = selector if selector.row_words else Selector(role=selector.role, frame=selector.frame)
         others = finder.namesakes(alike, tool)[-1:]
         if not others or finder.matches(selector, tool):
@@ -36,7 +36,7 @@ class RowSearch:
             return False
         self._has_searched = True
         for _ in range(MAX_SCREENS):
-            finder = Finder.for_selector(self._session, selector, tool)
+            finder = Finder.for_selector(self._session, selector, tool, thorough=False)
             if finder.matches(selector, tool):
                 return True
             if not self._scroll(others, "down"):

@@ -127,7 +127,7 @@ class Actor:
         """Return the step's elements by argument; or None, and with `explain` the reason."""
         elements = {}
         for argument, selector in selectors_of(step).items():
-            finder = Finder.for_selector(self._session, selector, step.tool)
+            finder = Finder.for_selector(self._session, selector, step.tool, thorough=explain)
             element = finder.find(selector, step.tool)
             if not element:
                 return None, self._why_not(selector, finder, step.tool) if explain else ""

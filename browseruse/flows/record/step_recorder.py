@@ -188,7 +188,7 @@ class StepRecorder:
             self._element = page.elements.get(event.target.index) if event.target else None
             self._untouched.touch(self._element)
             if may_send(action, self._element) and not (self._element and self._element.href):
-                self._untouched.look(page)
+                self._untouched.look(page, self._element)
             self._controls.before(action, self._element, page)
             self._describe_targets(action, page)
             self._note_changed_fields(action)

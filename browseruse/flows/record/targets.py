@@ -12,7 +12,8 @@ from urllib.parse import urljoin
 from browseruse.actions.session import Session
 from browseruse.core.text import contains_part, contains_words, normalize, same_label
 from browseruse.flows.addresses import path_of
-from browseruse.flows.locate.finder import Finder, Surroundings, search_words
+from browseruse.flows.locate.controls import ControlFacts
+from browseruse.flows.locate.finder import Finder, Surroundings, search_words, words_of_matches, words_within
 from browseruse.flows.parts import FIELDS, Selector
 from browseruse.flows.record.export_hints import add_export_hints
 from browseruse.flows.record.labels import has_only_counts, positions_named
@@ -41,8 +42,15 @@ class TargetDescriber:
     def selector_for(self, index: int, snapshot: Snapshot, tool: str) -> Selector | None:
         """Describe the element with this number. If `snapshot` is partial, the rest is searched for twins."""
         element = snapshot.elements.get(index)
-        if not element or (snapshot.partial and not self._is_known_by_address(element, snapshot)):
-            words = self._words_of_twins(element) if element else []
+        if element and snapshot.partial and self._is_known_by_address(element, snapshot):
+            return self._by_address(element, Finder(self.session, snapshot), tool)
+        if not element or snapshot.partial:
+            words = []
+            if element and not self._needs_whole_list(element, Finder(self.session, snapshot), tool):
+                by_row = self._by_row(element, Finder(self.session, snapshot), tool)
+                if by_row:
+                    return by_row
+                words = self._words_of_twins(element)
             snapshot = self.session.peek(whole=not words, words=words)
             element = snapshot.elements.get(index)
         if not element:
@@ -75,20 +83,52 @@ class TargetDescriber:
         is_alone = sum(other.label == element.label for other in snapshot.elements.values()) == 1
         return is_alone and not positions_named(self.task) and not names_in(self._template(element.label))
 
-    def _words_of_twins(self, element: Element) -> list[str]:
-        """Return the words by which to search a large page for twins, or none if elements with other labels matter."""
-        is_plain_control = element.role in ("link", "button", *FIELDS) and element.role not in CHOICE_ROLES
-        label = self._template(element.label)
-        if not is_plain_control or positions_named(self.task) or names_in(label):
-            return []
-        return search_words(label, with_numbers=False)
+    def _by_address(self, link: Element, finder: Finder, tool: str) -> Selector:
+        selector = self._by_label(link, finder).model_copy(update={"href": self._href(link)})
+        add_export_hints(selector, link, finder, self.templater, tool)
+        return selector
 
-    def _describe(self, element: Element, finder: Finder) -> Selector:
+    def _needs_whole_list(self, element: Element, finder: Finder, tool: str) -> bool:
+        """Whether it may be meant by its position or as a cell, so that elements with other labels matter."""
+        may_be_positioned = bool(positions_named(self.task))
+        if not may_be_positioned and element.role in ("link", "button", *FIELDS):
+            return False
+        (facts,) = finder.facts([element])
+        return (may_be_positioned and facts.in_list) or _is_like_a_cell(element, facts, tool)
+
+    def _by_row(self, element: Element, near: Finder, tool: str) -> Selector | None:
+        """Describe it among its near twins, and keep that if a search for the row's words finds no other match."""
+        if not any(each.label == element.label and each is not element for each in near.snapshot.elements.values()):
+            return None
+        selector = self._describe(element, near)
+        if not selector.row_words or selector.label is None or selector.any_number:
+            return None
+        words = words_of_matches(filled(selector, self.templater.values))
+        if not words:
+            return None
+        searched = Finder(self.session, self.session.peek(words=words))
+        if not self._finds(searched, selector, element):
+            return None
+        add_export_hints(selector, element, near, self.templater, tool)
+        return selector
+
+    def _words_of_twins(self, element: Element) -> list[str]:
+        """Return words that each element has which a selector for this one could match, or none if that is unknown."""
+        label = self._label_of(element)
+        variables = self.templater.variables_in(label)
+        if not variables or PLACEHOLDER.fullmatch(label):
+            return search_words(self.session.secrets.redact(element.label), with_numbers=bool(variables))
+        value = self.templater.values[variables[0]]
+        return words_within(value) if contains_words(element.label, value) else []
+
+    def _by_label(self, element: Element, finder: Finder) -> Selector:
         tag = None if element.role or element.label else element.tag
         base = Selector(role=element.role or None, tag=tag, label=self._label_of(element), frame=list(element.frame))
         base.any_number = self._has_a_count(element, base, finder)
-        if finder.snapshot.partial and not finder.snapshot.label_words and element.href:
-            return base.model_copy(update={"href": self._href(element)})
+        return base
+
+    def _describe(self, element: Element, finder: Finder) -> Selector:
+        base = self._by_label(element, finder)
         if element.index not in self._indices(finder.matches(filled(base, self.templater.values))):
             base.label = Templater({}).shown(element.label)  # it holds a value in a way that cannot be undone
         twins = finder.namesakes(filled(base, self.templater.values))
@@ -164,7 +204,7 @@ class TargetDescriber:
         if element.role in ("link", "button", *FIELDS) or finder.snapshot.partial:
             return None
         (facts,) = finder.facts([element])
-        if not facts.column or not (facts.is_cell or tool == SetChecked.tool):
+        if not _is_like_a_cell(element, facts, tool):
             return None
         label = self._template(element.label)
         is_named = names_in(label) or (self.task and contains_words(self.task, element.label))
@@ -235,11 +275,9 @@ class TargetDescriber:
         if name and is_stable(name) and not around.listed:
             yield {"name": name}
         other_radios = [each for each in finder.snapshot.elements.values() if each.role == "radio"]
-        if (
-            facts.group != name
-            and facts.group
-            and any(each.group != facts.group for each in finder.facts(other_radios))
-        ):
+        if not facts.group or facts.group == name:
+            return
+        if finder.snapshot.partial or any(each.group != facts.group for each in finder.facts(other_radios)):
             yield {"group": self._template(facts.group)}
 
     def _cells(self, element: Element, around: Surroundings) -> list[str]:
@@ -280,8 +318,15 @@ class TargetDescriber:
             return True
         fixed_parts = PLACEHOLDER.split(label)[::2]
         pattern = ".+".join(re.escape(part) for part in fixed_parts)
-        other_labels = {each.label for each in finder.snapshot.elements.values()} - {element.label}
-        return any(re.fullmatch(pattern, other) for other in other_labels)
+
+        def has_others(page: Snapshot) -> bool:
+            other_labels = {each.label for each in page.elements.values()} - {element.label}
+            return any(re.fullmatch(pattern, other) for other in other_labels)
+
+        if has_others(finder.snapshot) or not finder.snapshot.partial:
+            return has_others(finder.snapshot)
+        words = search_words(" ".join(fixed_parts).strip(), with_numbers=False)
+        return has_others(self.session.peek(whole=not words, words=words))
 
     def _finds(self, finder: Finder, selector: Selector, element: Element) -> bool:
         wanted = filled(selector, self.templater.values)
@@ -307,6 +352,11 @@ class TargetDescriber:
     @staticmethod
     def _indices(elements: list[Element]) -> list[int]:
         return [element.index for element in elements]
+
+
+def _is_like_a_cell(element: Element, facts: ControlFacts, tool: str) -> bool:
+    is_plain_control = element.role in ("link", "button", *FIELDS)
+    return not is_plain_control and bool(facts.column) and (facts.is_cell or tool == SetChecked.tool)
 
 
 def _of_its_kind(element: Element) -> Selector:

@@ -22,6 +22,7 @@ from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
 MAX_CONTROLS = 300
+IS_FORM_IN_REACH = "(api, ids) => ids.map(api.isFormInReach)"
 SETTABLE_ROLES = (*FIELDS, "checkbox", "switch", "radio", "button")
 
 
@@ -62,12 +63,13 @@ class UntouchedFields:
         if element:
             self._touched.add(element.index)
 
-    def look(self, page: Snapshot) -> None:
+    def look(self, page: Snapshot, pressed: Element | None) -> None:
         """Find the fields that are called like a variable that no step has set, and that hold its value."""
         names = [name for name in self.variables if self._is_open(name)]
         if not names:
             return
-        page = self._session.peek(whole=True) if page.partial else page
+        if page.partial and not (pressed and self._session.evaluate_on([pressed], IS_FORM_IN_REACH)[0]):
+            page = self._session.peek(whole=True)
         controls = self._controls_of(page)
         for name in names:
             scores = [name_score(name, each.clues, self._templater.task) for each in controls]
