@@ -34,12 +34,12 @@ TOP = """<title>Orders</title><link rel=icon href="data:,"><h1>Orders</h1>
 <label><input type=radio name=delivery value=normal checked> Normal</label>
 <label><input type=radio name=delivery value=express> Express</label>
 <button>Save</button></form><p></p>"""
-TABLE = "<table onclick=\"event.target.value && send('refund=' + event.target.value, event.target)\">"
-ROW = '<tr><td><input type=checkbox><td><a href="/orders/{0}">Order {0}</a><td>Paid<td><button value={0}>Refund</button>'
+TABLE = "<table onclick=\"if (event.target.id) return !send('refund=' + event.target.id, event.target)\">"
+ROW = '<tr><td><input type=checkbox><td><a href="/orders/{0}">Order {0}</a><td>Paid<td><a href=# id={0}>Refund</a>'
 BOTTOM = "<button onclick=\"send('export', this.nextElementSibling)\">Export</button><p></p>"
 FAR_ORDER = 19_000
 EXPORT: Json = {"role": "button", "label": "Export"}
-REFUND: Json = {"role": "button", "label": "Refund", "row": f"Order {FAR_ORDER}"}
+REFUND: Json = {"role": "link", "label": "Refund", "row": f"Order {FAR_ORDER}"}
 Work = Callable[[Page], Sample]
 
 
@@ -101,7 +101,7 @@ def _export_by_script(page: Page) -> Sample:
 
 def _refund_by_script(page: Page) -> Sample:
     row = page.locator("tr", has_text=f"Order {FAR_ORDER}")
-    return _by_script(page, row.get_by_role("button", name="Refund"))
+    return _by_script(page, row.get_by_role("link", name="Refund"))
 
 
 def _by_script(page: Page, button: Locator) -> Sample:

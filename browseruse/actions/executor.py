@@ -16,7 +16,7 @@ from browseruse.actions.changes import digest, target_of
 from browseruse.actions.context import ActionContext
 from browseruse.actions.inputs import make_input
 from browseruse.actions.observer import Observer
-from browseruse.actions.page_reader import PageReader
+from browseruse.actions.page_reader import MAX_CACHE_SECONDS, PageReader
 from browseruse.actions.permission import check_permission
 from browseruse.actions.pointer import CENTRE, Pointer
 from browseruse.actions.settler import Settler
@@ -147,6 +147,8 @@ class Executor:
         if not context.person_input and self._bring_into_view(action, context):
             before = self._reader.read(settler.left)
 
+        if approval_seconds < LONG_PAUSE_SECONDS and before is self._reader.latest:
+            self._reader.keep(before, MAX_CACHE_SECONDS)  # the subscribers need no reading of their own
         began = time.monotonic()
         self._events.emit(ActionStarted(action, context.effect.target))
         subscriber_seconds = time.monotonic() - began

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
 
 from browseruse.actions.awaited_text import Baseline
 from browseruse.browser.call_runner import Interrupted
-from browseruse.browser.documents import Document
+from browseruse.browser.documents import Document, Gone
 from browseruse.browser.tabs import Tabs
 from browseruse.core.errors import ActionError, ErrorCode
 from browseruse.guards.hosts import SeenUrls
@@ -16,6 +18,7 @@ from browseruse.snapshots.page import Snapshot
 from browseruse.snapshots.reader import read
 
 CACHE_SECONDS = 0.04
+MAX_CACHE_SECONDS = 0.5
 MAX_REMEMBERED = 2000  # elements, besides those just shown
 
 
@@ -28,12 +31,14 @@ class PageReader:
         self._tabs = tabs
         self._seen = seen
         self._cached: Snapshot | None = None
-        self._cached_at = 0.0
+        self._cached_until = 0.0
+        self._reading_seconds = 0.0  # that `latest` took
         self._top_document: Document | None = None
         self._shown: dict[int, Element] = {}
 
     def read(self, seconds: float, whole: bool = False, words: Sequence[str] = ()) -> Snapshot:
         """Take a snapshot. Behind a dialog nothing can be read, and it is empty. Raises Unanswered."""
+        began = time.monotonic()
         while not self._tabs.current.dialog:
             try:
                 connection = self._tabs.current.connection
@@ -42,18 +47,30 @@ class PageReader:
                 continue
             if not whole and not words:
                 self.latest = page
+                self._reading_seconds = time.monotonic() - began
             return page
         return Snapshot(self._tabs.current.page.url)
 
     def recent(self, seconds: float) -> Snapshot:
         """Return the snapshot of a moment ago, or a new one."""
-        if self._cached and time.monotonic() - self._cached_at < CACHE_SECONDS:
-            return self._cached
-        return self.keep(self.read(seconds))
+        return self._fresh() or self.keep(self.read(seconds))
 
-    def keep(self, page: Snapshot) -> Snapshot:
+    def search(self, seconds: float, words: Sequence[str]) -> Snapshot:
+        """Return a snapshot that has each place with these words. Often the one of a moment ago has them all."""
+        page = self._fresh()
+        if page and page is self.latest and len(page.places) == 1:
+            ask = partial(page.places[0].document.run, "(api, words) => api.hasWordsOutOfReach(words)", list(words))
+            with suppress(Gone, Interrupted):
+                if not self._tabs.current.runner.call(ask, seconds):
+                    return page
+        return self.read(seconds, words=words)
+
+    def keep(self, page: Snapshot, seconds: float = CACHE_SECONDS) -> Snapshot:
+        """Let `recent` return this snapshot for `seconds`; that of a large page for as long as a new one would take."""
+        if page.partial:
+            seconds = max(seconds, min(self._reading_seconds, MAX_CACHE_SECONDS))
         self._cached = page
-        self._cached_at = time.monotonic()
+        self._cached_until = time.monotonic() + seconds
         return page
 
     def invalidate(self) -> None:
@@ -90,6 +107,9 @@ class PageReader:
         if self._tabs.current.connection.numbered[0] is not self._top_document:
             raise ActionError(f"{element.name} was on an earlier page, so nothing was done", ErrorCode.GONE)
         return element
+
+    def _fresh(self) -> Snapshot | None:
+        return self._cached if time.monotonic() < self._cached_until else None
 
     def _note_urls(self, page: Snapshot, line: Line) -> None:
         if self._seen is None:

@@ -201,7 +201,9 @@ class Session:
         reader = self._live.reader
         seconds = self.settings.action_timeout
         try:
-            return reader.read(seconds, whole, words) if whole or words else reader.recent(seconds)
+            if whole:
+                return reader.read(seconds, whole=True)
+            return reader.search(seconds, words) if words else reader.recent(seconds)
         except Unanswered:
             raise ActionError(self._live.tabs.current.rescue()) from None
         except Error as failure:

@@ -6,8 +6,19 @@ const TABLE_ROWS = "tr, [role=row]";
 const WHOLE_TABLES = "table, [role=grid], [role=treegrid], [role=table]";
 const ANY_CONTROL = "input:not([type=hidden]), select, textarea, [role=checkbox], [role=radio], [role=switch]";
 const MAX_TITLE_LENGTH = 120;
+const MAX_COMPARED_CONTROLS = 500;
 const MAX_LEVELS_TO_GROUP = 6;
 const MAX_LEVELS_TO_TITLE = 3;
+
+// Many controls share a table, which is searched only once for all of them.
+const matchesByHolder = new Map();
+function matchesIn(holder, selector) {
+  if (!matchesByHolder.size) queueMicrotask(() => matchesByHolder.clear());
+  if (!matchesByHolder.has(holder)) matchesByHolder.set(holder, {});
+  const matches = matchesByHolder.get(holder);
+  matches[selector] ??= [...holder.querySelectorAll(selector)];
+  return matches[selector];
+}
 
 // The name that the author gave to the fieldset or group around a control.
 function declaredGroupName(control) {
@@ -20,7 +31,8 @@ function declaredGroupName(control) {
 function holderOfSiblings(control) {
   let holder = parentOf(control);
   for (let level = 0; holder && level < MAX_LEVELS_TO_GROUP; level++) {
-    const controls = [...holder.querySelectorAll(ANY_CONTROL)].filter((each) => each.ariaHidden !== "true");
+    const all = matchesIn(holder, ANY_CONTROL).slice(0, MAX_COMPARED_CONTROLS);
+    const controls = all.filter((each) => each.ariaHidden !== "true");
     if (controls.some((each) => roleOf(each) !== roleOf(control))) return null;
     if (controls.length > 1) return holder;
     holder = parentOf(holder);
@@ -38,7 +50,10 @@ function titleOfSiblings(control) {
     return text.length <= MAX_TITLE_LENGTH ? text : "";
   };
   const isBlank = (node) => node.nodeType !== 1 && !tidy(node.textContent);
-  const title = textOf(childrenOf(holder).find((node) => !isBlank(node)));
+  let firstPart = firstChildOf(shadowOf(holder) ?? holder);
+  while (firstPart && isBlank(firstPart)) firstPart = firstPart.nextSibling;
+  if (holder.localName === "slot") firstPart = childrenOf(holder).find((node) => !isBlank(node));
+  const title = textOf(firstPart);
   for (let level = 0; !title && holder && level < MAX_LEVELS_TO_TITLE; level++) {
     if (holder.previousElementSibling) return textOf(holder.previousElementSibling);
     holder = parentOf(holder);
@@ -60,7 +75,7 @@ function captionOf(control) {
 // The name attribute that a box shares with others.
 function sharedName(control) {
   if (!isToggle(control) || !control.name) return "";
-  const namesakes = control.getRootNode().querySelectorAll(`input[name="${CSS.escape(control.name)}"]`);
+  const namesakes = matchesIn(control.getRootNode(), `input[name="${CSS.escape(control.name)}"]`);
   return namesakes.length > 1 ? control.name : "";
 }
 
@@ -82,7 +97,7 @@ function headerAbove(cell) {
   const position = columnNumberOf(cell);
   if (!table || !position) return "";
   const isHeader = (each) => each.role === "columnheader" || !each.closest(TABLE_ROWS)?.querySelector("td");
-  let headers = [...table.querySelectorAll("th, [role=columnheader]")].filter(isHeader);
+  let headers = matchesIn(table, "th, [role=columnheader]").filter(isHeader);
   if (!headers.length) {
     // A table whose body scrolls may keep its header in a table of its own.
     headers = [...(table.parentElement?.previousElementSibling?.querySelectorAll("thead th") ?? [])];

@@ -161,12 +161,21 @@ function mergedBands(elements) {
   return merged;
 }
 
-// Whether the element is in a form that lies so near the viewport that any reading has all its fields.
+// ---- Whether a reading of the viewport's surroundings will do
+
+let farParts = []; // those that the last such reading found more than a screen from view, each with its box
+
+api.hasWordsOutOfReach = (words) => {
+  const isWanted = nearWords(words);
+  return farParts.some(({ element, box }) => isWanted(element, box));
+};
+
+// Whether the reading had all of the form, the dialog or the row that the element is in. False if it is in none.
 api.isFormInReach = (id) => {
   const element = elementOf(id);
-  const form = element && (element.form ?? element.closest("form"));
+  const form = element && (element.form ?? element.closest("form") ?? element.closest(`dialog, [role=dialog], ${ROWS}`));
   if (!form) return false;
-  const reach = innerHeight / 2; // within a box that scrolls, distances count double
-  const isInReach = (box) => !box.height || (box.top > -reach && box.bottom < innerHeight + reach && box.left > -reach && box.right < innerWidth + reach);
-  return [form, ...getter(HTMLFormElement, "elements")(form)].map(boxOf).every(isInReach);
+  const holders = new Set();
+  addAncestors(form.localName === "form" ? getter(HTMLFormElement, "elements")(form) : [], holders);
+  return !farParts.some((part) => holders.has(part.element) || Node.prototype.contains.call(form, part.element));
 };

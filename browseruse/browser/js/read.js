@@ -15,6 +15,7 @@ api.read = ({ enough, next, images, words }) => {
     found = walk(margin, images, isWanted);
     if (isWanted || !found.skipped || found.lines.reduce((sum, line) => sum + (line.text ?? line.words ?? "").length + (line.element ? ELEMENT_LENGTH : 4), 0) > 0.8 * enough) break;
   }
+  if (enough) farParts = found.far;
   const lines = found.lines.filter((line) => !("text" in line) || (line.text = tidy(line.text).replace(/ ?\| (?:\| )*| {2}/g, (cut) => (cut.includes("|") ? " | " : " "))));
   arrangeGrids(lines);
   lines.forEach((line, n) => line.element && name(line, lines[n - 1], lines[n + 1]));

@@ -9,6 +9,7 @@ const LABEL_LENGTH = 160, LINE_LENGTH = 600;
 // A far element is visited all the same if `isWanted(element, box)`.
 function walk(margin, images, isWanted = () => false) {
   const lines = [], hosts = [], canvases = [], survey = surveyLayers(), screen = viewport();
+  const far = [], near = margin < Infinity ? leastMargin() : Infinity; // `far`: what some readings would skip
   let run = null, boundary = false, skipped = false, passages = 0;
 
   // A far subtree may still hold something fixed to the viewport.
@@ -64,7 +65,9 @@ function walk(margin, images, isWanted = () => false) {
     if (UNSEEN.has(tag) || api.own.has(element) || (tag === "input" && faces.get(element)?.contains(element))) return;
     if (tag === "br") return void (run = null);
     const box = boxOf(element);
-    if (box.height && distance(box, outer) > margin && !keep.has(element) && !isWanted(element, box)) {
+    const away = box.height ? distance(box, outer) : 0;
+    if (away > near) far.push({ element, box });
+    if (away > margin && !keep.has(element) && !isWanted(element, box)) {
       const overflows = box.bottom < 0 && element.scrollHeight > box.height + margin;
       if (!overflows) return void (skipped = true);
     }
@@ -193,7 +196,7 @@ function walk(margin, images, isWanted = () => false) {
   hasDragged = null;
   visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
   lines.push(...screenReaderLines(lines, canvases));
-  return { lines, hosts, skipped };
+  return { lines, hosts, far, skipped };
 }
 
 // A virtual list places its rows by their own styles, in whatever order it has reused them.

@@ -205,6 +205,12 @@ def words_of_matches(selector: Selector) -> list[str]:
     return row_words or search_words(selector.label or "", with_numbers=not selector.any_number)
 
 
+def read_around(session: Session, text: str) -> Snapshot:
+    """Return a snapshot that has each place where the page may show this text."""
+    words = words_within(text)
+    return session.peek(whole=not words, words=words)
+
+
 def words_within(text: str) -> list[str]:
     """Return the words to search for if a label need only hold this text. It may have spaces between Chinese ones."""
     return TOKEN.findall(" ".join(search_words(text, with_numbers=True)))

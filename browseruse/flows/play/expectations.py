@@ -9,6 +9,7 @@ from browseruse.core.effect import Effect
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words
 from browseruse.flows.addresses import glob, path_fits, path_of
+from browseruse.flows.locate.finder import read_around
 from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, shows, texts_of
 from browseruse.flows.parts import Expectation
 from browseruse.snapshots.lines import Element
@@ -53,24 +54,22 @@ def _unmet_on_page(then: Expectation, effect: Effect, session: Session) -> str:
         box = page.elements[effect.target.index]
         if is_on(box) != then.checked:
             return "it is not checked" if then.checked else "it is still checked"
-    missing = _missing_texts(then, effect, page, session)
-    if page.partial and (then.gone or missing):
-        page = session.peek(whole=True)
-        missing = _missing_texts(then, effect, page, session)
-    if missing:
-        return f'the page does not show "{missing[0]}"'
+    for text in then.text:
+        if _is_shown(text, effect, page, session):
+            continue
+        if not (page.partial and _is_shown(text, effect, read_around(session, text), session)):
+            return f'the page does not show "{text}"'
     for text in then.gone:
-        if has_whole_text(texts_of(page), text):
+        if has_whole_text(texts_of(read_around(session, text) if page.partial else page), text):
             return f'"{text}" is still on the page'
     return ""
 
 
-def _missing_texts(then: Expectation, effect: Effect, page: Snapshot, session: Session) -> list[str]:
-    """Return the texts that are neither on the page nor among what the action brought up."""
+def _is_shown(text: str, effect: Effect, page: Snapshot, session: Session) -> bool:
+    """Whether the text is on the page, or among what the action brought up."""
     messages = [message.text for message in effect.messages]
     lines = [*texts_of(page), *messages, *effect.appeared]
-    redactor = session.secrets.redact
-    return [text for text in then.text if not shows(redactor.to_match(text, lines), text)]
+    return shows(session.secrets.redact.to_match(text, lines), text)
 
 
 def _unsent(then: Expectation, effect: Effect, session: Session) -> str:

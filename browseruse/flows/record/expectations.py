@@ -57,7 +57,7 @@ class Change:
     before: list[str]  # the texts of the page
     after: Snapshot
     templater: Templater
-    read_whole_page: Callable[[], list[str]]
+    texts_around: Callable[[str], list[str]]  # returns those of each place on the page that may show a text
 
     def expectation(self, step: Step) -> Expectation:
         """Return the step's `then`, apart from what it sends."""
@@ -196,7 +196,7 @@ class Change:
         text = fill(sign, self.templater.values)
         if has_whole_text(texts_of(self.after), text):
             return []
-        if self.after.partial and has_whole_text(self.read_whole_page(), text):
+        if self.after.partial and has_whole_text(self.texts_around(text), text):
             return []
         return [sign]
 

@@ -18,6 +18,7 @@ from browseruse.core.events import ActionFinished, ActionStarted, PageRead, Subs
 from browseruse.core.judge import Verdict, judge, makes_up_for
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.fields import SetFields, may_send
+from browseruse.flows.locate.finder import read_around
 from browseruse.flows.locate.texts import shows, texts_of
 from browseruse.flows.parts import Expectation, Selector
 from browseruse.flows.record.bindings import Binding, Settled, settle
@@ -163,7 +164,7 @@ class StepRecorder:
             old = set(texts_before)  # only the lines that are new can reach the flow
             lines = [redact(line) if isinstance(line, Text) and line.text not in old else line for line in page.lines]
             page = replace(page, lines=lines)
-        return Change(effect, texts_before, page, self.templater, lambda: texts_of(session.peek(whole=True)))
+        return Change(effect, texts_before, page, self.templater, lambda text: texts_of(read_around(session, text)))
 
     def _on_started(self, event: ActionStarted) -> None:
         action = event.action
