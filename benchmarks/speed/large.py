@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 import psutil
-from playwright.sync_api import Browser, Locator, Page, expect
+from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.speed import rig
 from benchmarks.speed.figures import OURS, SCRIPT, Row, Sample, medians
@@ -106,8 +106,8 @@ def _refund_by_script(page: Page) -> Sample:
 
 def _by_script(page: Page, button: Locator) -> Sample:
     began = time.perf_counter()
-    button.click(timeout=TIMEOUT_MS)
-    expect(page.get_by_text("Sent", exact=True)).to_be_visible(timeout=TIMEOUT_MS)
+    with page.expect_response(page.url, timeout=TIMEOUT_MS):
+        button.click(timeout=TIMEOUT_MS)
     return {"seconds": time.perf_counter() - began}
 
 

@@ -156,7 +156,8 @@ class Executor:
         if self._events.has_subscribers(ActionStarted):  # one of them may have moved the page
             context.pointer.forget()
 
-        if approval_seconds + subscriber_seconds > LONG_PAUSE_SECONDS and before.places:
+        was_long = subscriber_seconds + approval_seconds > LONG_PAUSE_SECONDS + self._reader.lifetime(before)
+        if (was_long or approval_seconds > LONG_PAUSE_SECONDS) and before.places:
             before = self._reader.read(settler.left)  # what the page did meanwhile is not the action's doing
             was_approved = bool(self._policy.asks) and approval_seconds > LONG_PAUSE_SECONDS
             self._check_again(context, before, was_approved)

@@ -66,12 +66,14 @@ class PageReader:
         return self.read(seconds, words=words)
 
     def keep(self, page: Snapshot, seconds: float = CACHE_SECONDS) -> Snapshot:
-        """Let `recent` return this snapshot for `seconds`; that of a large page for as long as a new one would take."""
-        if page.partial:
-            seconds = max(seconds, min(self._reading_seconds, MAX_CACHE_SECONDS))
+        """Let `recent` return this snapshot for `seconds`, or for its `lifetime` if that is longer."""
         self._cached = page
-        self._cached_until = time.monotonic() + seconds
+        self._cached_until = time.monotonic() + max(seconds, self.lifetime(page))
         return page
+
+    def lifetime(self, page: Snapshot) -> float:
+        """Return the seconds for which the snapshot of a large page is not worth taking again: as long as it took."""
+        return min(self._reading_seconds, MAX_CACHE_SECONDS) if page.partial else 0
 
     def invalidate(self) -> None:
         """Make the next snapshot a new one, since the page may have been touched."""

@@ -17,6 +17,7 @@ from browseruse.core.messages import Json
 
 SCRIPTS = (
     "dom",
+    "queries",
     "names",
     "looks",
     "operable",

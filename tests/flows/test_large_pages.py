@@ -65,17 +65,17 @@ def test_rows_radios_and_variable_labels_need_no_reading_of_the_whole_page(page,
         return peek(session, whole, words)
 
     monkeypatch.setattr(Session, "peek", counting_peek)
-    url = web.add("/", orders(*range(1000, 1400)))
+    url = web.add("/", orders(*range(1000, 2100)))
     web.add("/order", "<h1>An order</h1>")
     calls = [{"on": "Fast"}, {"on": "Save"}, {"on": "Refund", "after": "Order 1007 "}, {"on": "Order 1007 "}]
     model = ScriptedModel([*({"tool": "click", **call} for call in calls), {"tool": "done"}])
     variables = {"speed": "Fast", "order": "1007"}
     flow = Agent(page, model=model).run("Ship {{speed}}. Refund and open {{order}}", url, variables=variables).flow
     assert replay(flow, page=page, url=url, variables={"speed": "Slow", "order": "1035"}).status == "done"
-    assert replay(flow, page=page, url=url, variables={"order": "1350"}).status == "done"
-    assert web.posts == ["fast", "1007", "slow", "1035", "fast", "1350"] and not any(whole_readings)
+    assert replay(flow, page=page, url=url, variables={"order": "2050"}).status == "done"
+    assert web.posts == ["fast", "1007", "slow", "1035", "fast", "2050"] and not any(whole_readings)
 
-    web.add("/", orders(*range(1000, 1400), 1007))
+    web.add("/", orders(*range(1000, 2100), 1007))
     assert "2 elements match" in replay(flow, page=page, url=url, timeout=0.1).reason
 
 

@@ -33,7 +33,7 @@ function faceOf(field) {
 
 // A face stays one, so that it keeps its number whatever it shows.
 function findFaces(root) {
-  for (const field of root.querySelectorAll("input:is([role=combobox], [aria-haspopup=listbox], [type=range])")) {
+  for (const field of queryAll(root, "input:is([role=combobox], [aria-haspopup=listbox], [type=range])")) {
     if (faces.get(field)?.contains(field) || !field.parentElement || !field.checkVisibility({ visibilityProperty: true })) continue;
     const face = faceOf(field);
     if (face) faces.set(field, face), standIns.set(face, field);

@@ -19,7 +19,7 @@ function leftEdge(part) {
 
 // Put the lines of each grid in the order of its rows, and note on each element its row and column.
 function arrangeGrids(lines) {
-  if (![...roots].some((root) => root.querySelector(GRIDS))) return;
+  if (![...roots].some((root) => queryAll(root, GRIDS).length)) return;
   const entries = [];
   for (const [position, line] of lines.entries()) {
     const element = line.element ?? line.node?.parentElement;

@@ -6,8 +6,8 @@ const NAMING_ATTRIBUTES = ["aria-label", "alt", "placeholder", "aria-placeholder
 const BAND_MARGIN = 200; // pixels above and below a place, in which the rest of a label can be
 
 // Elements that cannot have a shadow root, and those that generated content cannot name. Common ones are enough.
-const NEVER_HOSTS = "a, b, br, button, code, dd, dt, em, i, img, input, label, li, option, path, strong, svg, td, th, tr, ul";
-const NEVER_ICONS = "br, img, input, option, tr";
+const NEVER_HOSTS = "td, a, tr, li, input, button, option, code";
+const NEVER_ICONS = new Set(["br", "img", "input", "option", "tr"]);
 const SHOWING_OTHERWISE = `iframe, frame, input:is([type=submit], [type=button], [type=reset], [type=image]), [${NAMING_ATTRIBUTES.join("], [")}]`;
 
 // Returns a function that tells whether the walk must visit an element. Each label or row in question has all the `words`.
@@ -49,7 +49,7 @@ function inventory() {
     for (let each = node; each && !mixed.has(each); each = parentNodeOf(each) ?? each.host) mixed.add(each);
   };
   for (const tree of trees) {
-    for (const element of tree.querySelectorAll(`:not(${NEVER_HOSTS})`)) {
+    for (const element of queryAll(tree, `:not(${NEVER_HOSTS})`)) {
       const shadow = shadowOf(element);
       if (shadow) trees.push(shadow);
       if (shadow || isUnsearched(element)) addMixed(element);
@@ -62,7 +62,7 @@ function inventory() {
     if (!texts.has(node)) texts.set(node, isUnsearched(node) ? "" : partsOf(node).map(textOf).join(""));
     return texts.get(node);
   }
-  return { possibleHosts, textOf, select: (selector) => trees.flatMap((tree) => [...tree.querySelectorAll(selector)]) };
+  return { trees, possibleHosts, textOf, select: (selector) => trees.flatMap((tree) => queryAll(tree, selector)) };
 }
 
 const isUnsearched = ({ localName }) => localName === "script" || localName === "style" || localName === "head" || localName === "noscript";
@@ -114,8 +114,17 @@ function otherSources(word, page) {
   }
   const mayBeClosed = (element) => looksHollow(element) && mayHideRoot(element, boxOf(element));
   const hasAsContent = (element) => ["::before", "::after"].some((side) => has(getComputedStyle(element, side).content));
-  const wordless = page.select(`:not(${NEVER_ICONS})`).filter((each) => !each.firstElementChild && !each.textContent.trim());
+  const wordless = page.trees.flatMap((tree) => whileUnchanged(tree, "wordless", () => wordlessLeaves(tree)));
   return [...page.select(SHOWING_OTHERWISE).filter(hasInAttributes), ...page.possibleHosts.filter(mayBeClosed), ...wordless.filter(hasAsContent)];
+}
+
+function wordlessLeaves(tree) {
+  const leaves = [];
+  for (const element of tree.querySelectorAll("*")) {
+    if (element.firstElementChild || NEVER_ICONS.has(element.localName)) continue;
+    if (!element.textContent.trim()) leaves.push(element);
+  }
+  return leaves;
 }
 
 // The elements that take their label from one of `sources`, wherever they are themselves.

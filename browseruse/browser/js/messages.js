@@ -15,7 +15,7 @@ let earlierInvalidFields = new WeakSet();
 let earlierFilledFields = new WeakSet();
 let submittedForm = null;
 
-const queryEverywhere = (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]);
+const queryEverywhere = (selector) => [...roots].flatMap((root) => queryAll(root, selector));
 
 // Utility classes such as "aria-invalid:border-red" apply only in some state, so they say nothing.
 const plainClassesOf = (element) => [...element.classList].filter((name) => !/[:[]/.test(name)).join(" ");

@@ -42,7 +42,7 @@ function labelsOf(element) {
   if (!("labels" in element || (element.id && element.role))) return [];
   const root = element.getRootNode();
   if (!labelLists.size) queueMicrotask(() => labelLists.clear());
-  if (!labelLists.has(root)) labelLists.set(root, Map.groupBy(root.querySelectorAll("label"), (label) => label.control ?? root.getElementById?.(label.htmlFor)));
+  if (!labelLists.has(root)) labelLists.set(root, Map.groupBy(queryAll(root, "label"), (label) => label.control ?? root.getElementById?.(label.htmlFor)));
   return labelLists.get(root).get(element) ?? [];
 }
 

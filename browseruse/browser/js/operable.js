@@ -52,7 +52,7 @@ function isBystander(element) {
 const DRAGGED = "[aria-roledescription=draggable], [aria-roledescription=sortable], [class*=draggable]:not([role=dialog])";
 let hasDragged = null; // found out at most once in a walk
 function isDropPlace(element, style) {
-  if (style.borderLeftStyle !== "none" && element.offsetHeight >= 48 && (hasDragged ??= !!document.querySelector(DRAGGED)) && !element.closest(DRAGGED)) return true;
+  if (style.borderLeftStyle !== "none" && element.offsetHeight >= 48 && (hasDragged ??= queryAll(document, DRAGGED).length > 0) && !element.closest(DRAGGED)) return true;
   const names = element.getAttribute("class") ?? "";
   if (/drop[_-]?(zone|area|target|pable)(\s|$)/i.test(`${names} ${element.id}`)) return true;
   if (!(names || element.localName === "ul") || childElementsOf(element).length || element.textContent.trim() || boxOf(element).height < 16) return false;
@@ -101,6 +101,14 @@ function readSheets() {
   sheets.triggers = sheets.hover.length ? `:is(${sheets.hover.map(([trigger]) => trigger).join()})` : "";
   return sheets;
 }
+// The elements that may be fixed to the viewport.
+function possibleFloaters() {
+  const selectors = ["dialog[open]", "[popover]", "[style*=fixed]", ...sheets.fixed];
+  const dependsOnState = (selector) => selector.includes(":") || selector.includes(TAG);
+  const lasting = `:is(${selectors.filter((each) => !dependsOnState(each)).join()})`;
+  const passing = selectors.filter(dependsOnState).join();
+  return [...whileUnchanged(document, lasting, () => select(lasting)), ...(passing ? select(`:is(${passing})`) : [])];
+}
 function select(selector) {
   try { return document.querySelectorAll(selector); } catch { return []; } // a fragment of a selector may be none
 }
@@ -118,7 +126,7 @@ function opensOnHover(element) {
 // Editors that draw their own text take keys through a field that cannot be seen. Their box stands in for it.
 function findEditors(root) {
   findFaces(root);
-  for (const field of root.querySelectorAll("textarea, [role=textbox]")) {
+  for (const field of queryAll(root, "textarea, [role=textbox]")) {
     const box = boxOf(field), parent = field.parentElement;
     if (field.ariaHidden === "true" && field.readOnly) continue; // a helper of the real one
     if (!parent || !field.checkVisibility({ visibilityProperty: true }) || getComputedStyle(field).position !== "absolute") continue;

@@ -28,7 +28,7 @@ api.surroundings = (ids) => {
   const elements = ids.map(elementOf), shares = new Map();
   for (let each of elements) for (; each; each = parentOf(each)) shares.set(each, (shares.get(each) ?? 0) + 1);
   const ownPart = (element) => closest(element, (each) => shares.get(parentOf(each)) !== 1);
-  const parts = elements.length > 20 ? [] : elements.filter(Boolean).map((each) => [each, tidy(ownPart(each).textContent)]);
+  const parts = elements.length > 20 || elements.length < 2 ? [] : elements.filter(Boolean).map((each) => [each, tidy(ownPart(each).textContent)]);
   return elements.map((element) => {
     if (!element) return null;
     let row = [], listed = false;
@@ -39,12 +39,10 @@ api.surroundings = (ids) => {
       listed = row.length > 0 && (tableRow && shares.get(tableRow) === 1 ? holder === tableRow : isItem(holder));
     }
     const loose = !row.length && shares.get(parentOf(element)) > 1;
-    const section = sectionOf(element), own = ownPart(element);
-    const names = (each) => (each.matches(HEADINGS) ? tidy(textWithin(each)) : givenName(each)) === section;
-    const apart = !!section && [own, ...own.querySelectorAll(`${HEADINGS}, ${SECTIONS}`)].some(names);
+    const section = sectionOf(element);
     if (!listed && !loose) row = [...new Set([...panelTitle(element, shares), ...row])];
     const common = listed ? [] : row.filter((cell) => parts.some(([twin, text]) => twin !== element && text.includes(cell)));
-    return { common, row: loose ? beside(element, elements) : row, listed, loose, section, apart };
+    return { common, row: loose ? beside(element, elements) : row, listed, loose, section };
   });
 };
 

@@ -4,6 +4,8 @@ const UNSEEN = new Set(["script", "style", "noscript", "template", "head", "link
 const PASSAGES = new Set(["tr", "li", "p", "dt", "dd", "blockquote", "pre"]);
 const SEE_THROUGH = /^(checkbox|radio|file|range|select-one)$/; // these are often transparent, over a painted copy
 const LABEL_LENGTH = 160, LINE_LENGTH = 600;
+const MIN_LONG_LIST = 1000; // children of one element
+const STRETCH_LENGTH = 50;
 
 // Subtrees more than `margin` pixels from view are skipped. `images` makes elements of pictures too.
 // A far element is visited all the same if `isWanted(element, box)`.
@@ -11,11 +13,12 @@ function walk(margin, images, isWanted = () => false) {
   const lines = [], hosts = [], canvases = [], survey = surveyLayers(), screen = viewport();
   const far = [], near = margin < Infinity ? leastMargin() : Infinity; // `far`: what some readings would skip
   let run = null, boundary = false, skipped = false, passages = 0;
+  readSheets();
 
   // A far subtree may still hold something fixed to the viewport.
-  const keep = new Set(), floaters = ["dialog[open]", "[popover]", "[style*=fixed]", ...readSheets().fixed];
+  const keep = new Set();
   if (margin < Infinity)
-    for (let each of [...survey.hits, ...select(`:is(${floaters.join()})`)]) for (; each && !keep.has(each); each = parentOf(each)) keep.add(each);
+    for (let each of [...survey.hits, ...possibleFloaters()]) for (; each && !keep.has(each); each = parentOf(each)) keep.add(each);
 
   const distance = (box, context) =>
     context.scroller ? context.scroller.distance + 2 * gap(box, context.scroller.box) : gap(box, screen);
@@ -97,6 +100,23 @@ function walk(margin, images, isWanted = () => false) {
     if (block || tag === "label") boundary = true;
   }
 
+  // The rows of a very long table or list follow each other, so the first and the last of a stretch tell where it lies.
+  function withoutFarRows(children, context) {
+    if (children.length < MIN_LONG_LIST || margin === Infinity) return children;
+    const kept = [];
+    for (let start = 0; start < children.length; start += STRETCH_LENGTH) {
+      const stretch = children.slice(start, start + STRETCH_LENGTH);
+      const box = boxOfRows(stretch);
+      if (!box || distance(box, context) < 4 * margin || stretch.some((row) => keep.has(row) || isWanted(row, box))) {
+        kept.push(...stretch);
+        continue;
+      }
+      skipped = true;
+      for (const element of stretch) far.push({ element, box });
+    }
+    return kept;
+  }
+
   // A label whose checkbox or file input cannot be seen is the thing to click.
   function labelled(label, context) {
     const control = (context.label = label.control);
@@ -130,7 +150,7 @@ function walk(margin, images, isWanted = () => false) {
     else if (mayHideRoot(element, box)) hosts.push(element);
     if (tag === "img" && shown && !line && !context.inControl && element.alt.trim()) write(` (image: ${element.alt}) `, box, context);
     if (style.contentVisibility !== "hidden" && tag !== "canvas" && tag !== "video")
-      for (const child of inReadingOrder(childrenOf(element))) {
+      for (const child of withoutFarRows(inReadingOrder(childrenOf(element)), context)) {
         if (tag === "details" && !element.open && child.localName !== "summary") continue;
         if (child.nodeType === 3) text(child, style, context);
         else if (child.nodeType === 1) visit(child, context);
@@ -197,6 +217,16 @@ function walk(margin, images, isWanted = () => false) {
   visit(document.documentElement, { ...top, positioned: top, cursor: "auto", passage: 0 });
   lines.push(...screenReaderLines(lines, canvases));
   return { lines, hosts, far, skipped };
+}
+
+// The box around these siblings if they are plain rows, one below the other. Else null.
+function boxOfRows(nodes) {
+  const rows = nodes.filter((node) => node.nodeType === 1 || node.data.trim());
+  const isPlainRow = (row) => (row.localName === "tr" || row.localName === "li") && !row.hasAttribute("style");
+  if (!rows.length || !rows.every(isPlainRow)) return null;
+  const first = boxOf(rows[0]);
+  const last = boxOf(rows.at(-1));
+  return first.height && last.height && first.left === last.left && first.bottom <= last.top ? join(first, last) : null;
 }
 
 // A virtual list places its rows by their own styles, in whatever order it has reused them.

@@ -97,7 +97,7 @@ api.begin = () => {
 api.settle = async (ms) => {
   const began = performance.now(), spent = () => performance.now() - began;
   const loading = () => document.readyState === "loading" || (!watching && document.readyState !== "complete" && spent() < 1000);
-  const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
+  const refresh = watching ? "" : document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
   unpin();
   while (loading() && spent() < ms) await pause(4);
   if (!watching && /url/i.test(refresh) && parseFloat(refresh) <= 2) await pause(Math.min(ms, parseFloat(refresh) * 1000 + 200));

@@ -29,7 +29,6 @@ class Surroundings:
     section: str = ""
     listed: bool = False  # the row is an item of a list or table
     loose: bool = False  # the row is only a line on the screen
-    apart: bool = False  # no twin shares the part of the page that holds the section's name
 
 
 @dataclass
