@@ -23,7 +23,6 @@ from browseruse.models.base import Model
 from browseruse.tools.files import file_tools
 from browseruse.tools.functions import tool_of
 from browseruse.tools.loading import load_tool_functions
-from browseruse.tools.ocr import ocr_tools
 
 if TYPE_CHECKING:
     from browseruse.actions.session import Session
@@ -86,6 +85,8 @@ def _files_set(context: ToolContext) -> list[Tool]:
 
 
 def _ocr_set(context: ToolContext) -> list[Tool]:
+    from browseruse.tools.ocr import ocr_tools  # it imports Pillow, which most runs do not need
+
     context.session.images = True
     return ocr_tools(context.session, context.folder)
 

@@ -49,7 +49,9 @@ def test_a_far_twin_is_recorded_and_refused(page, web):
 
 def test_rows_radios_and_variable_labels_need_no_reading_of_the_whole_page(page, web, monkeypatch):
     def orders(*numbers):
-        row = "<tr><td><a href=/order>Order {0}</a><td><button onclick=\"send({0}); this.after('Sent')\">Refund</button>"
+        row = (
+            "<tr><td><a href=/order>Order {0}</a><td><button onclick=\"send({0}); this.after('Sent')\">Refund</button>"
+        )
         return (
             "<script>const send = (body) => fetch('/', {method: 'POST', body})</script>"
             "<form onsubmit='send(this.speed.value); return false'><label><input type=radio name=speed value=slow>Slow"
