@@ -3,7 +3,20 @@
 import argparse
 import sys
 
-from benchmarks.speed import agents, batch, form, growth, large, lists, logins, publish, replay, snapshot, startup
+from benchmarks.speed import (
+    agents,
+    batch,
+    form,
+    growth,
+    large,
+    lists,
+    logins,
+    profile,
+    publish,
+    replay,
+    snapshot,
+    startup,
+)
 from benchmarks.speed.figures import Row, table
 from benchmarks.speed.rig import BenchmarkError
 
@@ -18,6 +31,7 @@ PARTS = {
     "logins": logins,
     "lists": lists,
     "agents": agents,
+    "profile": profile,
 }
 
 
@@ -50,7 +64,8 @@ def main() -> int:
         except BenchmarkError as error:
             print(f"No figures: {error}", file=sys.stderr)
             continue
-        runs = "One run" if args.runs == 1 or part == "batch" else f"Medians of {args.runs} runs"
+        average = "Means" if part == "profile" else "Medians"
+        runs = "One run" if args.runs == 1 or part == "batch" else f"{average} of {args.runs} runs"
         captions[part] = f"{runs} on {machine}."
         print(table(results[part]), flush=True)
     print(f"\nMeasured on {machine}.")

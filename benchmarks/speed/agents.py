@@ -57,14 +57,14 @@ async def _run_agent(browser: Browser, url: str, turn_seconds: float) -> None:
         time.sleep(turn_seconds)
         return call
 
-    model = ScriptedModel([partial(think, call) for call in _calls()])
+    model = ScriptedModel([partial(think, call) for call in calls_of_job()])
     agent = Agent(await browser.new_page(), model=model, allow=["127.0.0.1"])
     result = await agent.arun(job.TASK, url, expect=job.PROOF)
     if result.status != "done":
         raise rig.BenchmarkError(f"an agent ended as {result.status}: {result.reason}")
 
 
-def _calls() -> list[Json]:
+def calls_of_job() -> list[Json]:
     """Return one call for each turn."""
     calls: list[Json] = []
     for move in job.MOVES:

@@ -43,6 +43,8 @@ def format_value(value: float, unit: Unit) -> str:
         return f"{value:,.0f}"
     if unit == "MB":
         return f"{value:,.0f} MB"
+    if value == 0:
+        return ""
     if value >= 1:
         return f"{value:.2f} s"
     if value >= 0.1:

@@ -1,8 +1,8 @@
 """A page of 100,000 elements: what recording a flow costs, and a replayed click beside Playwright's own."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import psutil
@@ -17,6 +17,7 @@ from tests.support.web import Web
 ORDERS = range(10_000, 22_500)  # a row of eight elements for each
 TIMEOUT_MS = 120_000
 REST_SECONDS = 0.5  # between the load and the first action
+UNTIL_PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 NOT_RECORDING = "savable=False"
 TASK = "Save the customer {{customer}} with {{delivery}} delivery, and refund and open order {{order}}"
 VARIABLES = {"customer": "Ada Lovelace", "delivery": "Express", "order": "10007"}
@@ -40,19 +41,19 @@ BOTTOM = "<button onclick=\"send('export', this.nextElementSibling)\">Export</bu
 FAR_ORDER = 19_000
 EXPORT: Json = {"role": "button", "label": "Export"}
 REFUND: Json = {"role": "link", "label": "Refund", "row": f"Order {FAR_ORDER}"}
+RUN_POSTS = ["customer=Ada+Lovelace&delivery=express", "refund=10007"]
+EXPORT_POSTS = ["export"]
 Work = Callable[[Page], Sample]
 
 
 def measure(runs: int) -> list[Row]:
     """Let each contender work on a fresh load of the page, `runs` times."""
-    with Web() as web, rig.open_browser() as browser:
-        web.add("/", f"{TOP}{TABLE}{''.join(map(ROW.format, ORDERS))}</table>{BOTTOM}")
-        web.add("/orders/10007", "<h1>Order 10007</h1>")
+    with site() as web, rig.open_browser() as browser:
         compare = partial(_compare, browser, web, runs)
-        agents = {OURS: partial(_by_agent, savable=True), NOT_RECORDING: partial(_by_agent, savable=False)}
-        recording = compare(agents, ["customer=Ada+Lovelace&delivery=express", "refund=10007"])
-        by_label = compare({OURS: partial(_by_flow, EXPORT), SCRIPT: _export_by_script}, ["export"])
-        by_row = compare({OURS: partial(_by_flow, REFUND), SCRIPT: _refund_by_script}, [f"refund={FAR_ORDER}"])
+        agents = {OURS: partial(by_agent, savable=True), NOT_RECORDING: partial(by_agent, savable=False)}
+        recording = compare(agents, RUN_POSTS)
+        by_label = compare({OURS: partial(by_flow, EXPORT), SCRIPT: _export_by_script}, EXPORT_POSTS)
+        by_row = compare({OURS: partial(by_flow, REFUND), SCRIPT: _refund_by_script}, [f"refund={FAR_ORDER}"])
     return [
         Row("A replayed click, by its label", "s", by_label),
         Row("A replayed click, by its row", "s", by_row),
@@ -60,15 +61,26 @@ def measure(runs: int) -> list[Row]:
     ]
 
 
+@contextmanager
+def site() -> Iterator[Web]:
+    """Serve the page."""
+    with Web() as web:
+        web.add("/", f"{TOP}{TABLE}{''.join(map(ROW.format, ORDERS))}</table>{BOTTOM}")
+        web.add("/orders/10007", "<h1>Order 10007</h1>")
+        yield web
+
+
 def _compare(browser: Browser, web: Web, runs: int, works: dict[str, Work], posts: list[str]) -> dict[str, float]:
-    contenders = {name: partial(_on_new_page, browser, web, posts, work) for name, work in works.items()}
-    return medians(rig.in_turns(contenders, runs), "seconds")
+    contenders = {name: partial(on_new_page, browser, web, posts, work) for name, work in works.items()}
+    return medians(rig.in_turns(contenders, runs, warm_up=False), "seconds")
 
 
-def _on_new_page(browser: Browser, web: Web, posts: list[str], work: Work) -> Sample:
+def on_new_page(browser: Browser, web: Web, posts: list[str], work: Work) -> Sample:
+    """Do the work on a fresh load of the page, and check that the server got just these posts."""
     web.posts.clear()
     with browser.new_page() as page:
         page.goto(web.url, timeout=TIMEOUT_MS)
+        page.evaluate(UNTIL_PAINTED)
         page.wait_for_timeout(REST_SECONDS * 1000)
         sample = work(page)
     if web.posts != posts:
@@ -76,7 +88,8 @@ def _on_new_page(browser: Browser, web: Web, posts: list[str], work: Work) -> Sa
     return sample
 
 
-def _by_agent(page: Page, savable: bool) -> Sample:
+def by_agent(page: Page, savable: bool) -> Sample:
+    """Return the processor time of a run of five actions."""
     model = ScriptedModel([*CALLS, {"tool": "done", "answer": ""}])
     before = _processor_seconds()
     result = Agent(page, model=model, savable=savable).run(TASK, variables=VARIABLES)
@@ -86,7 +99,8 @@ def _by_agent(page: Page, savable: bool) -> Sample:
     return {"seconds": spent}
 
 
-def _by_flow(target: Json, page: Page) -> Sample:
+def by_flow(target: Json, page: Page) -> Sample:
+    """Return the time of a replay that clicks on this target."""
     flow = Flow.model_validate({"steps": [{"click": target, "then": {"text": "Sent"}}]})
     began = time.perf_counter()
     result = replay(flow, page=page)

@@ -108,10 +108,13 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, 
         return seconds, out.read_text()
 
 
-def in_turns(contenders: Mapping[str, Callable[[], Sample]], runs: int) -> dict[str, list[Sample]]:
+def in_turns(
+    contenders: Mapping[str, Callable[[], Sample]], runs: int, warm_up: bool = True
+) -> dict[str, list[Sample]]:
     """Measure each contender `runs` times. They take turns, so that a busy moment does not fall on one of them."""
-    for measure in contenders.values():  # a first round warms the caches
-        measure()
+    if warm_up:
+        for measure in contenders.values():
+            measure()
     samples: dict[str, list[Sample]] = {name: [] for name in contenders}
     for _ in range(runs):
         for name, measure in contenders.items():

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -36,18 +37,36 @@ SNAPSHOT_FUNCTIONS: dict[str, Callable[[Page], str]] = {
 Load = list[tuple[float, str]]  # the seconds and text of each snapshot of one load
 
 
-def measure(runs: int) -> list[Row]:
-    """Load each page `runs` times for each contender, and time its snapshots."""
+@dataclass
+class ComparedPage:
+    """A page that every contender reads. `proof` is a text on its first screen."""
+
+    name: str
+    url: str
+    proof: str
+    cookies: list[Any] = field(default_factory=list)
+
+
+@contextmanager
+def pages() -> Iterator[list[ComparedPage]]:
+    """Serve those pages."""
     rig.require_path(DOCS / "library/stdtypes.html")
     with DjangoAdmin() as admin, _served(DOCS) as docs, Web() as web:
-        cookies = _fill_and_log_in(admin)
-        cards = _compare(web.add("/cards", _cards_page()), "Lamp 2", runs, [])
-        django = _compare(f"{admin.url}auth/user/", "user005", runs, cookies)
-        stdtypes = _compare(f"{docs}/library/stdtypes.html", "Truth Value Testing", runs, [])
+        yield [
+            ComparedPage(CARDS, web.add("/", _cards_page()), "Lamp 2"),
+            ComparedPage(DJANGO, f"{admin.url}auth/user/", "user005", _fill_and_log_in(admin)),
+            ComparedPage(STDTYPES, f"{docs}/library/stdtypes.html", "Truth Value Testing"),
+        ]
+
+
+def measure(runs: int) -> list[Row]:
+    """Load each page `runs` times for each contender, and time its snapshots."""
+    with pages() as compared, Web() as web:
+        results = {page.name: _compare(page.url, page.proof, runs, page.cookies) for page in compared}
         huge_loads = _loads(web.add("/", _huge_page()), runs, [], [OURS, FLOOR])
-        huge = _samples(huge_loads, "Order 5")
+        results[HUGE] = _samples(huge_loads, "Order 5")
     rows = []
-    for name, samples in {CARDS: cards, DJANGO: django, STDTYPES: stdtypes, HUGE: huge}.items():
+    for name, samples in results.items():
         rows.append(Row(f"{name}, first", "s", medians(samples, "first")))
         rows.append(Row(f"{name}, repeated", "s", medians(samples, "repeated")))
         rows.append(Row(f"{name}, tokens", "tokens", medians(samples, "tokens")))
