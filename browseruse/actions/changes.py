@@ -183,7 +183,7 @@ def _captions(page: Snapshot) -> set[int]:
     """
     counts = Counter((element.role, element.label) for element in page.elements.values())
     rows = set()
-    captions = set()
+    captions: set[int] = set()
     for position, line in enumerate(page.lines):
         if not isinstance(line, Element) or counts[line.role, line.label] < 2:
             continue

@@ -63,6 +63,7 @@ def _type_text(action: actions.TypeText, context: ActionContext) -> None:
     def verify() -> None:
         context.effect.value = keyboard.holds(field, text)
         context.effect.value_as_typed = context.effect.value == text
+        context.effect.lost_chips = keyboard.lost_chips(field)
 
     if action.submit:
         verify()

@@ -74,6 +74,7 @@ class Keyboard:
         self._pointer = pointer
         self._keys = pointer.tab.page.keyboard
         self._secret_field: Element | None = None
+        self._has_chips = False
         self._spelling: str | None = None  # the text as a date or number field needs it
         self._confirmed: str | None = None  # the value, for a field that `fill` has had to read back itself
 
@@ -98,6 +99,7 @@ class Keyboard:
         raise_problem(element, field)
         text = spell_for_input(text, field["type"])
         self._spelling = text
+        self._has_chips = field["hasChips"]
         if field["kind"] == "picker":
             raise_problem(element, self._pointer.ask(element, "setPicker", text))
             return
@@ -122,6 +124,14 @@ class Keyboard:
         if _was_kept(self._spelling or text, typed):
             return MASK if typed["masked"] and value else value
         raise _not_kept(element, text, typed)
+
+    def lost_chips(self, element: Element) -> list[str]:
+        """Return the chips that the field showed before `fill`, and shows no longer."""
+        if not self._has_chips or self._pointer.tab.network.navigating:
+            return []
+        with suppress(Gone):
+            return list(self._pointer.ask(element, "lostChips"))
+        return []
 
     def submit(self, element: Element, text: str) -> None:
         """Press Enter in the field. If that makes the page change the value, raise ActionError and send no form."""
@@ -185,8 +195,18 @@ class Keyboard:
         if not key_by_key and len(text) <= min(MAX_KEYS, field["room"] or MAX_KEYS):
             self._focus(element, focus)
             self._replace(element, text, field, key_by_key=True)  # an input mask may take only single keys
-        if field["spins"] and self._pointer.ask(element, "ignoredKeys") and parse_number(text) is not None:
+        if field["spins"] and parse_number(text) is not None:
+            self._set_spinner(element, text, field, focus)
+
+    def _set_spinner(self, element: Element, text: str, field: Json, focus: Json) -> None:
+        """Give a number to a spinner that did not take it at first: by its arrow keys, or in plain digits."""
+        plain = spell_for_input(text, "number")
+        typed = self._read_back(element)
+        if self._pointer.ask(element, "ignoredKeys"):
             step_to(self._pointer, self.press, element, text)
+        elif plain != text and typed and not _was_kept(text, typed):
+            self._focus(element, focus)
+            self._replace(element, plain, field, key_by_key=True)
 
     def _fill_editor(self, element: Element, text: str, draws_own_text: bool) -> None:
         pause = self._pointer.settler.pause
@@ -194,7 +214,7 @@ class Keyboard:
         self.press("ControlOrMeta+a")
         pause()
         if not text:
-            self.press("Backspace")
+            self._clear(element)
         elif self._secret_field or not self._pointer.ask(element, "paste", text):
             self._send(text, as_keys=False)
         if not draws_own_text or self._secret_field:
@@ -243,10 +263,8 @@ class Keyboard:
         """Type over the focused field's text, which `_focus` has selected."""
         if field["kind"] == "other":
             self.press("ControlOrMeta+a")
-        must_clear = not text or (key_by_key and field["kind"] == "line")
-        # In an empty field, Backspace would remove the chip before it.
-        if must_clear and self._pointer.ask(element, "hasText"):
-            self.press("Backspace")
+        if not text or (key_by_key and field["kind"] == "line"):
+            self._clear(element)
         if key_by_key:
             self._type(text)
         elif text[-1:].isascii() and text[-1:].isprintable():
@@ -254,6 +272,11 @@ class Keyboard:
             self._type(text[-1:])  # a real key, for pages that search or validate on key events
         else:
             self._send(text, as_keys=False)
+
+    def _clear(self, element: Element) -> None:
+        """Remove the selected text. Backspace could remove the chip before it, above all in an empty field."""
+        if self._pointer.ask(element, "hasText"):
+            self.press("Delete" if self._has_chips else "Backspace")
 
     def _type(self, text: str) -> None:
         """Type key by key. Line breaks and tabs are inserted, never pressed, since Enter could send the form."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from contextlib import suppress
 
 from browseruse.actions.answers import has_submitted, invalid_fields, page_messages
@@ -21,7 +22,10 @@ from browseruse.core.judge import judge
 from browseruse.snapshots.lines import Text
 from browseruse.snapshots.page import Snapshot
 
+POPUP_SECONDS = 4
+POLL_SECONDS = 0.1
 MAX_FRAME_DEPTH = 3
+MAX_SPLASH_LINES = 3
 MIN_SECONDS_FOR_FIRST_PAINT = 3
 MIN_SECONDS_FOR_FRAMES = 2
 
@@ -36,7 +40,9 @@ class Observer:
         """Fill in `context.effect`, and return the page as the action left it."""
         earlier = before if before.places else context.reader.latest  # a dialog may have hidden the page
         after = _read_after(context, before)
-        if _is_download_tab(action, context, after):
+        if _tab_change(action, context) == "opened" and _is_blank_popup(context, after):
+            after = _wait_for_popup(context, before, after)
+        if _is_blank_popup(context, after) and context.tabs.events.arrivals and not context.tabs.saving:
             context.tab.runner.call(context.tabs.current.page.close, max(context.settler.left, 1))
             after = _read_after(context, before)
         effect = context.effect
@@ -130,10 +136,10 @@ def _move_baseline(action: Action, context: ActionContext, before: Snapshot, aft
 
 
 def _is_starting(page: Snapshot) -> bool:
-    """Whether the page is blank, or all that could be operated lies under a splash screen."""
+    """Whether the page is next to blank, or all that could be operated lies under a splash screen."""
     if not page.places or page.elements:
         return False
-    return not page.lines or any(isinstance(line, Text) and line.covered for line in page.lines)
+    return len(page.lines) <= MAX_SPLASH_LINES or any(isinstance(line, Text) and line.covered for line in page.lines)
 
 
 def _is_still_there(target: Target | None, page: Snapshot) -> bool:
@@ -142,11 +148,23 @@ def _is_still_there(target: Target | None, page: Snapshot) -> bool:
     return any((each.role, each.label) == (target.role, target.label) for each in page.elements.values())
 
 
-def _is_download_tab(action: Action, context: ActionContext, page: Snapshot) -> bool:
-    """Whether the action opened a tab only for a download, which has left it blank."""
+def _is_blank_popup(context: ActionContext, page: Snapshot) -> bool:
+    """Whether the current tab was opened by another and shows nothing, as one does that only brings a download."""
+    tab = context.tabs.current
+    return bool(tab.opener) and page.url == "about:blank" and not page.lines and not tab.dialog
+
+
+def _wait_for_popup(context: ActionContext, before: Snapshot, after: Snapshot) -> Snapshot:
+    """A page may open an empty tab at once, and give it an address only when its server has answered."""
     tabs = context.tabs
-    is_blank = page.url == "about:blank" and not page.lines and not tabs.current.dialog
-    return is_blank and bool(tabs.events.arrivals) and not tabs.saving and _tab_change(action, context) == "opened"
+    give_up_at = time.monotonic() + min(POPUP_SECONDS, context.settler.left - MIN_SECONDS_FOR_FIRST_PAINT)
+    while _is_blank_popup(context, after) and time.monotonic() < give_up_at:
+        if tabs.events.refusals or (tabs.events.arrivals and not tabs.saving):
+            break
+        tabs.current.runner.sleep(POLL_SECONDS)
+        context.settler.settle()
+        after = _read_after(context, before)
+    return after
 
 
 def _tab_change(action: Action, context: ActionContext) -> str:

@@ -9,6 +9,7 @@ from browseruse.core.messages import Json
 from browseruse.core.text import normalize
 from browseruse.core.values import parse_date, parse_number, parse_time, split_date_and_time
 
+MAX_DATE_LENGTH = 50
 PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 # Applied in order, these rewrite a time into a spelling that `parse_time` reads.
 TIME_SPELLINGS = (
@@ -33,7 +34,7 @@ def spell_for_input(text: str, input_type: str) -> str:
     if input_type not in NATIVE_TYPES:
         return text
     text = text.strip()
-    date_text, time_text = split_date_and_time(text)
+    date_text, time_text = _split(text)
     day = parse_date(date_text)
     if input_type in ("number", "range") and not PLAIN_NUMBER.fullmatch(text):
         number = parse_number(text)
@@ -74,7 +75,7 @@ def spell_for_segments(text: str, segments: list[Json]) -> dict[int, str] | None
 
 def _parts_by_unit(text: str, has_period: bool) -> dict[str, str]:
     """Return the parts of a date, a time or both, or nothing if some of the text has no clear reading."""
-    date_text, time_text = split_date_and_time(text)
+    date_text, time_text = _split(text)
     day = parse_date(date_text)
     clock = _read_time(time_text if day else text, bare_digits=False)
     if day and time_text and clock is None:
@@ -89,6 +90,16 @@ def _parts_by_unit(text: str, has_period: bool) -> dict[str, str]:
         if has_period:
             parts.update(hour=clock.strftime("%I"), period="AM" if clock.hour < 12 else "PM")
     return parts
+
+
+def _split(text: str) -> tuple[str, str]:
+    """Split text into its date and its time, which may be as short as "9pm"."""
+    for gap in re.finditer(r",? at |,? ", text[:MAX_DATE_LENGTH]):
+        date_text = text[: gap.start()]
+        time_text = text[gap.end() :]
+        if parse_date(date_text) and _read_time(time_text) is not None:
+            return date_text, time_text
+    return split_date_and_time(text)
 
 
 def _read_time(text: str, bare_digits: bool = True) -> time | None:

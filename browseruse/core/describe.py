@@ -173,11 +173,12 @@ def _sets_something(action: Action) -> bool:
 
 
 def _field_remarks(action: Action, effect: Effect) -> list[str]:
-    if effect.position_ignored:
-        return ["x and y lie outside it, and were ignored"]
+    remarks = ["x and y lie outside it, and were ignored"] if effect.position_ignored else []
     if isinstance(action, actions.TypeText) and not effect.value_as_typed and effect.value not in (None, MASKED):
-        return [f"it holds {quoted(str(effect.value)[:300])}"]
-    return []
+        remarks.append(f"it holds {quoted(str(effect.value)[:300])}")
+    if effect.lost_chips:
+        remarks.append(f"it no longer holds {', '.join(quote_some([chip]) for chip in effect.lost_chips)}")
+    return remarks
 
 
 def _tab_and_page(effect: Effect) -> list[str]:
@@ -313,7 +314,7 @@ def _answers(effect: Effect) -> list[str]:
 
 
 def _stillness(effect: Effect) -> str:
-    if effect.movement is not None and effect.target and "draggable" in effect.states:
+    if effect.movement is not None and (effect.to or "draggable" in effect.states):
         return "it is still where it was"
     if effect.page_scrolled:
         return "the page scrolled"

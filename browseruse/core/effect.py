@@ -176,6 +176,7 @@ class Effect:
     changes: PageChanges = field(default_factory=PageChanges)
     value: str | None = None  # what was typed, chosen, selected or uploaded, as the page now holds it
     value_as_typed: bool = False  # the field holds exactly the text that was typed
+    lost_chips: list[str] = field(default_factory=list)  # earlier choices that the typing removed from its field
     states: list[str] = field(default_factory=list)  # the target's, afterwards
     scrolled: Scrolled | None = None
     movement: Movement | None = None  # after a drag, unless the dragged element has gone

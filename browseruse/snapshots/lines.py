@@ -42,7 +42,8 @@ class Text(_Line):
     text: str
     heading: bool = False
     covered: bool = False  # the label of an element under an overlay
-    remark: bool = False  # not the page's text, but a note of ours about a frame
+    remark: bool = False  # not the page's text, but a note of ours about a frame or a shape
+    aligned: str = ""  # for a row with empty cells, the text with a place for each
 
     @property
     def words(self) -> str:
@@ -52,7 +53,7 @@ class Text(_Line):
     @property
     def line(self) -> str:
         """The line in a snapshot."""
-        text = defused(self.text)
+        text = defused(self.aligned or self.text)
         if self.heading:
             return f"# {text}"
         if text.startswith(HEADER_PREFIXES):  # indented, so that it cannot pass for the snapshot's header

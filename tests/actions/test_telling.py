@@ -103,6 +103,29 @@ def test_a_time_field_takes_the_usual_spellings(typed, held):
     assert spell_for_input(typed, "time") == held
 
 
+def test_spinners_and_fields_with_chips(visit, page):
+    session = visit("""<input aria-label=Guests role=spinbutton readonly value=1
+          onkeydown="this.value = +this.value + ({ArrowUp: 1, ArrowDown: -1}[event.key] ?? 0)">
+        <input aria-label=Offset role=spinbutton oninput="this.value = this.value.replace(/[^-0-9.]/g, '')">
+        <div style="border:1px solid"><b>red</b> <b>blue</b> <input aria-label=Tags style="border:0" value=gr
+          onkeydown="if (event.key == '!' || event.key == 'Backspace' && !this.selectionStart)
+            this.previousElementSibling.remove()">
+        </div>""")
+    assert do(session, "type_text", "Guests", text="3") == 'typed "3" into [0] <input> Guests'
+    assert do(session, "type_text", "Offset", text="−12,5").endswith('it holds "-12.5"')
+    do(session, "type_text", "Tags", text="green")
+    assert page.locator("b").count() == 2
+    assert 'it no longer holds "blue"' in do(session, "type_text", "Tags", text="!")
+
+
+def test_a_tab_that_is_opened_empty_for_a_later_download_is_closed(visit, web):
+    web.add("/list.csv", b"a,b", {"Content-Type": "text/csv", "Content-Disposition": "attachment"})
+    session = visit("""<button onclick="const tab = window.open('');
+        fetch('/?delay=400').then(() => tab.location = '/list.csv')">Export</button>""")
+    assert do(session, "click", "Export").endswith("list.csv")
+    assert len(session.tabs.open) == 1
+
+
 def test_a_note_is_offered_by_each_browser_tool_and_is_kept_from_other_tools(visit):
     assert all("note" in tool.parameters["properties"] for tool in visit("").tools())
     echo = Tool("echo", "", AnyArguments, lambda call: str(dict(call)), parameters={"properties": {"a": {}}})

@@ -78,6 +78,41 @@ def test_fields_are_named_by_the_text_near_them(visit):
     assert names == ["First", "Last", "城市", "Gift wrap", "Search", "Count"]
 
 
+def test_data_is_no_label_and_a_prompt_is_no_value(visit):
+    session = visit("""<div><p>a</p><p>G</p><p>D</p></div><input><p>19.90</p><input>
+        <select aria-label=Size><option value="">Choose one<option>S</select>
+        <input aria-label=Phone value="(___) ___"><div contenteditable aria-label=Story>
+        <span contenteditable=false style="pointer-events:none">Once upon a time</span></div>
+        <label for=due style="position:absolute">Due</label><input id=due style="opacity:0">""")
+    assert lines_of(session)[2:] == [
+        "D",
+        '<input type="text">',
+        "19.90",
+        '<input type="text">',
+        '<select placeholder="Choose one"> Size options: "Choose one", "S"',
+        '<input type="text" placeholder="(___) ___"> Phone',
+        '<div placeholder="Once upon a time" editable> Story',
+        '<input type="text"> Due',
+    ]
+
+
+def test_shapes_swatches_and_cells(visit, page):
+    session = visit("""<style>i {display:inline-block;width:20px;height:20px} .dot:hover {cursor:pointer}</style>
+        <svg id=map width=200 height=60><rect width=30 height=30 fill=red />
+        <line x1=40 x2=90 y1=20 y2=20 stroke=blue stroke-width=4 />
+        <circle cx=150 cy=30 r=20 fill=none stroke=lime stroke-width=4 /></svg>
+        <svg width=99 height=60><circle class=dot cx=9 cy=9 r=9 fill=orange /><rect x=40 width=50 height=50 /></svg>
+        <p id=inks>Ink <i style="background:yellow"></i><i style="background:oklch(.6 .2 250)"></i></p>
+        <table id=rooms border><tr><th>Room<th>9:00<th>10:00<tr><th>Oak<td>taken<td></td></table>
+        <table><tr><th>Item<th>Price<th>Count<tr><td>Glue<td><td>7</table>
+        <script>log = []; map.onclick = inks.onclick = rooms.onclick = e => log.push(e.target.localName)</script>""")
+    for on in ("<rect.*red", "<line.*blue", "<circle.*green", "yellow", 'colour="blue"', 'row="Oak" column="10:00"'):
+        do(session, "click", on)
+    assert page.evaluate("log") == ["rect", "line", "circle", "i", "i", "td"]
+    assert re.search(r'\] <circle .*orange.*\n\(black rect at="\d+,\d+" size="50x50"\)', session.look())
+    assert "Glue | | 7" in lines_of(session)
+
+
 def test_things_known_only_by_a_listener_or_a_cursor(visit, page):
     session = visit("""<div id=a>Plain</div><div id=b>Press</div><div>Just text</div>
         <ul id=list><li>Red<li>Green</ul>

@@ -79,7 +79,9 @@ api.aim = async (id, at, anyway) => {
   // A locator cannot enter a closed shadow root, so there it takes the host, and the point does the rest.
   let anchor = element;
   for (let root = element.getRootNode(); root.host; root = root.host.getRootNode()) if (root.mode === "closed") anchor = root.host;
-  while (!solid(boxOf(anchor)) && parentOf(anchor)) anchor = parentOf(anchor);
+  // Playwright measures a shape with its stroke, and the page without, so the point is given within the drawing.
+  if (anchor.ownerSVGElement && getComputedStyle(anchor).stroke !== "none") anchor = closest(anchor, (each) => !each.ownerSVGElement);
+  while (!solid(anchor.getBoundingClientRect()) && parentOf(anchor)) anchor = parentOf(anchor);
   pin(anchor, number(anchor, () => `holder-${++frames}`), element);
   const box = boxOf(anchor), own = boxOf(element), style = getComputedStyle(anchor);
   const place = { x: point.x - box.left - parseInt(style.borderLeftWidth), y: point.y - box.top - parseInt(style.borderTopWidth) };

@@ -81,7 +81,10 @@ function focused() {
 // ---- Boxes and text
 
 const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-const boxOf = (element) => element.getBoundingClientRect();
+function boxOf(element) {
+  const box = element.getBoundingClientRect();
+  return (box.width && box.height) || !element.ownerSVGElement ? box : strokeBox(element, box);
+}
 const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 const meet = (a, b) => ({
   left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom),

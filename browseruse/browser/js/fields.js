@@ -31,6 +31,7 @@ api.fieldKind = (id) => {
   let kind = "other";
   focusedBefore = focused();
   if (control.localName === "select") kind = "select";
+  else if (control.readOnly && control.role === "spinbutton") kind = "slider"; // only its arrow keys change it
   else if (control.localName === "input") kind = control.type in PICKERS ? "picker" : isTextInput(control) ? "line" : "none";
   else if (control !== element || control.isContentEditable || control.editContext) kind = "editor";
   else if (control.localName === "textarea") kind = "area";
@@ -43,6 +44,7 @@ api.fieldKind = (id) => {
     drawn: isDrawnEditor(element),
     terminal: isTerminal(element),
     segments: describeSegments(control),
+    hasChips: !segmentsAround(control).length && noteChips(element),
     spins: roleOf(control) === "spinbutton",
     underPopup: kind === "line" && !control.readOnly && isUnderFieldPopup(element),
     wantsClick: kind === "other" || control.readOnly || PRESS.test(listeners) || control.getAttribute("role") === "combobox",
@@ -67,7 +69,7 @@ api.focusField = (id, { box = 0, secret = false, clicked = false, text = "" }) =
   if (!takesKeys(field) && !field.matches("[role=slider], [role=spinbutton], [role=textbox], canvas")) return { code: "other", problem: "does not take text" };
   field.focus({ preventScroll: true });
   if (focused() !== field && !contains(focused(), field)) return { code: "other", problem: "does not take the focus" };
-  if (field.readOnly) return { code: "other", problem: "is read-only; click it to see whether it opens a picker" };
+  if (field.readOnly && field.role !== "spinbutton") return { code: "other", problem: "is read-only; click it to see whether it opens a picker" };
   field.select?.();
   secret ? masked.add(field) : masked.delete(field);
   beginTyping(field === controlOf(element ?? field) ? element ?? field : field, text);

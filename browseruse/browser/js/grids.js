@@ -1,7 +1,7 @@
 // Grids built of ARIA roles. One with pinned columns keeps each row in several parts, in separate containers.
 
 const GRIDS = "[role=grid], [role=treegrid], [role=table]";
-const GRID_CELLS = "[role=gridcell], [role=cell], [role=rowheader]";
+const GRID_CELLS = "[role=gridcell], [role=cell], [role=rowheader], td";
 
 // Return all the parts of a row from left to right. Most rows have one.
 function rowParts(row) {
@@ -49,7 +49,7 @@ function joinRowParts(members) {
 
 // Every element in a cell gets its column's name. The first element of each row also gets the row's number.
 function noteCells(grid, rows) {
-  const headers = [...grid.querySelectorAll("[role=columnheader]")].filter((header) => header.closest(GRIDS) === grid);
+  const headers = [...grid.querySelectorAll("[role=columnheader], tr:not(:has(> td)) > th")].filter((header) => header.closest(GRIDS) === grid);
   if (!headers.length) return;
   const names = new Map(headers.map((header) => [header, shorten(tidy(header.innerText), 40)]));
   const headerRows = new Set(headers.map((header) => Number(header.closest("[aria-rowindex]")?.ariaRowIndex ?? 0)));
@@ -79,4 +79,28 @@ function headerOfCell(cell, headers, names) {
     if (cell.ariaColIndex && header.ariaColIndex) return cell.ariaColIndex === header.ariaColIndex;
     return boxOf(header).left <= middle && middle < boxOf(header).right;
   });
+}
+
+// A cell of a plain table that is operated by itself gets the names of its row and column.
+function slotAttributes(element) {
+  if (element.localName !== "td") return {};
+  const first = element.parentElement.firstElementChild;
+  const names = { row: first.localName === "th" ? tidy(first.innerText) : "", column: columnHeader(element) };
+  return Object.fromEntries(Object.entries(names).filter(([, name]) => name).map(([key, name]) => [key, shorten(name, 40)]));
+}
+
+// Return a row's text with a place for each empty cell, if it has one. Otherwise the cells after it would seem to
+// stand under the wrong headers.
+function alignedText(line) {
+  const row = line.text.includes(" | ") && line.node?.parentElement?.closest("tr, [role=row]");
+  if (!row) return undefined;
+  const cells = [...childElementsOf(row)];
+  const isEmpty = (cell) => !cell.textContent.trim();
+  if (!cells.some(isEmpty)) return undefined;
+  const head = row.closest(`table, ${GRIDS}`)?.querySelector("tr, [role=row]");
+  if (!head?.querySelector("th, [role=columnheader]") || childElementsOf(head).length !== cells.length) return undefined;
+  const parts = line.text.split(" | ");
+  const shown = cells.filter((cell, n) => solid(boxOf(cell)) && !(isEmpty(cell) && isEmpty(childElementsOf(head)[n])));
+  if (parts.length !== shown.filter((cell) => !isEmpty(cell)).length) return undefined;
+  return shown.map((cell) => (isEmpty(cell) ? "" : parts.shift())).join(" | ").replace(/ {2}/g, " ").replace(/[ |]+$/, "").trim();
 }

@@ -15,20 +15,37 @@ function colourName(css) {
 // The colour of a shape, or of a box that shows nothing else.
 function colourOf(element) {
   const style = getComputedStyle(element);
-  if (element.ownerSVGElement) return element.localName === "g" ? "" : colourName(style.fill) || colourName(style.stroke);
+  if (element.localName === "line") return colourName(style.stroke); // its fill is never drawn
+  if (element.ownerSVGElement) return /^(g|a)$/.test(element.localName) ? "" : colourName(style.fill) || colourName(style.stroke);
   const drawsMore = style.backgroundImage !== "none" || style.maskImage !== "none" || style.content !== "normal" ||
     ["::before", "::after"].some((side) => getComputedStyle(element, side).content !== "none");
   return drawsMore || element.localName === "img" || childElementsOf(element).length ? "" : colourName(style.backgroundColor);
 }
 
-// Its box on the page, for things that are pointed into or moved about. An icon is neither.
+const swatchName = (element, colour) => `(${tidy(`${colour} ${iconHint(element).replace(/[()]/g, "").replace(colour, "")}`)})`;
+
+// Its box on the page, for things that are pointed into or moved about, or that only their place tells apart. An icon is none of these.
 function placeOf(line) {
   const { element, box } = line, width = box.right - box.left, height = box.bottom - box.top;
-  const blank = line.hint && !line.holds && !tidy(line.words);
+  const wordless = !tidy(line.words), blank = line.hint && !line.holds && wordless;
   const surface = element.ownerSVGElement || ((isDrawn(element) || blank) && Math.max(width, height) > 48);
-  const loose = line.hint === "drag" && (!tidy(line.words) || getComputedStyle(element).position === "absolute");
-  if (!surface && !loose && !(line.hint && line.swatch)) return {};
-  const colour = element.ownerSVGElement && !line.swatch && colourOf(element);
-  const at = [box.left + scrollX, box.top + scrollY].map(Math.round).join();
-  return { ...(colour ? { colour } : {}), at, size: [width, height].map(Math.round).join("x") };
+  const isPlaced = () => getComputedStyle(element).position === "absolute";
+  const loose = line.hint === "drag" ? wordless || isPlaced() : line.hint === "listener" && element.matches(DRAGGED) && !!element.style.top;
+  const isUnnamed = !line.name || line.name.startsWith("(");
+  const colour = !line.swatch && (element.ownerSVGElement || (isUnnamed && wordless && !line.field)) && paintOf(element);
+  const isCell = isUnnamed && (blank || isToggle(element)) && isInBoard(element);
+  if (!surface && !loose && !isCell && !(line.hint && line.swatch)) return colour ? { colour } : {};
+  return { ...(colour ? { colour } : {}), ...geometryOf(box) };
+}
+
+function geometryOf(box) {
+  return { at: [box.left + scrollX, box.top + scrollY].map(Math.round).join(), size: [box.right - box.left, box.bottom - box.top].map(Math.round).join("x") };
+}
+
+// Whether it has its like on both sides or, at an edge, twice on one: it is a square of a board.
+function isInBoard(element) {
+  if (element.localName === "td") return !columnHeader(element);
+  const isLike = (other) => !!other && kindOf(other) === kindOf(element) && !other.textContent.trim();
+  const before = element.previousElementSibling, after = element.nextElementSibling;
+  return [before, after, isLike(before) && before.previousElementSibling, isLike(after) && after.nextElementSibling].filter(isLike).length > 1;
 }

@@ -106,15 +106,25 @@ function isContent(line, field) {
   return !!described && described !== field && !field.getAttribute("aria-describedby")?.includes(id);
 }
 
+// Above a field, these are content too: a figure, a short sentence, and the last of a series.
+function isData(line, field) {
+  if (line.heading || line.label || /[:：?？*]$/.test(line.text)) return false;
+  if (!/\p{L}/u.test(line.text) || /\p{Ll}{5}[.!]$|[。！]$/u.test(line.text)) return true;
+  const holder = line.node?.parentElement, previous = holder?.previousElementSibling;
+  const isLike = (other) => !!other && kindOf(other) === kindOf(holder) && !!other.textContent.trim();
+  return isLike(previous) && isLike(previous.previousElementSibling) && !holder.parentElement.contains(field);
+}
+
 // The name of a field that has no label: the text beside or above it. `before` and `after` are its neighbouring lines.
-function nearbyName(field, box, before, after) {
+// With `lenient`, data may name it too, as it does in some stored flows.
+function nearbyName(field, box, before, after, lenient = false) {
   const usable = (line) => line?.text && !isContent(line, field) && !AGE.test(line.text) && !(line.label && line.label !== field && isShown(line.label)) && line.text.split(" | ").pop().length <= 80;
   const ticks = /^(checkbox|radio|switch)$/.test(roleOf(field));
   const follows = usable(after) && after.text.length <= 80 && (ticks ? sameRow(box, after.box) && gap(box, after.box) < 60 : solid(meet(box, after.box)));
   if (follows) return [after.text.split(" | ")[0], after];
   const header = columnHeader(field);
   if (header) return [header];
-  const above = usable(before) && !isToggle(field) && !/\s.*\s.*[.!。]$/.test(before.text) && gap(box, before.box) < 48 && (!before.row || !before.text.includes(" | "));
+  const above = usable(before) && (lenient || !isData(before, field)) && !isToggle(field) && !/\s.*\s.*[.!。]$/.test(before.text) && gap(box, before.box) < 48 && (!before.row || !before.text.includes(" | "));
   if (above || (usable(before) && sameRow(box, before.box))) return [before.text.split(" | ").pop(), before];
   return usable(after) && sameRow(box, after.box) ? [after.text.split(" | ")[0], after] : [""];
 }
@@ -160,6 +170,7 @@ function valueOf(element) {
   if (control.type === "file") return [...control.files].map((file) => file.name).join(", ");
   if (isToggle(control) || isEmptySegment(control)) return "";
   if (isFace(element)) return control.type === "range" ? control.value : [faceText(element), control.value].filter(Boolean).join(", ");
+  if (control === element && isEditable(control) && editorPrompt(control)) return "";
   if (control !== element || isEditable(control)) {
     const text = element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();
     return control === element ? text : withoutGutter(text.split("\n")).join("\n");

@@ -35,9 +35,10 @@ function hintOf(element, style, context) {
   if (cursor === "pointer" && (ownCursor || element.hasAttribute("title") || element.hasAttribute("aria-label"))) return "pointer";
   if (PRESS.test(listeners) || element.localName === "canvas") return "listener";
   if (context.delegated) return context.delegated;
+  if (isQuietTarget(element, style)) return "pointer";
   if (isDropPlace(element, style)) return "drop";
   if (HOVER.test(listeners) || opensOnHover(element)) return "hover";
-  return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.role === "gridcell") ? "focus" : "";
+  return element.hasAttribute("tabindex") && (element.tabIndex >= 0 || element.matches("[role=gridcell], table[role=grid] td")) ? "focus" : "";
 }
 
 // These listen or take the focus, but not for their own sake: panels, messages, a widget's label.
@@ -66,6 +67,8 @@ function isDropPlace(element, style) {
 function delegates(element, hint) {
   if (!/listener|pointer/.test(hint)) return false;
   if (LISTS.has(element.localName)) return true;
+  if (/^(svg|g)$/.test(element.localName) && hint !== "pointer" && holdsShapes(element)) return true;
+  if (element.localName === "tr" && isRowOfSlots(element)) return true;
   const items = [...childElementsOf(element)], kind = (item) => `${item.localName} ${item.classList[0] ?? ""}`;
   if (element.localName === "tr") return items.length > 2 && items.every((cell) => cell.textContent.trim().length <= 2);
   if (items.length < (hint === "pointer" ? 3 : 2) || childrenOf(element).some((node) => node.nodeType === 3 && node.data.trim())) return false;
@@ -82,6 +85,7 @@ function readSheets() {
   const key = all.map((sheet) => rulesOf(sheet).length).join();
   if (key === sheets.key) return sheets;
   sheets = { key, hover: [], fixed: [] };
+  const hands = [];
   (function scan(list) {
     for (const holder of list) for (const rule of rulesOf(holder)) {
       if (!rule.selectorText) {
@@ -91,6 +95,7 @@ function readSheets() {
       const style = rule.style;
       if (style.position === "fixed") sheets.fixed.push(rule.selectorText);
       if (!rule.selectorText.includes(":hover")) continue;
+      if (style.cursor === "pointer") hands.push(...rule.selectorText.split(",").flatMap((selector) => selector.match(/^([^()&]*[^\s()&>+~]):hover\s*$/)?.[1] ?? []));
       if (!((style.display && style.display !== "none") || style.visibility === "visible" || style.opacity === "1")) continue;
       for (const selector of rule.selectorText.split(",")) {
         const [, trigger, shown] = selector.match(/^([^()]+):hover([ >+~][^:()]+)$/) ?? [];
@@ -98,6 +103,7 @@ function readSheets() {
       }
     }
   })(all);
+  sheets.hands = hands.length ? `:is(${hands.join()})` : ""; // these get the hand only under the pointer
   sheets.triggers = sheets.hover.length ? `:is(${sheets.hover.map(([trigger]) => trigger).join()})` : "";
   return sheets;
 }
@@ -181,6 +187,7 @@ function* pointsOn(element, within) {
       const box = meet(rect, within);
       if (solid(box)) yield { x: box.left + (box.right - box.left) * fx, y: box.top + (box.bottom - box.top) * fy };
     }
+  yield* pointsOnOutline(element).filter(({ x, y }) => gap(within, { left: x, right: x, top: y, bottom: y }) === 0);
 }
 const range = document.createRange();
 function contentBox(node) {

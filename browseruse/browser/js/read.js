@@ -21,6 +21,7 @@ api.read = ({ enough, next, images, words }) => {
   lines.forEach((line, n) => line.element && name(line, lines[n - 1], lines[n + 1]));
   const names = new Map(lines.filter((line) => line.element).map((line) => [controlOf(line.element), line.name]));
   const kept = lines.filter((line) => !line.spent && !(line.label && names.get(line.label)?.includes(line.text)));
+  addLandmarks(kept);
 
   // All is read before anything is tagged, since a write makes the browser work out styles afresh.
   const data = kept.map((line) => describeLine(line, enough ? VALUE_LENGTH : Infinity));
@@ -28,6 +29,7 @@ api.read = ({ enough, next, images, words }) => {
   for (const host of hosts) examined.set(host, examination(host, boxOf(host)));
   const page = { ...whereabouts(), skipped: found.skipped }, active = focused();
   nextNumber = Math.max(nextNumber, next);
+  for (const line of kept) if (typeof numbers.get(line.element) === "string") numbers.delete(line.element); // it was only a locator's anchor
   handDownNumbers(kept, data);
   kept.forEach((line, n) => {
     if (line.frame) data[n].frame.id = number(line.frame, () => `frame-${++frames}`);
@@ -57,6 +59,8 @@ function name(line, before, after) {
     if (!label) {
       const [nearby, source] = nearbyName(control, box, before, after);
       label = nearby;
+      const [lenient] = nearbyName(control, box, before, after, true);
+      if (lenient !== nearby) line.formerName = lenient;
       if (source?.text === nearby && !source.heading) source.spent = true;
     }
   } else if (!("words" in line)) label ||= tidy(element.title) || (before?.heading ? before.text : "");
@@ -66,11 +70,16 @@ function name(line, before, after) {
     const allText = wordless && !line.holds ? shorten(tidy(textWithin(element)), 80) : "";
     if (allText && allText !== unseen && allText !== words) line.formerName = allText;
     label = !wordless ? countName(element, words) : unseen && unseen !== words ? unseen : tidy(`${words} ${tooltipOf(element)}`);
+    if (wordless && line.holds && label === tooltipOf(element) && !TOOLTIPS.some((each) => element.hasAttribute(each)) && element.querySelector("button[title], a[title]")) {
+      line.formerName = label; // it is the tooltip of a control within
+      label = "";
+    }
     if (!label && CONTROL_ROLES.has(roleOf(element)) && !/^(button|link)$/.test(roleOf(element))) label = nearbyName(element, box, before, after)[0];
     if (!label && line.hint === "drop" && before?.text?.length <= 40) label = before.text;
     if (!label && !line.covered) {
       line.swatch = colourOf(element);
-      label = line.swatch ? `(${tidy(`${line.swatch} ${iconHint(element).replace(/[()]/g, "").replace(line.swatch, "")}`)})` : iconHint(element);
+      if (element instanceof SVGAElement || element instanceof SVGLineElement) line.formerName = swatchName(element, colourName(getComputedStyle(element).fill));
+      label = line.swatch ? swatchName(element, line.swatch) : iconHint(element);
     }
   }
   line.name = label;
@@ -83,17 +92,17 @@ function describeLine(line, valueLength) {
   if (line.restless) data.restless = true;
   if (line.covered) data.covered = true;
   if (line.frame) return { ...data, frame: { ...frameOrigin(line.frame), name: tidy(line.frame.title || line.frame.ariaLabel || line.frame.name) } };
-  if (!line.element) return { ...data, text: line.text, heading: line.heading };
+  if (!line.element) return { ...data, text: line.text, heading: line.heading, remark: line.remark, aligned: alignedText(line) };
 
   const element = line.element, control = controlOf(element), label = shorten(line.name.replace(/\s*[:：]$/, ""), LABEL_LENGTH);
-  const placeholder = placeholderOf(element);
+  const placeholder = placeholderOf(element) || promptOf(element);
   const value = placeholder ? "" : valueOf(element) || line.shows || "", states = statesOf(control);
   if (line.hint === "drag") states.push("draggable");
   if (line.hint?.startsWith("drop")) states.push("droppable");
   if (isEditable(control)) states.push("editable");
   if (line.scroller) states.push("scrollable", ...scrollRoom(element));
-  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line), ...line.cellAttributes }, states, mark: markOf(element) });
-  if (line.formerName) data.former_label = line.formerName.replace(/\s*[:：]$/, "");
+  Object.assign(data, { text: label, tag: control.localName, role: roleOf(control), attributes: { ...attributesOf(control, label), ...placeOf(line), ...(line.cellAttributes ?? slotAttributes(element)) }, states, mark: markOf(element) });
+  if (line.formerName) data.former_label = shorten(line.formerName.replace(/\s*[:：]$/, ""), LABEL_LENGTH);
   if (placeholder && placeholder !== label) data.attributes.placeholder = shorten(placeholder, 40);
   if (value) data.value = isMasked(control) ? "••••" : shorten(value.toWellFormed(), valueLength);
   if (typeof control.href === "string" && /^(https?|mailto|tel):/.test(control.href) && control.getAttribute("href") !== "#") data.href = control.href;

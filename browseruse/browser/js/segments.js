@@ -8,7 +8,9 @@ function segmentsAround(element) {
   const group = element.closest("[role=group]");
   if (!group || boxOf(group).height > MAX_SEGMENTED_FIELD_HEIGHT) return [];
   const segments = [...group.querySelectorAll("[role=spinbutton]")];
-  return segments.length > 1 && segments.every((each) => each.isContentEditable) ? segments : [];
+  // Spinners that take no text may be separate counters, unless they are joined as the parts of a date or time are.
+  const areJoined = /\w\s*[/.:-]\s*\w/.test(group.textContent) && segments.every((each) => each.localName !== "input" && each.ariaValueMax);
+  return segments.length > 1 && (areJoined || segments.every((each) => each.isContentEditable)) ? segments : [];
 }
 
 // An empty field may keep its parts transparent until it has the focus, and show only its label.

@@ -76,7 +76,7 @@ function walk(margin, images, isWanted = () => false) {
     }
     const style = getComputedStyle(element), display = style.display;
     if (display === "none") return;
-    const transparent = style.opacity < 0.05 && !holdsUnfocusedSegments(element);
+    const transparent = style.opacity < 0.05 && !holdsUnfocusedSegments(element) && !showsOnlyItsLabel(element);
     if (transparent && !(SEE_THROUGH.test(element.type) && !labelsOf(element).length && !(tag === "select" && element.tabIndex < 0))) return;
     const context = enter(element, style, box, outer, display);
     if (!context) return;
@@ -138,7 +138,8 @@ function walk(margin, images, isWanted = () => false) {
     let hint = !shown || control || context.inControl || context.label ? "" : picture ? "pointer" : hintOf(element, style, outer);
     const delegated = delegates(element, hint);
     context.delegated = delegated ? hint.replace("drop ", "") : "";
-    if (delegated && tag !== "svg") hint = hint.startsWith("drop") ? "drop" : "";
+    const drawing = tag === "svg" || (tag === "g" && delegated && holdsShapes(element));
+    if (delegated && !drawing) hint = hint.startsWith("drop") ? "drop" : "";
     const scroller = context.scroller?.element === element && shown;
     if (scroller) context.scroller.covered = isCovered(element, box, placed(context), survey);
     context.inControl ||= control && !isFace(element) && !/^(treeitem|combobox)$/.test(element.getAttribute("role"));
@@ -159,7 +160,7 @@ function walk(margin, images, isWanted = () => false) {
     if (isFace(element)) lines.push(...lines.splice(start + 1).filter((each) => each.element && !(each.hint && /[\p{L}\p{N}]{2}/u.test(each.words ?? ""))));
 
     const inside = lines.slice(start + 1), nested = inside.filter((each) => !("text" in each)).length;
-    const surface = tag === "svg" && hint === "listener"; // what it holds does not stand for the space between
+    const surface = drawing && hint === "listener"; // what it holds does not stand for the space between
     if (!control && !scroller && !surface && !isWorthOffering(hint, box, inside.filter((each) => "text" in each && !(nested && (each.label || !tidy(each.text)))).length, nested)) {
       lines.splice(start, 1);
       if (!inside.length) run = before;
@@ -193,7 +194,7 @@ function walk(margin, images, isWanted = () => false) {
     if (position !== "static") context.lid = lidOf(element, box) ?? context.lid;
     context.own = context.clip;
     context.place = { view: context.view, scroller: context.scroller };
-    const boxed = display !== "inline" && display !== "contents";
+    const boxed = (display !== "inline" || element.localName === "svg") && display !== "contents";
     if (boxed && style.overflow !== "visible" && element !== document.documentElement && !isPageBody(element)) {
       const cuts = (overflow) => overflow !== "visible", x = cuts(style.overflowX), y = cuts(style.overflowY);
       const edges = { left: x ? box.left : -Infinity, right: x ? box.right : Infinity, top: y ? box.top : -Infinity, bottom: y ? box.bottom : Infinity };

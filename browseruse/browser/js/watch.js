@@ -121,17 +121,28 @@ api.settle = async (ms) => {
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.
+const DRAWS_LATER = /\b(setTimeout|setInterval|fetch|import|await|WebSocket|EventSource|Worker|XMLHttpRequest)\b/, INLINE_START_MS = 5000;
 api.startUp = async (ms) => {
-  if (!document.querySelector("script[src]")) return false;
+  if (!document.querySelector("script[src]")) {
+    if (![...document.scripts].some((script) => DRAWS_LATER.test(script.text))) return false;
+    ms = Math.min(ms, INLINE_START_MS);
+  }
+  const first = walk(0).lines;
+  if (first.length && !first.some((line) => line.element) && !saysLoading(first)) return false; // it is only short
   const until = performance.now() + ms;
   for (let last = 0, now; performance.now() < until; last = now) {
     await pause(last ? 250 : 50);
     const { lines } = walk(0), elements = lines.filter((line) => line.element);
     now = elements.length && elements.every((line) => line.covered) ? 0 : lines.length; // under a splash screen
+    if (!elements.length && saysLoading(lines)) now = 0;
     if (now && now === last) break;
   }
   return true;
 };
+
+// Whether a page says no more than that it is starting.
+const STARTING_WORDS = /^(loading|starting|please wait|one moment|加载中|正在加载)|^(\S+ ){0,3}\S*(…|\.\.\.)$/i;
+const saysLoading = (lines) => lines.length <= 3 && lines.some((line) => STARTING_WORDS.test(tidy(line.text)));
 
 api.resume = () => void (glimpses.clear(), probe("begin"));
 api.end = () => void (unpin(), stopGuardingFields(), probe("end"), (watching = false));
