@@ -27,6 +27,7 @@ STDTYPES = "stdtypes.html"
 HUGE = "80,000 elements"
 REST_SECONDS = 0.5  # between the load and the first snapshot
 REPEATS = 3
+PEER_REPEATS = 1  # since each takes seconds
 TIMEOUT_MS = 120_000
 WALK = (rig.CONTENDERS / "walk.js").read_text()
 SNAPSHOT_FUNCTIONS: dict[str, Callable[[Page], str]] = {
@@ -75,7 +76,7 @@ def measure(runs: int) -> list[Row]:
 
 def _compare(url: str, proof: str, runs: int, cookies: list[Any]) -> dict[str, list[Sample]]:
     loads = _loads(url, runs, cookies, list(SNAPSHOT_FUNCTIONS))
-    order = {"url": url, "cookies": cookies, "loads": 1 + runs, "rest": REST_SECONDS, "repeats": REPEATS}
+    order = {"url": url, "cookies": cookies, "loads": 1 + runs, "rest": REST_SECONDS, "repeats": PEER_REPEATS}
     _, out = rig.run(rig.require_path(rig.PEER_PYTHON), rig.CONTENDERS / "peer.py", "snapshot", json.dumps(order))
     peer_loads = json.loads(out.splitlines()[-1])
     in_column_order = {OURS: loads[OURS], PEER: peer_loads, PLAYWRIGHT: loads[PLAYWRIGHT], FLOOR: loads[FLOOR]}

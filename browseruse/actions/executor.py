@@ -146,11 +146,13 @@ class Executor:
             context.pointer.call(partial(self._tabs.requests.watch_for_resends, context.tab.page))
         if not context.person_input and self._bring_into_view(action, context):
             before = self._reader.read(settler.left)
+            context.pointer.forget()  # scrolling may have loaded something that moves the target
 
         if approval_seconds < LONG_PAUSE_SECONDS and before is self._reader.latest:
             self._reader.keep(before, MAX_CACHE_SECONDS)  # the subscribers need no reading of their own
         began = time.monotonic()
         self._events.emit(ActionStarted(action, context.effect.target))
+        self._reader.invalidate()
         subscriber_seconds = time.monotonic() - began
         settler.deadline += subscriber_seconds
         if self._events.has_subscribers(ActionStarted):  # one of them may have moved the page
@@ -165,7 +167,6 @@ class Executor:
         frames = [context.element.place, *before.places] if context.element else before.places
         settler.begin(frame.document for frame in frames)
         context.effect.requests = self._tabs.requests.begin_action(before.url, action.is_input)
-        self._reader.invalidate()
         return before
 
     def _read_before(self, action: Action, context: ActionContext) -> Snapshot:
