@@ -76,6 +76,13 @@ def require_date(text: str) -> date:
     return day
 
 
+def require_day_number(text: str) -> int:
+    """Return the day of a month that the text spells. Raises UnsuitableValue if it is no number from 1 to 31."""
+    if not re.fullmatch(r"0?[1-9]|[12][0-9]|3[01]", text.strip()):
+        raise UnsuitableValue(f'"{text[:80]}" is not the day of a month: write a number from 1 to 31')
+    return int(text)
+
+
 def split_items(text: str) -> list[str]:
     """Return the items of a cell. Semicolons or line breaks separate them; in a cell with neither, commas do."""
     separator = r"[;；\n]" if re.search(r"[;；\n]", text.strip()) else r"[,，、]"

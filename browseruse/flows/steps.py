@@ -160,6 +160,13 @@ class PickDate(Step):
     tool = "pick_date"
     pick_date: Words
     field: Selector | None = None  # opens the calendar, unless that is on the page already
+    in_shown_month: bool = False  # the value is only a day's number, in the month that the calendar shows
+
+    @model_validator(mode="after")
+    def _check_field(self) -> Self:
+        if self.in_shown_month and self.field:
+            raise ValueError("`in_shown_month` needs a calendar that is open: click its field in a step before")
+        return self
 
     @property
     def target(self) -> Selector | None:

@@ -11,6 +11,7 @@ from browseruse.flows.filters import (
     UnsuitableValue,
     is_date_filter,
     require_date,
+    require_day_number,
     require_yes_or_no,
     split_items,
 )
@@ -30,7 +31,7 @@ class ValueChecker:
         self._defaults = flow.defaults(relative_days(given))
         self._filtered = {match[0] for match in _placeholders(flow) if filters_of(match)}
         self._states = [step.checked for step in flow.walk() if isinstance(step, steps.SetChecked)]
-        self._dates = [step.pick_date for step in flow.walk() if isinstance(step, steps.PickDate)]
+        self._picks = [step for step in flow.walk() if isinstance(step, steps.PickDate)]
 
     def check(self, values: Mapping[str, str]) -> None:
         """Raise SetupError, naming the variable, for a value that its step cannot take."""
@@ -46,8 +47,8 @@ class ValueChecker:
             fill(template, values)
         for template in self._states:
             _check(template, values, require_yes_or_no)
-        for template in self._dates:
-            _check(template, values, require_date)
+        for pick in self._picks:
+            _check(pick.pick_date, values, require_day_number if pick.in_shown_month else require_date)
 
     def _check_unsure(self, names: list[str], values: Mapping[str, str]) -> None:
         given = [values.get(name) for name in names]
@@ -70,7 +71,7 @@ def examples_for_columns(flow: Flow, given: Mapping[str, str]) -> dict[str, str 
 
 def _date_variables(flow: Flow) -> set[str]:
     """Return the variables that no step enters as they are spelled, since every step reads them as dates."""
-    picked = [step.pick_date for step in flow.walk() if isinstance(step, steps.PickDate)]
+    picked = [step.pick_date for step in flow.walk() if isinstance(step, steps.PickDate) and not step.in_shown_month]
     as_dates = set()
     as_text = set()
     for step in flow.walk():

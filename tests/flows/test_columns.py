@@ -110,6 +110,15 @@ def test_a_calendar_goes_to_the_month_and_never_takes_another_day(bench):
         assert bench.seen == []
 
 
+def test_a_day_number_is_found_in_a_calendar_that_spells_out_its_dates(bench):
+    spelled = CALENDAR.replace("cell.disabled", "cell.ariaLabel = day.toUTCString().slice(0, 16); cell.disabled")
+    bench.serve(form("<label>Visit <input id=d name=d readonly onclick='draw()'></label><div id=cal></div>", spelled))
+    bench.record([call("click", "Visit"), call("click", "14 Mar"), SAVE], variables={"day": "14"})
+    bench.agree(["d=02/03/2031"], variables={"day": "2"})
+    with pytest.raises(SetupError, match="not the day of a month"):
+        bench.replay(variables={"day": "32"})
+
+
 def test_a_date_in_parts_a_respelled_number_and_a_slider(bench):
     months = "".join(f"<option>{name}" for name in ("January", "February", "December"))
     bench.serve(

@@ -45,6 +45,8 @@ class ActionWriter:
                 self._lines.add(call("watch.check", target, f"checked={state}", *_read_back(step)))
             case steps.Choose():
                 self._lines.add(call("choose_boxes", "watch", target, *map(text, step.options)))
+            case steps.PickDate(in_shown_month=True):
+                self._lines.add(call("pick_day", "watch", "page", text(step.pick_date)))
             case steps.PickDate():
                 opener = [target] if target else []
                 self._lines.add(call("pick_date", "watch", "page", text(step.pick_date), *opener))

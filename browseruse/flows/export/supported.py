@@ -19,7 +19,7 @@ STEP_KEYS = {
     "select_option": "options several",
     "set_checked": "checked",
     "choose": "options",
-    "pick_date": "field",
+    "pick_date": "field in_shown_month",
     "upload_file": "path several",
     "run_flow": "",
     "read_list": "columns items section next limit empty",

@@ -9,7 +9,7 @@ from pathlib import Path
 from browseruse.actions.session import Session
 from browseruse.core.text import same_label
 from browseruse.flows import steps
-from browseruse.flows.filters import UnsuitableValue, require_date, require_yes_or_no, split_items
+from browseruse.flows.filters import UnsuitableValue, require_yes_or_no, split_items
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.parts import Expectation, Selector
 from browseruse.flows.play.actor import Actor
@@ -58,8 +58,7 @@ class ControlPlayer:
                 case steps.Choose():
                     yield from self._choose(step)
                 case steps.PickDate():
-                    day = require_date(step.pick_date)
-                    yield from DatePicker(self.session, self.actor, step, day, step.timeout or self.timeout).clicks()
+                    yield from DatePicker(self.session, self.actor, step, step.timeout or self.timeout).clicks()
                 case steps.SelectOption() if step.several:
                     yield step.model_copy(update={"options": _items_of(step.options)})
                 case steps.SelectOption() if any(option.strip() for option in step.options):

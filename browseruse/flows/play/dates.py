@@ -8,6 +8,7 @@ from datetime import date
 
 from browseruse.actions.session import Session
 from browseruse.core.values import parse_date
+from browseruse.flows.filters import require_date, require_day_number
 from browseruse.flows.locate.calendar import Calendar, looks_like_date, shows_date
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.play.actor import Actor
@@ -27,8 +28,10 @@ class DatePicker:
     session: Session
     actor: Actor
     step: PickDate
-    day: date
     seconds: float
+
+    def __post_init__(self) -> None:
+        self.day = self._day_in_shown_month() if self.step.in_shown_month else require_date(self.step.pick_date)
 
     def clicks(self) -> Iterator[Step]:
         """Yield each click. The caller plays it before asking for the next. Raises StepFailed."""
@@ -57,6 +60,17 @@ class DatePicker:
             yield self._click_on(again[0], after)
         if not self.actor.last.navigated:
             self._confirm(field, calendar)
+
+    def _day_in_shown_month(self) -> date:
+        number = require_day_number(self.step.pick_date)
+        months = self._wait_for_calendar(other_than=set()).months
+        if len(months) > 1:
+            raise StepFailed(f"the page shows {len(months)} months, so day {number} could be of either", final=True)
+        (month,) = months
+        try:
+            return month.replace(day=number)
+        except ValueError:
+            raise StepFailed(f"{month:%B %Y} has no day {number}", final=True) from None
 
     def _go_to_month(self) -> Generator[Step, None, Calendar]:
         month = self.day.replace(day=1)

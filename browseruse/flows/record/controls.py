@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from browseruse.core.effect import Effect
 from browseruse.core.text import normalize
 from browseruse.core.values import parse_date, same_value
 from browseruse.flows import steps
-from browseruse.flows.filters import parse_yes_or_no, split_items
+from browseruse.flows.filters import UnsuitableValue, parse_yes_or_no, require_day_number, split_items
 from browseruse.flows.locate.calendar import Calendar, looks_like_date
 from browseruse.flows.locate.controls import ControlFacts, facts_of
 from browseruse.flows.locate.finder import Finder
@@ -74,7 +76,7 @@ class ControlRecorder:
             if element.role in OPTION_ROLES and opener:
                 touch.clues.names += opener.clues.texts
             may_pick = isinstance(action, actions.Click | actions.SelectOption | actions.TypeText)
-            if may_pick and any(parse_date(value) for value in self._templater.values.values()):
+            if may_pick and (self._has_a_date() or self._day_numbers_in(element.label)):
                 touch.calendar = Calendar.read(self._session, page)
             if element.role == "slider" or (touch.facts.is_toggle and self._answers()):
                 touch.box = self._describer.selector_for(element.index, page, _tool_for(element))
@@ -110,7 +112,8 @@ class ControlRecorder:
         if touch.element.role in OPTION_ROLES:
             touch.items = [touch.element.label]
             return self._clicked_options(touch)
-        return self._picked_date(touch, step) or self._boxes_of_a_group(touch, step) or self._box(touch, step)
+        picked = self._picked_date(touch, step) or self._picked_day_number(touch, step)
+        return picked or self._boxes_of_a_group(touch, step) or self._box(touch, step)
 
     def _answers(self) -> dict[str, bool]:
         """Return the variables whose values are yes or no."""
@@ -257,6 +260,32 @@ class ControlRecorder:
         self._drop(replaced)
         then = Expectation(url=step.then.url, sends=step.then.sends, download=step.then.download)
         return steps.PickDate(pick_date=placeholder(self._best(names)), field=field, then=then)
+
+    def _picked_day_number(self, touch: _Touch, step: steps.Click) -> Step | None:
+        """A day whose label spells out its date, as "Friday, March 14th" does, may be a variable's 14."""
+        if not (touch.calendar and touch.element) or len(touch.calendar.months) != 1:
+            return None
+        day = touch.calendar.date_of(touch.element.index)
+        if not day or day.replace(day=1) not in touch.calendar.months:
+            return None
+        names = [name for name, number in self._day_numbers_in(touch.element.label).items() if number == day.day]
+        if not names:
+            return None
+        then = Expectation(url=step.then.url, sends=step.then.sends, download=step.then.download)
+        return steps.PickDate(pick_date=placeholder(self._best(names)), in_shown_month=True, then=then)
+
+    def _has_a_date(self) -> bool:
+        return any(parse_date(value) for value in self._templater.values.values())
+
+    def _day_numbers_in(self, label: str) -> dict[str, int]:
+        """Return the variables, of those that no field has taken, whose value is a day's number amid the label."""
+        numbers = [] if label.isdecimal() else [int(number) for number in re.findall(r"(?<!\d)\d\d?(?!\d)", label)]
+        found = {}
+        for name, value in self._templater.values.items():
+            with suppress(UnsuitableValue):
+                if name not in self._templater.used and require_day_number(value) in numbers:
+                    found[name] = int(value)
+        return found
 
     def _opener(self) -> _Touch | None:
         """Return the last action that was not on an option: the one that has opened the list."""

@@ -9,7 +9,7 @@ from browseruse.flows.export.helpers.form import Field
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
 from browseruse.flows.export.helpers.watch import Watch
-from browseruse.flows.filters import require_date
+from browseruse.flows.filters import require_date, require_day_number
 from browseruse.flows.locate.calendar import looks_like_date, shows_date
 
 CALENDAR_PARTS_JS = read_script("calendar_parts.js")
@@ -37,6 +37,14 @@ def pick_date(watch: Watch, page: Page, text: str, opener: Locator | None = None
     is_wrong = looks_like_date(held) and not shows_date(held, day)
     is_empty_field = shown is not None and shown.facts["kind"] == "text" and not held
     assert is_waiting_for_ok or not (is_wrong or is_empty_field), f"{day} was clicked, but the page holds {held!r}"
+
+
+def pick_day(watch: Watch, page: Page, number: str) -> None:
+    """Click a day of the one month that the open calendar shows."""
+    months = _wait_for_months(page, other_than=[])
+    assert len(months) == 1, f"the page shows {len(months)} months, so day {number} could be of either"
+    year, month_index = divmod(months[0], 12)
+    pick_date(watch, page, f"{year}-{month_index + 1:02}-{require_day_number(number):02}")
 
 
 def _months_shown(page: Page) -> list[int]:

@@ -12,7 +12,7 @@ from playwright.sync_api import Error, Page, expect
 
 from browseruse.core.text import normalize
 from browseruse.flows.export.helpers.boxes import choose_boxes
-from browseruse.flows.export.helpers.dates import pick_date
+from browseruse.flows.export.helpers.dates import pick_date, pick_day
 from browseruse.flows.export.helpers.finding import (
     beside,
     field_named,
