@@ -195,6 +195,9 @@ class Keyboard:
         if not key_by_key and len(text) <= min(MAX_KEYS, field["room"] or MAX_KEYS):
             self._focus(element, focus)
             self._replace(element, text, field, key_by_key=True)  # an input mask may take only single keys
+        elif key_by_key and len(typed["value"]) > len(text) and not typed["joined"]:
+            self._focus(element, focus)
+            self._send(text, as_keys=False)  # the page has completed a half-typed text, such as a date
         if field["spins"] and parse_number(text) is not None:
             self._set_spinner(element, text, field, focus)
 

@@ -112,6 +112,8 @@ def test_a_calendar_goes_to_the_month_and_never_takes_another_day(bench):
 
 def test_a_day_number_is_found_in_a_calendar_that_spells_out_its_dates(bench):
     spelled = CALENDAR.replace("cell.disabled", "cell.ariaLabel = day.toUTCString().slice(0, 16); cell.disabled")
+    spelled = spelled.replace("append(cell);", "append(cell); if (n == 9) cell.after(echo.cloneNode(true));")
+    spelled += "const echo = Object.assign(document.createElement('i'), {ariaLive: 'polite', textContent: 5});"
     bench.serve(form("<label>Visit <input id=d name=d readonly onclick='draw()'></label><div id=cal></div>", spelled))
     bench.record([call("click", "Visit"), call("click", "14 Mar"), SAVE], variables={"day": "14"})
     bench.agree(["d=02/03/2031"], variables={"day": "2"})

@@ -14,6 +14,7 @@ const knownCalendars = new WeakSet();
 function dayNumbersIn(root) {
   if (root.nodeType === 3) return /^(0?[1-9]|[12]\d|3[01])$/.test(root.data.trim()) ? [root] : [];
   if (root.nodeType !== 1 || root.matches(`select, ${WEEK_NUMBERS}`)) return [];
+  if (root.ariaLive && root.textContent.trim().length <= 2) return []; // it repeats the chosen day for screen readers
   if (getComputedStyle(root).display === "none") return [];
   return childrenOf(root).flatMap(dayNumbersIn);
 }
@@ -117,7 +118,7 @@ function ownMonthOf(text, grid, names) {
 function monthStepOf(element) {
   const icon = element.querySelector("svg, i, span");
   const spoken = [givenName(element), element.title, tidy(element.textContent)];
-  const drawn = [element, icon].flatMap((each) => ["class", "data-testid"].map((name) => each?.getAttribute(name)));
+  const drawn = [element, icon].flatMap((each) => ["data-direction", "class", "data-testid"].map((name) => each?.getAttribute(name)));
   const clues = [...spoken, ...drawn].filter(Boolean);
   if (spoken.some((clue) => LONG_JUMP.test(clue)) || drawn.some((clue) => /super|double|d-arrow|year/i.test(clue))) {
     return 0;

@@ -91,6 +91,17 @@ function columnNumberOf(cell) {
   return 0;
 }
 
+// A table whose body scrolls may keep its header in a table of its own, just before the boxes that it scrolls in.
+function detachedHeadersOf(table) {
+  let box = table.parentElement;
+  for (let level = 0; box && level < MAX_LEVELS_TO_GROUP; level++) {
+    const before = box.previousElementSibling;
+    if (before) return level && before.querySelector("tbody td") ? [] : [...before.querySelectorAll("thead th")];
+    box = box.parentElement;
+  }
+  return [];
+}
+
 // The header above a cell. Where headers come in several rows, it is the lowest one that has words.
 function headerAbove(cell) {
   const table = closest(cell, (each) => each.matches(WHOLE_TABLES));
@@ -98,10 +109,7 @@ function headerAbove(cell) {
   if (!table || !position) return "";
   const isHeader = (each) => each.role === "columnheader" || !each.closest(TABLE_ROWS)?.querySelector("td");
   let headers = matchesIn(table, "th, [role=columnheader]").filter(isHeader);
-  if (!headers.length) {
-    // A table whose body scrolls may keep its header in a table of its own.
-    headers = [...(table.parentElement?.previousElementSibling?.querySelectorAll("thead th") ?? [])];
-  }
+  if (!headers.length) headers = detachedHeadersOf(table);
   const headerRows = new Set(headers.map((each) => each.closest(TABLE_ROWS)));
   const hasMergedRows = headerRows.size > 1 && headers.some((each) => each.rowSpan > 1);
   if (hasMergedRows && !cell.ariaColIndex) return ""; // counting cells would give the wrong column

@@ -11,14 +11,24 @@ const isOutlined = (element) => {
 // The words on a face: the choice, its chips or a placeholder.
 function faceText(node) {
   if (node.nodeType === 3) return tidy(node.data);
-  if (node.nodeType !== 1 || node.matches("a, button, kbd, legend, style, [role=button], [role=listbox], [aria-live]")) return "";
+  if (node.nodeType !== 1 || node.matches("a, button, kbd, label, legend, style, [role=button], [role=listbox], [aria-live]")) return "";
   if (!node.checkVisibility({ visibilityProperty: true, opacityProperty: true }) || isClippedAway(getComputedStyle(node))) return "";
   return childrenOf(node).map(faceText).filter((text) => /[\p{L}\p{N}]/u.test(text)).join(", ");
+}
+
+// What a face shows, and what has been typed into it. The input may only repeat the choice.
+function faceValue(face) {
+  const shown = faceText(face);
+  const typed = controlOf(face).value;
+  return shown === typed ? shown : [shown, typed].filter(Boolean).join(", ");
 }
 
 function faceOf(field) {
   const box = boxOf(field), unseen = !isShown(field) || box.width < 16 || isClippedAway(getComputedStyle(field));
   if (field.type === "range") return unseen && isShown(field.parentElement) ? field.parentElement : null;
+  // The box around the input may have the role too, and the two are one dropdown.
+  const twin = field.parentElement.closest("[role=combobox]");
+  if (twin && isShown(twin) && boxOf(twin).height <= 160 && twin.querySelectorAll("input:not([type=hidden])").length === 1) return twin;
   if (!unseen && isOutlined(field)) return null;
   let plain = null;
   for (let holder = field.parentElement, up = 0; holder && up < 6; holder = holder.parentElement, up++) {

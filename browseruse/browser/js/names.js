@@ -169,7 +169,7 @@ function valueOf(element) {
   if (control.localName === "select") return [...control.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (control.type === "file") return [...control.files].map((file) => file.name).join(", ");
   if (isToggle(control) || isEmptySegment(control)) return "";
-  if (isFace(element)) return control.type === "range" ? control.value : [faceText(element), control.value].filter(Boolean).join(", ");
+  if (isFace(element)) return control.type === "range" ? control.value : faceValue(element);
   if (control === element && isEditable(control) && editorPrompt(control)) return "";
   if (control !== element || isEditable(control)) {
     const text = element.innerText.replace(/\u200b/g, "").replace(/\u00a0/g, " ").replace(/\n{2,}/g, "\n").trim();

@@ -12,6 +12,7 @@ from browseruse.flows.export.helpers.finding import (
     in_group,
     in_list,
     in_row_with,
+    innermost,
     labelled,
     linking_to,
     preferring,
@@ -86,6 +87,8 @@ def _in_context(selector: Selector, tool: str, texts: Texts, label: Expression |
     if selector.group:
         locator = helper(in_group, locator, texts.expression(selector.group))
     if selector.column:
+        if not (selector.role or label or selector.nth):
+            locator = helper(innermost, locator)  # a cell's content may have wrappers of the same tag
         locator = helper(in_column, locator, texts.expression(selector.column))
     if selector.row_has:
         locator = helper(in_row_with, locator, texts.expression(selector.row_has))

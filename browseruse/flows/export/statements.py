@@ -131,7 +131,7 @@ class StepWriter:
             self._lines.raw("opener = page.opener() or page.context.pages[0]")
         with self._lines.within(_managers(step, tab, download)):
             if presses_enter:
-                self._lines.add('watch.press(page, "Enter")')
+                self._lines.add("watch.submit(page)")
             else:
                 self._actions.write(step, target)
 

@@ -79,6 +79,32 @@ CALENDAR = """<input id=n aria-label=Day readonly onclick="box.hidden = false"><
   function pick(day) { log(n.value = new Date(Date.UTC(2031, month, day)).toJSON().slice(0, 10)); box.hidden = true }
   draw()</script>"""
 
+# Its input takes no pointer, and gives its text to the box around it as the focus leaves.
+TWIN_ROLES = """<div role=combobox onclick="list.hidden = false" style="width: 400px"><label for=c>City</label>
+  <div><select hidden></select><span id=n></span><input id=c role=combobox style="pointer-events: none"
+  onblur="n.innerText = n.value ?? ''; value = ''"></div></div>
+  <ul id=list role=listbox hidden onmousedown="return false"
+  onclick="c.focus(); c.value = n.value = event.target.innerText; hidden = true"><li role=option>York</ul>"""
+SLOTTED_SWITCH = """<p><x-switch id=n><template shadowrootmode=open><label onclick="event.preventDefault();
+  this.getRootNode().host.value = this.control.ariaChecked = 'true'"><input type=checkbox role=switch
+  aria-checked=false style="position: absolute; opacity: 0; pointer-events: none"><span>O</span> <slot></slot></label>
+  </template>Send me the news</x-switch></p>"""
+COMPLETES_DATE = """<input id=n aria-label=Name onkeydown="0"
+  oninput="value = value.replace(/^(\\d{4}-\\d\\d-)(\\d)$/, (_, month, day) => month + 0 + day)">"""
+SPLIT_TABLE = f"""<div><table><thead><tr><th>Part<th>Min<th>Max<th></table></div>
+  <div><div><div><table>{GRID_ROW.format("Bolt")}{GRID_ROW.format("Nut")}</table></div></div></div>"""
+# Only the chips tell that it takes several choices.
+CHIPS = """<div style="border: 1px solid" onclick="list.hidden = false"><div><span id=n></span>
+  <span><input role=combobox aria-label=City readonly style="border: 0; width: 11px"></span></div></div>
+  <ul id=list role=listbox hidden onclick="toggle(event.target.innerText)">
+  <li role=option>Bath<li role=option>Leeds<li role=option>York</ul><script>const chosen = new Set(["Bath"]);
+  function toggle(city) {
+    chosen.delete(city) || chosen.add(city);
+    n.value = [...chosen].sort();
+    n.innerHTML = n.value.map((each) => `<b>${each}</b>`).join(" ");
+  }
+  toggle("York")</script>"""
+
 CASES = {
     "accepted write": Case(form(GOOD), ADA % "Saved", True, ["Ada"]),
     "write answered 500": Case(form(saves("/api?status=500")), ADA % "Saved", False),
@@ -196,6 +222,44 @@ CASES = {
     "an option that has become the value is gone": Case(
         form(GOOD, dropdown("York")),
         "- click: {role: combobox, label: City}\n- {click: {role: option, label: York}, then: {gone: York}}",
+        True,
+    ),
+    "a box with its input's role": Case(form(GOOD, TWIN_ROLES), YORK, True, ["York"]),
+    "a choice that moves out of its input": Case(
+        form(GOOD, TWIN_ROLES),
+        "- {type_text: {role: combobox, label: City}, text: York}\n- click: {role: option, label: York}\n"
+        + SAVE % "Saved",
+        True,
+        ["York"],
+    ),
+    "a switch in a shadow root": Case(
+        form(GOOD, SLOTTED_SWITCH),
+        "- {click: {role: switch}, then: {checked: true}}\n" + SAVE % "Saved",
+        True,
+        ["true"],
+    ),
+    "a date that is completed while it is typed": Case(
+        form(GOOD, COMPLETES_DATE),
+        "- {type_text: {label: Name, widget: keys}, text: '2031-03-14'}\n" + SAVE % "Saved",
+        True,
+        ["2031-03-14"],
+    ),
+    "a header in a table of its own": Case(
+        SPLIT_TABLE,
+        "- {type_text: {role: textbox, row: Nut, column: Max}, text: '7', submit: true}",
+        True,
+        ["Nut max 7"],
+    ),
+    "choices from before": Case(form(GOOD, CHIPS), YORK.replace("York", "[York, Leeds]"), True, ["Leeds,York"]),
+    "wrapped content of a cell": Case(
+        "<table><tr><th>Part<th>Min<tr><td>Nut<td><div><div onclick=log(innerText)>2</div></div></table>",
+        "- click: {tag: div, row: Nut, column: Min}",
+        True,
+        ["2"],
+    ),
+    "a change that the typing made": Case(
+        "<input aria-label=Name oninput='out.hidden = false'><p id=out hidden>Some hints",
+        "- {type_text: Name, text: Ada, submit: true, then: {changed: true}}",
         True,
     ),
     "two options in a list": Case(form(GOOD, dropdown("York", "York")), YORK, False, []),

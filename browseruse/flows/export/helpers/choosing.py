@@ -69,6 +69,9 @@ class Dropdown:
         others = [label for label in shown if label in self._seen and label not in chosen]
         was_ignored = shown == shown_before and not set(chosen) <= set(shown)
         assert not (others and (was_ignored or is_whole_choice)), f"the dropdown holds {shown}, not {chosen}"
+        shows_only_options = shown and set(shown) <= self._seen  # anything else may stand for more, as "+2" does
+        is_incomplete = is_whole_choice and shows_only_options and not set(chosen) <= set(shown)
+        assert not is_incomplete, f"the dropdown holds {shown}, not {chosen}"
 
     def _ask(self, question: str, argument: object = None) -> Any:
         return self._script.evaluate("(script, [name, argument]) => script[name](argument)", [question, argument])

@@ -101,6 +101,9 @@ def _type_into_input(page: Page, entry: Field, key_by_key: bool) -> None:
     entry.ask("followFocus")
     if entry.read() and entry.change() and not key_by_key and len(text) <= MAX_KEY_PRESSES:
         _type_into_input(page, entry, key_by_key=True)  # an input mask may take only single keys
+    elif key_by_key and len(entry.read() or "") > len(text) and entry.change():
+        entry.element.select_text()
+        page.keyboard.insert_text(text)  # the page has completed a half-typed text, such as a date
 
 
 def _type_into_boxes(page: Page, first_box: Field) -> None:

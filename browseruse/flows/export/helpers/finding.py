@@ -35,7 +35,12 @@ def showing(elements: Locator, text: re.Pattern[str]) -> Locator:
     page = elements.page
     words = page.get_by_text(text).or_(page.get_by_label(text)).or_(page.get_by_title(text))
     matches = elements.filter(has=words).or_(elements.and_(words))
-    return matches.filter(has_not=matches)
+    return innermost(matches)
+
+
+def innermost(elements: Locator) -> Locator:
+    """Keep the elements that hold no other of them."""
+    return elements.filter(has_not=elements)
 
 
 def preferring(best: Locator, others: Locator) -> Locator:

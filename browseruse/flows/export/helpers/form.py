@@ -45,6 +45,8 @@ class Field:
         held = self.read()
         if held is None or held == self.accepted or same_value(self.wanted, held):
             return ""
+        if not held and self.accepted and self.ask("textBeside") == self.accepted:
+            return ""
         if self.facts["isPassword"]:
             return "a password field does not hold what was typed"
         return f"a field that was set to {self.wanted!r} holds {held!r}"

@@ -20,6 +20,7 @@ from browseruse.flows.export.helpers.finding import (
     in_group,
     in_list,
     in_row_with,
+    innermost,
     labelled,
     linking_to,
     preferring,

@@ -97,6 +97,12 @@ class Watch:
         if "Tab" not in key:
             self._form.follow_pick(None)
 
+    def submit(self, page: Page) -> None:
+        """Press Enter in the field that was just filled. What the typing has changed counts for this step too."""
+        lines_before_typing = self._monitor.outcome.lines_before
+        self.press(page, "Enter")
+        self._monitor.outcome.lines_before = lines_before_typing
+
     def fill(self, target: Locator, text: str, key_by_key: bool = False, read_back: bool = True) -> None:
         """Put text into a field, an editor, a slider or a grid's cell."""
         self._reach(target)

@@ -3,6 +3,7 @@
 (control) => {
   const MAX_FACE_HEIGHT = 160;
   const MAX_FACE_LEVELS = 3;
+  const FIELDS = ":is(input, select, textarea):not([type=hidden], [hidden], [aria-hidden=true])";
 
   function takesClicks(element) {
     element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
@@ -18,7 +19,7 @@
   const faces = [];
   let holder = control.localName === "input" ? control.parentElement : null;
   while (holder && faces.length < MAX_FACE_LEVELS && holder.offsetHeight <= MAX_FACE_HEIGHT) {
-    if (holder === document.body || holder.querySelectorAll("input, select, textarea").length > 1) {
+    if (holder === document.body || [...holder.querySelectorAll(FIELDS)].some((field) => field !== control)) {
       break;
     }
     faces.push(holder);
@@ -26,5 +27,7 @@
   }
   // The label of a box operates it. That of a dropdown only gives it the focus.
   const labels = control.matches("[type=checkbox], [type=radio], [type=file]") ? (control.labels ?? []) : [];
-  return [control, ...labels, ...faces].find(takesClicks) ?? null;
+  // The middle of a label may be a link, or text that is slotted in from outside its shadow root.
+  const partsOfLabels = [...labels].flatMap((label) => [...label.querySelectorAll(":scope > :is(span, div)")]);
+  return [control, ...labels, ...faces, ...partsOfLabels].find(takesClicks) ?? null;
 };

@@ -3,6 +3,8 @@
 (dropdown) => {
   const OPTIONS = "[role=option], [role^=menuitem], [role=treeitem]";
   const SCROLL_SHARE = 0.85;
+  const MAX_FACE_LEVELS = 6;
+  const MAX_FACE_HEIGHT = 160;
   const MAX_POPUP_GAP = 40;
   const MAX_POPUP_OVERLAP = 4;
   const tidy = (text) => (text ?? "").replace(/\s+/g, " ").trim();
@@ -23,8 +25,25 @@
   }
 
   // An input shows its choices beside it, in the box that is drawn around both.
-  const holder = dropdown.parentElement;
-  const face = dropdown.localName === "input" && holder.querySelectorAll("input").length === 1 ? holder : dropdown;
+  function faceOfInput() {
+    const holders = [];
+    for (let holder = dropdown.parentElement; holder && holders.length < MAX_FACE_LEVELS; holder = holder.parentElement) {
+      const others = [...holder.querySelectorAll("input:not([aria-hidden=true]), label")].filter((each) => each !== dropdown);
+      if (holder === document.body || holder.offsetHeight > MAX_FACE_HEIGHT || others.some(isVisible)) {
+        break;
+      }
+      holders.push(holder);
+    }
+    return (isOutlined(dropdown) ? holders[0] : holders.find(isOutlined)) ?? holders[0] ?? dropdown;
+  }
+
+  function isOutlined(element) {
+    const style = getComputedStyle(element);
+    const hasBorder = parseFloat(style.borderLeftWidth) > 0 && parseFloat(style.borderBottomWidth) > 0;
+    return isVisible(element) && (hasBorder || style.boxShadow !== "none");
+  }
+
+  const face = dropdown.localName === "input" ? faceOfInput() : dropdown;
 
   function isInPopup(element) {
     for (let layer = element; layer && !layer.contains(dropdown); layer = layer.parentElement) {
@@ -61,7 +80,8 @@
   }
 
   function isTicked(option) {
-    const isOfSeveral = option.closest("[aria-multiselectable=true]") && option.ariaSelected === "true";
+    const list = [option, option.assignedSlot].find((each) => each?.closest("[aria-multiselectable=true]"));
+    const isOfSeveral = list && option.ariaSelected === "true";
     const hasTick = option.matches("[role=menuitemcheckbox][aria-checked=true], :has([type=checkbox]:checked)");
     return Boolean(isOfSeveral) || hasTick;
   }

@@ -43,7 +43,7 @@
     if (field.localName === "select") {
       return [...field.selectedOptions].map((option) => option.label).join(", ");
     }
-    if (field.matches("[type=checkbox], [type=radio]")) {
+    if (field.matches("[type=checkbox], [type=radio]") && !field.matches("[role=switch][aria-checked]")) {
       return String(field.checked);
     }
     return field.ariaChecked ?? field.ariaPressed ?? field.value ?? field.ariaValueNow ?? field.innerText;
@@ -61,6 +61,8 @@
       segments: segments.map((segment, position) => ({ unit: unitOf(position), own: segment === element })),
     }),
     value: () => (element.isConnected ? inputs.map(valueOf).join("") : null),
+    // A dropdown may empty its input as the focus leaves, and show the choice beside it.
+    textBeside: () => (element.matches("input[role=combobox]") ? (element.parentElement?.innerText.trim() ?? "") : ""),
     followFocus: () => {
       const all = [...root.querySelectorAll("input")];
       const first = all.indexOf(element);

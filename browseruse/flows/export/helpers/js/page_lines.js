@@ -33,7 +33,8 @@
     }
     const isVisible = style.visibility === "visible";
     const isControl = element.matches(CONTROLS);
-    if (isControl && isVisible) {
+    // An aria-label is no name beside aria-labelledby, and some dropdowns keep their choice in it.
+    if (isControl && isVisible && !element.hasAttribute("aria-labelledby")) {
       const isInputButton = element.matches("input:is([type=submit], [type=button], [type=reset])");
       labels.push(element.ariaLabel ?? element.getAttribute(isInputButton ? "value" : "alt") ?? "");
     }
