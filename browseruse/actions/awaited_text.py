@@ -19,7 +19,7 @@ class Baseline:
 
     page: Snapshot
     typed_into: int | None = None  # the field that holds the model's own words
-    toasts: list[str] = field(default_factory=list)  # what came and went since
+    flashes: list[str] = field(default_factory=list)  # what came and went since, or went and came back
     found: set[str] = field(default_factory=set)  # the texts that an earlier wait has reported
 
 
@@ -33,11 +33,11 @@ class AwaitedText:
         self.old_line = ""  # a line that has the text, and does not count
         self._old = Counter(self._key(line) for line in self._old_lines())
 
-    def in_toast(self) -> str:
-        """Return the message with the text that came and went before the wait, if there was one."""
+    def in_flash(self) -> str:
+        """Return a message with the text that the page showed anew before the wait, and between two readings."""
         if normalize(self._text) in self._baseline.found:
             return ""
-        return next((toast for toast in self._baseline.toasts if contains_words(toast, self._text)), "")
+        return next((flash for flash in self._baseline.flashes if contains_words(flash, self._text)), "")
 
     def new_line(self, page: Snapshot) -> str:
         """Return a line of the page that has the text and was not there before, or "" if there is none."""

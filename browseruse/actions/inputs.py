@@ -169,7 +169,7 @@ def _wait(action: actions.Wait, context: ActionContext) -> None:
     page = context.reader.read(context.settler.left, whole=True)
     baseline = context.reader.baseline or Baseline(page)
     awaited = AwaitedText(action.text, baseline, page)
-    line = awaited.new_line(page) or awaited.in_toast()
+    line = awaited.new_line(page) or awaited.in_flash()
     while not line:
         if time.monotonic() > deadline or context.tabs.current.dialog:
             raise ActionError(describe_missed_text(action.text, seconds, awaited.old_line))

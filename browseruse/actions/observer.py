@@ -132,7 +132,8 @@ def _move_baseline(action: Action, context: ActionContext, before: Snapshot, aft
     elif not reader.baseline or not isinstance(action, actions.Wait | actions.Scroll):
         typed_into = action.index if isinstance(action, actions.TypeText) else None
         reader.baseline = Baseline(before, typed_into)
-    reader.baseline.toasts += context.effect.toasts
+    successors = [glimpse["successor"] for glimpse in context.settler.glimpses.values()]
+    reader.baseline.flashes += [*context.effect.toasts, *successors]
 
 
 def _is_starting(page: Snapshot) -> bool:

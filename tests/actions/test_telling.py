@@ -50,25 +50,29 @@ def test_new_lines_are_quoted_and_what_is_left_out_is_counted(visit):
 
 
 def test_an_element_that_is_drawn_again_keeps_its_number_only_where_that_is_certain(visit, page):
-    session = visit("""<div id=app></div><script>let title = "Team 1", names = ["Ada", "Bob", "Cy", "Cy"], id = 1;
+    session = visit("""<div id=app></div><script>let title = "Team 1", names = ["Ada", "Bob", "Cy", "Cy"];
+        let id = 1, who = "Al";
         (draw = () => app.innerHTML = `<div>${title}</div><ul>${names.map(name =>
           `<li>${name} <button onclick="hit = '${name}'">Drop</button>`).join("")}</ul>
-          <button data-id=${id}>Pay</button><button onclick="draw()">Reload</button>`)()</script>""")
+          <input aria-label=Payee value=${who}><button data-id=${id}>Pay</button>
+          <button onclick="draw()">Reload</button>`)()</script>""")
 
     def numbers_after(script):
         page.evaluate(f"{script}; draw()")
         return list(session.read(whole=True).elements)
 
     assert do(session, "click", "Reload").endswith(
-        "nothing changed; drawn again with new numbers: [6] [7]"
+        "nothing changed; drawn again with new numbers: [7] [8]"
     )  # the twins
-    assert numbers_after("names = ['Zed', 'Bob', 'Ada', 'Cy', 'Cy']") == [8, 1, 0, 9, 10, 4, 5]
+    assert numbers_after("names = ['Zed', 'Bob', 'Ada', 'Cy', 'Cy']") == [9, 1, 0, 10, 11, 4, 5, 6]
     page.evaluate("names = ['Ada', 'Zed']; draw()")
     assert "no longer on the page" in session.perform("click", index=1).text
     assert session.perform("click", index=0).ok
     assert page.evaluate("hit") == "Ada"
     before = numbers_after("")
-    assert [index in before for index in numbers_after("id = 2")] == [True, True, False, True]
+    assert [index in before for index in numbers_after("id = 2")] == [True, True, True, False, True]
+    before = numbers_after("")
+    assert [index in before for index in numbers_after("who = 'Jo'")] == [True, True, False, False, False]
     before = numbers_after("")
     assert not set(before) & set(numbers_after("title = 'Team 2'"))
 
@@ -76,6 +80,7 @@ def test_an_element_that_is_drawn_again_keeps_its_number_only_where_that_is_cert
 def test_a_wait_takes_only_text_that_is_new(visit):
     session = visit("""<p>Press Start, and it will be ready in <span id=left>9</span> s.</p><input aria-label=Find>
         <button onclick="left.textContent = 8">Tick</button><button onclick="out.textContent = 'Ready'">Start</button>
+        <button onclick="out.textContent = 'Busy'; setTimeout(() => out.textContent = 'Ready', 50)">Again</button>
         <p id=out></p>""")
     assert "was there already" in do(session, "wait", text="ready", seconds=0)
     do(session, "click", "Tick")
@@ -86,6 +91,8 @@ def test_a_wait_takes_only_text_that_is_new(visit):
     do(session, "wait", seconds=0)
     assert do(session, "wait", text="ready", seconds=0) == 'saw "ready"'  # it came with the click
     assert "was there already" in do(session, "wait", text="ready", seconds=0)
+    do(session, "click", "Again")
+    assert do(session, "wait", text="ready", seconds=0) == 'saw "ready"'
 
 
 @pytest.mark.parametrize(

@@ -4,17 +4,19 @@
 const MAX_ROW_CHARACTERS = 2000;
 const NAMING_ATTRIBUTE = /^(id|name|for|href|action|formaction|onclick|hx-.*|data-(?!bread-id$).*)$/;
 const LIVE_TEXT = "[role=status], [role=alert], [role=log], output";
+const CLOCK = /\d:\d\d|\bago\b/;
+const MAX_PICTURES = 100;
 let lastReading = null;
 let lastTouched = null; // the element that was last pressed or typed into
 
-for (const type of ["pointerdown", "keydown"]) {
+for (const type of ["pointerdown", "keydown", "input"]) {
   addEventListener(type, (event) => (lastTouched = event.composedPath()[0]), true);
 }
 
 // `lines` are the walk's, and `data` is what Python is told of each. Call it before new elements are numbered.
 function handDownNumbers(lines, data) {
   const earlier = lastReading;
-  const reading = { url: location.href, lines, data };
+  const reading = { url: location.href, lines, data, pictures: picturesIn(document) };
   lastReading = reading;
   if (earlier?.url !== reading.url) return;
   const isGone = (element) => numbers.has(element) && !element.isConnected;
@@ -28,9 +30,11 @@ function handDownNumbers(lines, data) {
   const gained = without(after, before).filter(isContext);
   const heirs = Map.groupBy(after, (entry) => entry.meaning);
   const newRows = gained.some((entry) => entry.row);
+  const hasOtherPictures = earlier.pictures.some((picture) => !reading.pictures.includes(picture));
   for (const [meaning, [old, twin]] of Map.groupBy(before, (entry) => entry.meaning)) {
     const [heir, rival] = heirs.get(meaning) ?? [];
     if (!meaning || twin || !heir || rival || !isGone(old.node) || !isNew(heir.node)) continue;
+    if (hasOtherPictures && !old.rest) continue;
     if (lost.some((entry) => bearsOn(entry, old, newRows)) || !isBuiltAlike(old.node, heir.node)) continue;
     const id = numbers.get(old.node);
     numbers.delete(old.node);
@@ -54,18 +58,25 @@ function entriesOf({ lines, data }) {
   const members = Map.groupBy(entries, (entry) => entry.row);
   for (const entry of elements) {
     const rest = entry.row ? members.get(entry.row).filter((other) => other !== entry) : [];
-    entry.rest = rest.map((other) => other.says + (other.kind ? (data[other.position].value ?? "") : "")).join("\n");
-    if (!entry.line.covered && entry.rest.length <= MAX_ROW_CHARACTERS) entry.meaning = `${entry.says}\n${entry.rest}`;
+    entry.rest = [...rest.map((other) => other.says), ...(entry.row ? picturesIn(entry.row) : [])].join("\n");
+    const own = entry.line.field ? entry.kind : entry.says; // a field is the same whatever is typed into it
+    if (!entry.line.covered && entry.rest.length <= MAX_ROW_CHARACTERS) entry.meaning = `${own}\n${entry.rest}`;
   }
   return entries;
 }
 
-// What a line says of the page's subject. Which tab or option is chosen counts, and what was typed or ticked does not.
+// What a line says of the page's subject. A field's value and the chosen tab count, and a tick does not.
 function sayingOf(line, { text, tag, role, href, value, states }) {
   if (!line.element) return text ?? "";
-  const isTyped = line.field && role !== "combobox" && role !== "listbox" && !states.includes("readonly");
   const isChosen = states.includes("selected") || (role === "radio" && states.includes("checked"));
-  return JSON.stringify([tag, role, text, href, isTyped ? "" : value, isChosen]);
+  return JSON.stringify([tag, role, text, href, value, isChosen]);
+}
+
+function picturesIn(holder) {
+  const images = holder.getElementsByTagName("img");
+  const sources = [];
+  for (let n = 0; n < MAX_PICTURES && images[n]; n++) sources.push(images[n].getAttribute("src")?.slice(-200));
+  return sources;
 }
 
 // For twins that are in no row: the most that each has to itself.
@@ -86,14 +97,17 @@ function without(entries, others) {
   return [...staying, ...replaced].filter((entry) => !said.get(entry.says)?.pop());
 }
 
-const isContext = (entry) => !entry.line.restless && !entry.node?.closest(LIVE_TEXT);
+// A clock, a status message and the text that was just typed may change while the page's subject stays the same.
+function isContext({ line, node, says }) {
+  const wasTyped = line.field && contains(node, lastTouched) && takesKeys(node);
+  return !wasTyped && !(line.restless && CLOCK.test(says)) && !node?.closest(LIVE_TEXT);
+}
 
 // Whether a line that has left the page may have said what an element was about, as a title above it would.
 function bearsOn(lost, old, newRows) {
-  const hasOwnRow = Boolean(old.row && old.rest);
   // Other rows may go, and the one that was acted in may change. If others change too, this may be another list.
   if (old.row && lost.row?.localName === old.row.localName) return newRows && !contains(lost.row, lastTouched);
-  return lost.position < old.position || (!hasOwnRow && !lost.node?.isConnected);
+  return lost.position < old.position || !old.rest;
 }
 
 // Whether both have the same ancestors, as far as those were replaced, and the same ids and hidden values in them.

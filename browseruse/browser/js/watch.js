@@ -53,7 +53,9 @@ function glimpse() {
 }
 
 const faded = () => [...glimpses].filter(([text, { element }]) =>
-  !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text, { kind }]) => ({ text, ...kind }));
+  !(isShown(element) && solid(meet(boxOf(element), viewport())) && tidy(element.innerText).includes(text))).map(([text, { element, kind }]) => ({ text, ...kind, successor: successorIn(element) }));
+// The text that has taken the place of a passing one, as "Saved" takes that of "Saving…".
+const successorIn = (element) => (isShown(element) && !element.firstElementChild ? tidy(element.innerText) : "");
 
 // What a half-typed word brought up is no message.
 addEventListener("keydown", (event) => /^(.|Arrow.*|Page.*)$/.test(event.key) && glimpses.clear(), true);
