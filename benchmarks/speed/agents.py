@@ -29,7 +29,8 @@ def measure(runs: int) -> list[Row]:
             samples[name].append(asyncio.run(_measure_once(executable, count, TURN_SECONDS)))
     return [
         Row("Time until all are done", "s", medians(samples, "seconds")),
-        Row("Processor time in Python for each", "s", medians(samples, "python")),
+        Row("Processor time for each", "s", medians(samples, "processor")),
+        Row("Of that, in Python", "s", medians(samples, "python")),
         Row("Memory for each", "MB", medians(samples, "memory")),
     ]
 
@@ -40,14 +41,21 @@ async def _measure_once(executable: str, count: int, turn_seconds: float) -> Sam
         with ExitStack() as sites:
             urls = [sites.enter_context(job.checked_site(f"agent {number}")) for number in range(count)]
             idle_memory = _memory()
+            all_before = rig.processor_seconds()
             began = time.perf_counter()
-            processor_before = time.process_time()
+            python_before = time.process_time()
             await asyncio.gather(*(_run_agent(browser, url, turn_seconds) for url in urls))
             seconds = time.perf_counter() - began
-            processor_seconds = time.process_time() - processor_before
+            python_seconds = time.process_time() - python_before
+            processor_seconds = rig.processor_seconds_since(all_before)
             added_memory = _memory() - idle_memory
             await browser.close()  # its open connections would keep the sites from stopping
-    return {"seconds": seconds, "python": processor_seconds / count, "memory": added_memory / count}
+    return {
+        "seconds": seconds,
+        "processor": processor_seconds / count,
+        "python": python_seconds / count,
+        "memory": added_memory / count,
+    }
 
 
 async def _run_agent(browser: Browser, url: str, turn_seconds: float) -> None:

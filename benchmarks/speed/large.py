@@ -2,10 +2,9 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 
-import psutil
 from playwright.sync_api import Browser, Locator, Page
 
 from benchmarks.speed import rig
@@ -91,9 +90,9 @@ def on_new_page(browser: Browser, web: Web, posts: list[str], work: Work) -> Sam
 def by_agent(page: Page, savable: bool) -> Sample:
     """Return the processor time of a run of five actions."""
     model = ScriptedModel([*CALLS, {"tool": "done", "answer": ""}])
-    before = _processor_seconds()
+    before = rig.processor_seconds()
     result = Agent(page, model=model, savable=savable).run(TASK, variables=VARIABLES)
-    spent = sum(seconds - before.get(pid, 0) for pid, seconds in _processor_seconds().items())
+    spent = rig.processor_seconds_since(before)
     if result.status != "done" or not page.url.endswith("/orders/10007"):
         raise rig.BenchmarkError(f"the run ended as {result.status} on {page.url}: {result.reason}")
     return {"seconds": spent}
@@ -123,14 +122,3 @@ def _by_script(page: Page, button: Locator) -> Sample:
     with page.expect_response(page.url, timeout=TIMEOUT_MS):
         button.click(timeout=TIMEOUT_MS)
     return {"seconds": time.perf_counter() - began}
-
-
-def _processor_seconds() -> dict[int, float]:
-    """Return the processor time so far of Python, Playwright's driver and each of the browser's processes."""
-    this_process = psutil.Process()
-    seconds = {}
-    for process in [this_process, *this_process.children(recursive=True)]:
-        with suppress(psutil.Error):
-            times = process.cpu_times()
-            seconds[process.pid] = times.user + times.system
-    return seconds

@@ -122,6 +122,22 @@ def in_turns(
     return samples
 
 
+def processor_seconds() -> dict[int, float]:
+    """Return the processor time so far of Python, Playwright's driver and each of the browser's processes."""
+    this_process = psutil.Process()
+    seconds = {}
+    for process in [this_process, *this_process.children(recursive=True)]:
+        with suppress(psutil.Error):
+            times = process.cpu_times()
+            seconds[process.pid] = times.user + times.system
+    return seconds
+
+
+def processor_seconds_since(before: dict[int, float]) -> float:
+    """Return what those processes have used since `processor_seconds` gave this. One that has ended is left out."""
+    return sum(seconds - before.get(pid, 0) for pid, seconds in processor_seconds().items())
+
+
 @cache
 def _home() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="bench-home-", ignore_cleanup_errors=True)
