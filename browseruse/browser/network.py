@@ -14,7 +14,8 @@ from playwright.sync_api import BrowserContext, Error, Page, Request, Response, 
 from browseruse.browser import connection
 from browseruse.browser.resends import ResendDetector
 from browseruse.browser.sites import same_site
-from browseruse.core.payload import Payload, reports_error
+from browseruse.core.json_answers import reports_error
+from browseruse.core.payload import Payload
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")

@@ -93,18 +93,6 @@ class Payload:
         return [*values, self._text, *re.split(f"[{re.escape(SEPARATORS)}]", self._text)]
 
 
-def reports_error(answer: str) -> bool:
-    """Whether a JSON answer says that the request failed, as GraphQL, JSON-RPC and many other APIs do with HTTP 200."""
-    data = _parse_json(answer)
-    if not isinstance(data, dict):
-        return False
-    if any(data.get(key) is False for key in ("ok", "success")):
-        return True
-    if data.get("status") in ("error", "fail", "failed"):
-        return "id" not in data  # otherwise it is the state of a record
-    return any(isinstance(data.get(key), str | list | dict | bool) and data[key] for key in ("error", "errors"))
-
-
 def _is_graphql_query(query: object) -> bool:
     return isinstance(query, str) and bool(GRAPHQL_QUERY.match(query)) and not re.search(r"\bmutation\b", query)
 

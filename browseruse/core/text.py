@@ -15,6 +15,7 @@ ANY_LETTER = r"[^\W_]"  # the same in a text without those scripts, and a hundre
 PLAIN_CHARACTERS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\u00ad": None, "\u200b": None})
 TOKEN = re.compile(rf"{SPACED_LETTER}+|[^\s|]")
 COUNT_IN_BRACKETS = re.compile(r"(?<=\()\d+(?=\))")  # as in "Cart (3)"
+ZERO_COUNT = re.compile(r"(?:^|\s)0$")
 PART_SEPARATOR = re.compile(r"[()\[\]<>,;:|·•\"（），；：、]| [-–—/] |[.!?。](?: |$)")
 
 
@@ -38,6 +39,25 @@ def contains_words(text: str, words: str) -> bool:
     wanted = normalize(words)
     shown = normalize(text)
     return bool(wanted) and _words_regex(wanted, _may_have_unspaced(shown)).search(shown) is not None
+
+
+def stands_alone(lines: list[str], words: str) -> bool:
+    """Whether `words` stand in the lines with no other word beside them, and with no count of zero before them.
+
+    "Saved" stands alone in "Saved. Thank you", and not in "Not saved". A counted noun may have words after it.
+    """
+    wanted = normalize(words)
+    shown = " | ".join(normalize(line) for line in lines)
+    if not wanted:
+        return False
+    for match in _words_regex(wanted, _may_have_unspaced(shown)).finditer(shown):
+        before = shown[: match.start()].rstrip()[-2:]
+        after = shown[match.end() :].lstrip()[:1]
+        if before[-1:].isalpha() or ZERO_COUNT.search(before):
+            continue
+        if before[-1:].isdigit() or not after.isalpha():
+            return True
+    return False
 
 
 def contains_part(text: str, part: str) -> bool:

@@ -151,6 +151,7 @@ class Expectation(Part):
     url: str | None = None  # the path; * is any run of characters within a segment
     status: int | None = None  # an HTTP error that is meant
     text: Several[Words] = []
+    exact: bool = False  # each text stands alone, so that "Not saved" does not pass for "Saved"
     gone: Several[Words] = []
     checked: bool | None = None
     dialog: str | None = None  # part of its message

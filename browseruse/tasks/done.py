@@ -10,6 +10,7 @@ from typing import Any, Protocol
 from playwright.sync_api import ElementHandle, FrameLocator, JSHandle, Locator, Page
 from pydantic import BaseModel, create_model
 
+from browseruse.actions.delays import UnsentInput
 from browseruse.actions.session import Session
 from browseruse.browser.bridge import as_sync, in_bridge
 from browseruse.browser.event_loops import awaiting, is_async_function
@@ -68,6 +69,7 @@ class DoneTool:
         self._last = Effect()
         self._submission: Effect | None = None  # the latest, unless an earlier one is still to be made up for
         self._has_loaded_since = False
+        self._unsent = UnsentInput()
 
     def tool(self) -> Tool:
         fields: dict[str, Any] = {}
@@ -82,6 +84,10 @@ class DoneTool:
         if not effect:
             return
         self._last = effect
+        self._unsent.note(effect)
+        self._note_submission(effect)
+
+    def _note_submission(self, effect: Effect) -> None:
         is_open = self._submission and judge(self._submission).verdict != Verdict.ACCEPTED
         counts = effect.submitted or bool(effect.writes)
         is_refused = judge(effect).verdict != Verdict.ACCEPTED
@@ -105,6 +111,7 @@ class DoneTool:
             output = output_with_lists(self._output, output, lists)
         if self._output and output is None:
             raise ActionError("give the result in `output`")
+        self._wait_for_late_writes()
         doubt = self._missing_text() or self._objection(output if self._output else call.answer) or self._refusal()
         if not doubt:
             return Outcome("done", ending=Ending("done", call.answer, output))
@@ -112,6 +119,11 @@ class DoneTool:
             self._chances -= 1
             raise ActionError(f"not done: {doubt}. Go on, or give up with success=false")
         return Outcome(f"error: not done: {doubt}", ok=False, ending=Ending("failed", call.answer, output, doubt))
+
+    def _wait_for_late_writes(self) -> None:
+        self._unsent.wait(self._session, self._last, self._session.settings.action_timeout)
+        if self._last.writes and self._last is not self._submission:
+            self._note_submission(self._last)
 
     def _missing_text(self) -> str:
         """Return which expected text is neither on the page nor among what the last action brought up."""

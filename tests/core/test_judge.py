@@ -1,8 +1,9 @@
 import pytest
 
 from browseruse.core.effect import Effect, InvalidField, Message, MessageSource
+from browseruse.core.json_answers import reports_error
 from browseruse.core.judge import Verdict, judge
-from browseruse.core.payload import Payload, reports_error
+from browseruse.core.payload import Payload
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 
@@ -76,3 +77,19 @@ def test_a_graphql_query_is_no_write():
 def test_errors_in_a_json_answer():
     assert all(reports_error(each) for each in ('{"ok": false}', '{"errors": [{"message": "no"}]}', '{"error": "no"}'))
     assert not any(reports_error(each) for each in ('{"error": null}', '{"errors": []}', '{"error": 0}', "[]", "ok"))
+
+
+@pytest.mark.parametrize(
+    ("failure", "success"),
+    [
+        ('{"code": 500, "msg": "失败"}', '{"code": 200, "msg": "成功"}'),
+        ('{"status": 422}', '{"id": 7, "status": 422, "code": 404}'),
+        ('{"errcode": 40013}', '{"errcode": 0}'),
+        ('[{"result": 1}, {"error": {"message": "no"}}]', '[{"job": "Import", "error": "disk full"}]'),
+        ('{"data": {"add": {"userErrors": [{"field": "name"}]}}}', '{"data": {"add": {"userErrors": []}}}'),
+        ('{"data": {"add": {"success": false}}}', '{"data": {"run": {"id": 3, "success": false}}}'),
+    ],
+)
+def test_the_usual_forms_of_an_error_are_told_from_a_record(failure, success):
+    assert reports_error(failure)
+    assert not reports_error(success)

@@ -1,6 +1,6 @@
 import pytest
 
-from browseruse.core.text import contains_part, contains_words, same_label
+from browseruse.core.text import contains_part, contains_words, same_label, stands_alone
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,17 @@ def test_a_part_has_only_punctuation_beside_it():
 def test_labels_differ_only_by_their_words():
     assert same_label("Email", "email: *") and same_label("Cart (3)", "Cart (4)")
     assert not same_label("Room 12", "Room 14") and not same_label("(3)", "(4)")
+
+
+@pytest.mark.parametrize(
+    ("words", "confirmation", "refusal"),
+    [
+        ("Saved", "✓ Saved (2 warnings)", "Not saved"),
+        ("placed", "Order 1040 placed.", "Order 1040 not placed."),
+        ("record", "10 records imported", "0 records imported"),
+        ("已保存", "已保存。", "同名记录已保存过，本次未写入"),
+    ],
+)
+def test_words_stand_alone_only_with_no_other_word_beside_them(words, confirmation, refusal):
+    assert stands_alone(["Home", confirmation, "Undo"], words)
+    assert not stands_alone(["Home", refusal, "Undo"], words)

@@ -184,7 +184,8 @@ class StepWriter:
         for words in then.text:
             if is_empty(words, self._body.variables):
                 continue  # the page does not echo an empty value
-            expect("text" if is_separate else "message", text(words))
+            options = ["exact=True"] if then.exact else []
+            expect("text" if is_separate else "message", text(words), *options)
         for words in then.gone:
             expect("gone", text(words))
         if then.changed:

@@ -42,7 +42,7 @@ PART_KEYS: dict[type[Part], str] = {
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
         "group column position any_number selector kind widget shadow"
     ),
-    Expectation: "tab url status text gone checked dialog download changed sends refused alert login_page",
+    Expectation: "tab url status text exact gone checked dialog download changed sends refused alert login_page",
     Condition: "has missing text value equals",
     Column: "header selector label nth of take pattern like optional",
     Likeness: "kind tag nth of",

@@ -7,7 +7,7 @@ import re
 from browseruse.actions.session import Session
 from browseruse.core.effect import Effect
 from browseruse.core.judge import was_accepted
-from browseruse.core.text import contains_words
+from browseruse.core.text import contains_words, stands_alone
 from browseruse.flows.addresses import glob, path_fits, path_of
 from browseruse.flows.locate.finder import read_around
 from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, shows, texts_of
@@ -55,21 +55,21 @@ def _unmet_on_page(then: Expectation, effect: Effect, session: Session) -> str:
         if is_on(box) != then.checked:
             return "it is not checked" if then.checked else "it is still checked"
     for text in then.text:
-        if _is_shown(text, effect, page, session):
+        if _is_shown(text, then.exact, effect, page, session):
             continue
-        if not (page.partial and _is_shown(text, effect, read_around(session, text), session)):
-            return f'the page does not show "{text}"'
+        if not (page.partial and _is_shown(text, then.exact, effect, read_around(session, text), session)):
+            return f'the page does not show "{text}"' + (" by itself" if then.exact else "")
     for text in then.gone:
         if has_whole_text(texts_of(read_around(session, text) if page.partial else page), text):
             return f'"{text}" is still on the page'
     return ""
 
 
-def _is_shown(text: str, effect: Effect, page: Snapshot, session: Session) -> bool:
+def _is_shown(text: str, exact: bool, effect: Effect, page: Snapshot, session: Session) -> bool:
     """Whether the text is on the page, or among what the action brought up."""
     messages = [message.text for message in effect.messages]
-    lines = [*texts_of(page), *messages, *effect.appeared]
-    return shows(session.secrets.redact.to_match(text, lines), text)
+    lines = session.secrets.redact.to_match(text, [*texts_of(page), *messages, *effect.appeared])
+    return stands_alone(lines, text) if exact else shows(lines, text)
 
 
 def _unsent(then: Expectation, effect: Effect, session: Session) -> str:

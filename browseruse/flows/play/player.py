@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import singledispatchmethod
 from pathlib import Path
 
+from browseruse.actions.delays import UnsentInput, wait_for_delays
 from browseruse.actions.session import Session
 from browseruse.browser.downloads import rename_download
 from browseruse.core import actions
@@ -27,7 +28,6 @@ from browseruse.flows.play.actor import Actor, Made
 from browseruse.flows.play.confirmation import Confirmation
 from browseruse.flows.play.controls import ControlPlayer
 from browseruse.flows.play.failure import StepFailed
-from browseruse.flows.play.late_searches import wait_for_delays
 from browseruse.flows.play.logins import LoginWatch
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.play.reader import ValueReader
@@ -55,6 +55,7 @@ class StepPlayer:
     def __post_init__(self) -> None:
         self.actor = Actor(self.session, self.report, self._before_action)
         self.logins = LoginWatch(self.session)
+        self._unsent = UnsentInput()
         self._reader = ValueReader(self.session, self.scope)
         self._controls = ControlPlayer(self.session, self.actor, self.scope, self.timeout)
 
@@ -83,6 +84,7 @@ class StepPlayer:
 
     def finish(self) -> None:
         """Make sure that the flow may be called done. Raises StepFailed."""
+        self._unsent.wait(self.session, self.actor.last, self.timeout)
         self._raise_if_an_earlier_write_failed(self.timeout)
         try:
             self.logins.raise_if_unexpected()
@@ -113,6 +115,8 @@ class StepPlayer:
             step = step.model_copy(update={"path": str(self.locate_file(step.path))})
         if step.save_as and not step.then.download:
             step = step.model_copy(update={"then": step.then.model_copy(update={"download": "*"})})
+        if isinstance(step, steps.Goto | steps.GoBack):  # leaving would cancel a write that the page holds back
+            self._unsent.wait(self.session, self.actor.last, self._seconds(step))
         self._reader.before_action(following)
         made = self.actor.act(step, self._seconds(step))
         if not made:
@@ -125,6 +129,9 @@ class StepPlayer:
         values = [*self.scope.variables.values(), *self.scope.item.values()]
         Confirmation(self.session, step.then, made.effect, values, next_check).confirm_action(self._seconds(step))
         self.submissions.tolerate(made.effect)
+        self._unsent.note(made.effect)
+        if made.effect.submitted and step.then.text:  # the page has confirmed what it may not have sent yet
+            self._unsent.wait(self.session, made.effect, self._seconds(step))
         self.logins.note_met(step.then)
         if made.effect.writes and not _types_next(following):
             self.logins.raise_if_unexpected()

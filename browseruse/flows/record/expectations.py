@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from browseruse.core.actions import ACTIONS_BY_TOOL
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import was_accepted
-from browseruse.core.text import contains_words, normalize
+from browseruse.core.text import contains_words, normalize, stands_alone
 from browseruse.flows.addresses import path_fits, path_of, path_pattern, with_owners_starred
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import (
@@ -129,12 +129,21 @@ class Change:
         effect = self.effect
         sign = self.message()
         then.text = [sign] if sign else []
+        then.exact = bool(sign and effect.writes) and self._stands_alone(sign)
         has_left_the_page = then.url and not path_fits(then.url, effect.url_before)
         if then.tab or has_left_the_page or CONFIRMATION.search(sign):
             return
         then.gone = [] if sign else self._gone(step)
         has_changed = effect.appeared or (effect.vanished and not then.gone)
         then.changed = bool(has_changed) and not error_texts(effect, [])
+
+    def _stands_alone(self, sign: str) -> bool:
+        """Whether the page shows the sign with no other word beside it, in each place where a replay may find it."""
+        text = fill(sign, self.templater.values | self.templater.item)
+        messages = [message.text for message in self.effect.messages]
+        lines = [*texts_of(self.after), *messages, *self.effect.toasts]
+        places = [line for line in lines if contains_words(line, text)]
+        return bool(places) and all(stands_alone([place], text) for place in places)
 
     def _signs(self) -> Iterator[_Sign]:
         earlier_text = normalize(" \n ".join(self.before))

@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 
 from pydantic import Field
 
+from browseruse.actions.delays import wait_for_delays
 from browseruse.actions.session import Session
 from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
@@ -21,7 +22,6 @@ from browseruse.flows.lists.items import key_of, unique_columns
 from browseruse.flows.lists.pager import Item
 from browseruse.flows.lists.reading import Reading, read_list
 from browseruse.flows.play.interpreter import Interpreter, StepLog
-from browseruse.flows.play.late_searches import wait_for_delays
 from browseruse.flows.play.loops import count_items, describe_items
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.play.scope import Scope

@@ -146,6 +146,8 @@ CASES = {
         True,
         ["99"],
     ),
+    "text stands alone": Case(form("say('Saved. Thanks')"), SAVE % "{text: Saved, exact: true}", True),
+    "text is negated": Case(form("say('Nicht gespeichert')"), SAVE % "{text: Gespeichert, exact: true}", False),
     "value is sent": Case(form("post('/api')"), ADA % "{sends: Ada}", True, ["Ada"]),
     "another value is sent": Case(form("post('/api', 'Bob')"), ADA % "{sends: Ada}", False, ["Bob"]),
     "nothing is sent": Case(form("say('Saved')"), ADA % "{sends: []}", False, []),

@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 
 from browseruse.core.describe import describe_request
 from browseruse.core.judge import was_accepted
-from browseruse.core.text import contains_words, normalize
+from browseruse.core.text import contains_words, normalize, stands_alone
 from browseruse.flows.export.helpers.activity import ask_frames
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.patterns import path
@@ -30,16 +30,16 @@ class Assertions:
         self._wait(page, "url", lambda: path(pattern).search(page.url), f"the address is not {pattern}", timeout)
         self._monitor.is_at_unexpected_login = False
 
-    def text(self, page: Page, text: str, timeout: float | None = None) -> None:
-        """The page shows these whole words, or showed them for a moment during the step."""
+    def text(self, page: Page, text: str, timeout: float | None = None, exact: bool = False) -> None:
+        """The page shows these whole words, or did for a moment during the step. With `exact`, no word adjoins them."""
         self._monitor.outcome.expected_texts.append(text)
-        self._wait(page, "text", lambda: self.shows(page, text), f"the page does not show {text!r}", timeout)
+        self._wait(page, "text", lambda: self.shows(page, text, exact), f"the page does not show {text!r}", timeout)
         self._monitor.is_at_unexpected_login = False
 
-    def message(self, page: Page, text: str, timeout: float | None = None) -> None:
+    def message(self, page: Page, text: str, timeout: float | None = None, exact: bool = False) -> None:
         """Like `text`, but words that were there before do not confirm a submit that did nothing at all."""
         outcome = self._monitor.outcome
-        self.text(page, text, timeout)
+        self.text(page, text, timeout, exact)
         if outcome.has_submitted:
             failure = f"nothing changed: the page showed {text!r} before"
             self._wait(page, "text", lambda: outcome.requests or self._has_changed(page), failure, timeout)
@@ -93,10 +93,12 @@ class Assertions:
         self._monitor.outcome.checked.add("login")
         self._monitor.is_at_unexpected_login = False
 
-    def shows(self, page: Page, text: str) -> bool:
+    def shows(self, page: Page, text: str, exact: bool = False) -> bool:
         """Return whether the page shows these whole words now, or did during the step."""
         outcome = self._monitor.outcome
         looks = ["\n".join(page_lines(page)), *outcome.glimpses, *outcome.errors, *outcome.dialogs]
+        if exact:
+            return any(stands_alone(look.splitlines(), text) for look in looks)
         return any(contains_words(look, text) for look in looks)
 
     def _has_changed(self, page: Page) -> bool:

@@ -1,0 +1,72 @@
+"""Waiting for what a page does only some seconds after an input: a late search, an autosave, or a write with "Undo"."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+
+from browseruse.actions.session import Session
+from browseruse.core import actions
+from browseruse.core.effect import Effect
+from browseruse.core.errors import ActionError
+from browseruse.core.payload import Payload
+from browseruse.core.requests import RequestKind, RequestState, SentRequest
+
+DELAY_STATE = "(api, ids) => ids.map(() => api.delayState())"
+MAX_DELAYS_SECONDS = 30  # probe.js follows three timers in a row, of up to ten seconds each
+POLL_SECONDS = 0.05
+QUIET_SECONDS = 0.25  # for an answer to be drawn
+
+
+class UnsentInput:
+    """Knows whether the page may still be holding back a write. Give `note` the effect of each action."""
+
+    def __init__(self) -> None:
+        self._is_unsent = False
+
+    def note(self, effect: Effect) -> None:
+        action = actions.ACTIONS_BY_TOOL.get(effect.tool)
+        was_acknowledged = effect.submitted and bool(effect.appeared or effect.messages)
+        if effect.writes or effect.navigation.new_document:
+            self._is_unsent = False
+        elif was_acknowledged or (action and action.sets_value):
+            self._is_unsent = True
+
+    def wait(self, session: Session, last: Effect, seconds: float) -> None:
+        """Let the page send what it has held back. The requests are added to `last`."""
+        if self._is_unsent and not last.writes:
+            with suppress(ActionError):  # a write without an answer is left for the judge
+                wait_for_delays(session, last, seconds, until_a_write=True)
+        self._is_unsent = False
+
+
+def wait_for_delays(session: Session, last: Effect, seconds: float, until_a_write: bool = False) -> bool:
+    """Wait for the long timers that inputs have set, and `seconds` for their requests. Return whether any ran."""
+    if not last.tool or last.navigation.new_document or session.tabs.current.dialog:
+        return False
+    in_each_frame = list({each.place.document: each for each in session.peek().elements.values()}.values())
+    states = session.evaluate_on(in_each_frame, DELAY_STATE)
+    if not any(states):
+        return False
+    for awaited, longest in (({"running"}, MAX_DELAYS_SECONDS), ({"running", "asking"}, seconds)):
+        deadline = time.monotonic() + longest
+        while awaited.intersection(states) and time.monotonic() < deadline and not (until_a_write and last.writes):
+            session.sleep(POLL_SECONDS)
+            states = session.evaluate_on(in_each_frame, DELAY_STATE)
+    session.sleep(QUIET_SECONDS)
+    wait_for_answers(session, last, seconds, deadline)
+    return True
+
+
+def wait_for_answers(session: Session, last: Effect, seconds: float, deadline: float) -> None:
+    while _pending(last) and time.monotonic() < deadline:
+        session.sleep(deadline - time.monotonic(), until=lambda: not _pending(last))
+        session.sleep(QUIET_SECONDS)
+    for request in _pending(last):  # any other may be one that the page always keeps open
+        payload = request.payload or Payload(request.url, b"")
+        if last.value and payload.mentions(last.value):
+            raise ActionError(f"the search has had no answer in {seconds:g} seconds")
+
+
+def _pending(last: Effect) -> list[SentRequest]:
+    return [each for each in last.requests if each.state == RequestState.PENDING and each.kind != RequestKind.SOCKET]

@@ -1,0 +1,33 @@
+"""Pages that confirm first and send only some seconds later."""
+
+import pytest
+
+from browseruse import Agent, ScriptedModel
+from tests.flows.kit import DONE, call
+
+LATER = "setTimeout(() => fetch('/api' + location.search, {method: 'POST', body: n.value}), 1100)"
+UNDO = f"""<input id=n aria-label=Name><button onclick="out.innerText = 'Saved'; {LATER}">Save</button><p id=out>"""
+AUTOSAVE = f"""<input id=n aria-label=Name oninput="clearTimeout(window.timer); timer = {LATER}">"""
+TYPE = "steps:\n- {type_text: Name, text: Ada}\n"
+
+
+@pytest.mark.parametrize(
+    ("html", "steps"),
+    [(UNDO, TYPE + "- {click: Save, then: Saved}\n- {goto: '{url}'}"), (AUTOSAVE, TYPE)],
+    ids=["undo", "autosave"],
+)
+def test_a_replay_stays_until_the_write_is_answered(bench, html, steps):
+    bench.write(steps.replace("{url}", bench.serve(html)))
+    bench.replays()
+    assert bench.seen == ["Ada"]
+
+
+def test_a_late_write_that_fails_is_not_done(bench, page):
+    url = bench.serve(UNDO) + "?status=500"
+    script = [call("type_text", "Name", text="Ada"), call("click", "Save"), DONE, DONE, DONE]
+    result = Agent(page, model=ScriptedModel(script)).run("Add Ada", url)
+    assert (result.status, "HTTP 500" in result.reason) == ("failed", True)
+
+    bench.path.write_text(f"url: {url}\n{TYPE}- {{click: Save, then: Saved}}")
+    replayed = bench.replay()
+    assert (replayed.status, "HTTP 500" in replayed.reason) == ("failed", True)
