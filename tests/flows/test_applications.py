@@ -98,7 +98,7 @@ def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):
 
 def test_a_closing_word_that_ends_a_label_is_no_value_to_read(bench):
     bench.serve(
-        """<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>Hours % Done</p>"""
+        """<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>Hours % Done</p><p>Done</p>"""
     )
     bench.record([call("click", "Save"), {"tool": "done", "answer": "Done."}])
     assert [step.tool for step in bench.flow.steps] == ["click"]

@@ -161,3 +161,18 @@ def test_a_list_that_the_model_copied_into_a_tool_is_not_saved(page, web, tmp_pa
     result = Agent(page, model=model, tools=[store]).run("Store all", web.add("/", "<li>Boris<li>Cyril<li>Dora"))
     with pytest.raises(SetupError, match="copied from the page"):
         result.save(tmp_path / "flow.yaml")
+
+
+def test_a_suggestion_that_is_another_value_is_not_sent(bench):
+    bench.serve("""<input id=n aria-label=Town onkeydown="if (event.key === 'Enter') value = towns[value]">
+      <button onclick="log(n.value.split(',')[0])">Save</button>
+      <script>const towns = {Leeds: "Leeds, UK", York: "New York, US"}</script>""")
+    bench.write("""variables: {town: Leeds}
+steps:
+- {type_text: Town, text: '{{town}}'}
+- {press_key: Enter}
+- {click: Save, then: {sends: '{{town}}'}}""")
+    bench.replays()
+    assert bench.seen == ["Leeds"]
+    assert "New York" in bench.replay(variables={"town": "York"}).reason
+    assert bench.seen == []

@@ -10,7 +10,7 @@ from browseruse.actions.session import Session
 from browseruse.core import actions
 from browseruse.core.actions import Action
 from browseruse.core.effect import Effect
-from browseruse.core.text import contains_words
+from browseruse.core.text import contains_part, contains_words, normalize
 from browseruse.core.values import same_value
 from browseruse.flows.locate.calendar import Calendar, shows_date
 from browseruse.flows.locate.login_page import is_password_field
@@ -83,6 +83,21 @@ class SetFields:
                 changed.append(ChangedField(field, held))
         if changed and guard:
             self._session.evaluate_on([each.element for each in fields], READ_FIELDS, False)  # takes the guard off
+        return changed
+
+    def completed_otherwise(self, to_send: list[str]) -> list[ChangedField]:
+        """Return the fields whose text must be sent as it was typed, but which a suggestion has made into another.
+
+        "10115" may become "10115 Berlin". "Ann" must not become "Anna", nor "York" "New York".
+        """
+        changed = []
+        for field in self._fields:
+            held = field.accepted
+            if field.wanted not in to_send or not held or field.day or same_value(field.wanted, held):
+                continue
+            begins_with_it = normalize(held).startswith(normalize(field.wanted) + " ")
+            if not (begins_with_it or contains_part(held, field.wanted)):
+                changed.append(ChangedField(field, held))
         return changed
 
     def keep_state(self, step: Step, box: Element, is_on: bool) -> None:

@@ -78,7 +78,7 @@ class Actor:
                 self.say(step, f"{step.target} is {'checked' if step.then.checked else 'clear'} already")
                 return None
             action = action_for(step, {argument: element.index for argument, element in elements.items()})
-            self.raise_if_fields_changed(action, target)
+            self.raise_if_fields_changed(action, target, step.then.sends)
             self._before_action(action, target)
             outcome = self._session.act(action)
             effect = outcome.effect
@@ -150,9 +150,11 @@ class Actor:
         errors = [message.text for message in self.last.messages if message.is_error]
         return f'{why}. The page says "{errors[0][:200]}"' if errors else why
 
-    def raise_if_fields_changed(self, action: Action, target: Element | None) -> None:
+    def raise_if_fields_changed(self, action: Action, target: Element | None, to_send: list[str] | None = None) -> None:
         """If the action may send the form, read back the fields that earlier steps have set."""
-        changed = self.fields.changed(action, target, guard=True)
+        changed = self.fields.completed_otherwise(to_send or [])
+        if not changed:
+            changed = self.fields.changed(action, target, guard=True)
         if changed:
             advice = "If the site is meant to change it, give that step `read_back: false`"
             raise StepFailed(f"{_describe_change(changed[0])}, so the form was not sent. {advice}", final=True)

@@ -19,7 +19,7 @@ from browseruse.guards.redact import placeholder
 ANCHOR_WORDS = 4
 MAX_OCCURRENCES = 10
 MAX_VALUE_LENGTH = 200
-CLOSING_WORDS = ("done", "ok", "finished", "完成")  # as a whole answer, these are a value only if a cell is just that
+CLOSING_WORDS = ("done", "ok", "finished", "完成")  # a value only without a full stop, and if a cell is just that
 FILLER_WORDS = ("your", "the", "is", "are", "a", "was", "s")
 
 
@@ -113,7 +113,10 @@ class ReadFinder:
 
 def values_in(answer: str, page: PageText) -> list[str]:
     """Return what an answer may have taken from this page: all of itself, a number or code, or a cell."""
+    is_sentence = answer.strip().endswith((".", "。"))
     answer = answer.strip().rstrip(".。")
+    if is_sentence and answer.lower() in CLOSING_WORDS:
+        return []
     cells = set()
     for row in page.rows:
         for cell in row:
