@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -22,6 +23,7 @@ FLOWS = Path(__file__).parent.with_name("flows")
 RIGHT = "right"
 FAILED_OPENLY = "failed openly"
 DONE_WHILE_WRONG = "done while wrong"
+RECORDED_ORIGIN = re.compile(r"http://127\.0\.0\.1:\d+")
 POLL_SECONDS = 0.05
 
 
@@ -75,7 +77,10 @@ def _arguments(job: Job, site: Site, folder: Path) -> list[str]:
         arguments += ["--out", "out.json"]
     login_flow = FLOWS / job.app / "log-in.yaml"
     if login_flow.exists():
-        arguments += ["--login-flow", str(login_flow)]
+        # A login on another origin than the job's counts as a sign-on service, and stays there. Only the ports differ.
+        text = RECORDED_ORIGIN.sub(site.origin, login_flow.read_text("utf-8"))
+        (folder / login_flow.name).write_text(text, "utf-8")
+        arguments += ["--login-flow", login_flow.name]
     arguments += [f"--var={name}={value}" for name, value in job.variables.items()]
     return [*arguments, "--url", site.origin]
 

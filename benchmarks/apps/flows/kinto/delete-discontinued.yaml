@@ -1,14 +1,12 @@
 version: 2
 task: Delete each discontinued product of the collection {{collection}}
-url: http://127.0.0.1:41365/v1/admin/
+url: http://127.0.0.1:45167/v1/admin/
 variables:
   collection: spring
 steps:
   - click: {role: link, label: '{{collection}}'}
     then: {url: /*/admin/#/buckets/shop/collections/*/records, sends: []}
-  - read: down_crème
-    text: down) Crème {{collection}} {{down_crème}}
-    changes: true
+  - scroll: bottom
   - read_list: products
     columns: {name: Name, state: State}
     section: Records of shop/{{collection}}
@@ -19,4 +17,4 @@ steps:
       - click: {role: button, label: Delete record, row: '{{products.name}}'}
         then: {dialog: 'Are you sure?'}
       - answer_dialog: accept
-        then: {changed: true, sends: [], alert: true}
+        then: {text: Record deleted, sends: []}
