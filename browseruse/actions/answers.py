@@ -26,6 +26,7 @@ class PageAnswers:
     invalid_fields: list[Json] = field(default_factory=list)
     form_submitted: bool = False
     press_was_held: bool = False
+    press_slipped: bool = False
     copied: str = ""  # to the clipboard
     printed: str = ""  # what the page asked to print, if anything
     shows_pdf: bool = False
@@ -38,6 +39,7 @@ class PageAnswers:
         self.invalid_fields += report["invalidFields"]
         self.form_submitted |= report["formSubmitted"]
         self.press_was_held |= report["pressWasHeld"]
+        self.press_slipped |= report["pressSlipped"]
         self.copied = report["copied"] or self.copied
         self.printed = report["printed"] or self.printed
         self.shows_pdf = report["showsPdf"]

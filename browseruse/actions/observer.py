@@ -19,6 +19,7 @@ from browseruse.core.describe import describe_failures
 from browseruse.core.effect import Effect, Failure, Movement, Navigation, Target
 from browseruse.core.errors import ErrorCode
 from browseruse.core.judge import judge
+from browseruse.core.text import contains_words
 from browseruse.snapshots.lines import Text
 from browseruse.snapshots.page import Snapshot
 
@@ -68,6 +69,9 @@ class Observer:
         effect.restyled = bool(context.settler.restyled)
         effect.settled = not context.settler.unfinished
         effect.changed = _has_changed(action, effect)
+        if isinstance(action, actions.SelectOption) and _is_choice_from_a_menu(action, context, after):
+            effect.error = None
+            effect.value = ", ".join(action.options)
         effect.error = _error_of(context, events, after) or effect.error
         _move_baseline(action, context, earlier or before, after)
         context.reader.keep(after)
@@ -184,6 +188,22 @@ def _has_changed(action: Action, effect: Effect) -> bool:
     return bool(has_moved or has_news or effect.changes or effect.restyled or effect.movement)
 
 
+def _is_choice_from_a_menu(action: actions.SelectOption, context: ActionContext, after: Snapshot) -> bool:
+    """Whether a select such as "Add filter" went blank again because it has added the fields that were chosen."""
+    effect = context.effect
+    if not effect.error or effect.error.code != ErrorCode.NOT_KEPT:
+        return False
+    select = after.elements.get(action.index)
+    if not select or select.tag != "select" or any(message.is_error for message in effect.messages):
+        return False
+    new_elements = [after.elements[index] for index in effect.changes.new_elements if index in after.elements]
+    has_new_field = any(each.tag in ("input", "select", "textarea") and each.role != "button" for each in new_elements)
+    is_blank = select.value in ("", *select.options[:1]) and select.value == context.target.value
+    new_texts = [*effect.appeared, *(each.label for each in new_elements)]
+    is_named = any(contains_words(text, option) for text in new_texts for option in action.options)
+    return has_new_field and is_blank and is_named
+
+
 def _error_of(context: ActionContext, events: TabEvents, after: Snapshot) -> Failure | None:
     """Return the failure that explains any other."""
     effect = context.effect
@@ -193,6 +213,9 @@ def _error_of(context: ActionContext, events: TabEvents, after: Snapshot) -> Fai
         return Failure(ErrorCode.REFUSED, f"the page was not opened: {events.refusals[0]}")
     if context.settler.answers.press_was_held:
         return Failure(ErrorCode.CHANGED, "a field changed its value at the last moment, so nothing was pressed")
+    has_acted = effect.requests or effect.navigated or context.settler.answers.form_submitted
+    if context.settler.answers.press_slipped and not has_acted:  # a button may act as soon as it is pressed
+        return Failure(ErrorCode.SLIPPED, "the button moved away under the pointer, so it was not clicked: click again")
     if after.url.startswith("chrome-error:") and effect.navigated and not effect.status:
         causes = [effect.error.detail] if effect.error else describe_failures(effect)
         return Failure(ErrorCode.NOT_LOADED, causes[0] if causes else "the page did not load")

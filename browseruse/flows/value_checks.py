@@ -40,7 +40,7 @@ class ValueChecker:
         for name in self._flow.unsent:
             if values.get(name) != self._defaults.get(name):
                 raise SetupError(
-                    f"the recording typed {name}, but its form was sent without it, so other values are refused: "
+                    f"the recording typed {name}, but no form was seen to send it, so other values are refused: "
                     "record it again; or, if the site did store it, delete `unsent` from the flow"
                 )
         for template in self._filtered:

@@ -215,3 +215,25 @@ def test_an_item_is_named_whole_though_its_name_has_a_variable_and_a_number(benc
     reading = call("read_list", name="jobs", columns=["name"], first=["sales-15"])
     bench.record([reading, call("click", "sales-15"), call("for_each", name="jobs")], variables={"team": "sales"})
     assert bench.seen == ["sales-15", "north-19"]
+
+
+def test_a_select_that_adds_a_field_and_goes_blank_is_a_menu(bench):
+    bench.serve("""<select aria-label="Add filter" onchange="box.innerHTML = `<label>${value} <input></label>`; value = ''">
+        <option><option>Tracker</select><p id=box></p>""")
+    bench.record([call("select_option", "Add filter", options=["Tracker"]), call("type_text", "> Tracker", text="Bug")])
+    bench.replays()
+
+
+def test_a_recording_whose_last_button_did_nothing_takes_no_other_values(bench):
+    bench.serve("<input aria-label=Name><button>Save</button>")
+    bench.record([call("type_text", "Name", text="Ada"), call("click", "Save")], variables={"name": "Ada"})
+    assert bench.flow.unsent == ["name"]
+
+
+@pytest.mark.parametrize("steps", ["[{click: Save, then: {sends: []}}]", "[{click: Save}, {click: Save}]"])
+def test_a_submit_button_that_slips_from_under_the_pointer_is_pressed_once(bench, steps):
+    bench.serve("""<form onsubmit="log('saved'); return false" onmousedown="list.hidden = true" style="height: 500px">
+        <p id=list style="height: 200px">Tags</p><button>Save</button></form>""")
+    bench.write(f"steps: {steps}")
+    bench.replays()
+    assert bench.seen == ["saved"]

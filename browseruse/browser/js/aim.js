@@ -119,10 +119,12 @@ function obstacle(element, { x, y }, at) {
 // Until the action is over, `anchor` and no other element carries its tag, whatever the page copies or wipes; and a
 // press that would land beside `element`, because the page moved at the last moment, is swallowed.
 let unpin = () => {}, missed = false;
+let pressSlipped = false; // a submit button moved away while it was pressed, as when a list closes, so it got no click
 const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
 function pin(anchor, tag, element) {
   unpin();
   let repairs = 0, judged = false;
+  const isSubmitButton = element.type === "submit" && !!element.form;
   const repair = () => {
     if (++repairs > 200) return; // a page that fights back at once must not hang
     for (const root of roots) for (const other of root.querySelectorAll(`[${TAG}="${tag}"]`)) if (other !== anchor) other.removeAttribute(TAG);
@@ -135,6 +137,10 @@ function pin(anchor, tag, element) {
     if (!event.isTrusted || event.pointerId === -1) return; // a click that a key made, such as Enter in a form
     if (!judged) missed = /^i?frame$/.test(element.localName) || !reaches(hitAt(event.clientX, event.clientY), element);
     judged = true;
+    if (event.type === "click" && !missed && isSubmitButton && element.isConnected && !element.disabled) {
+      const box = boxOf(element), { clientX: x, clientY: y } = event;
+      pressSlipped = contains(event.target, element) && event.target !== element && gap(box, { left: x, right: x, top: y, bottom: y }) > 0;
+    }
     if (missed) event.preventDefault(), event.stopImmediatePropagation();
   };
   missed = false;

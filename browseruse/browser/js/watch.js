@@ -91,6 +91,7 @@ api.begin = () => {
   for (const root of roots) if (root !== document && !root.isConnected) roots.delete(root);
   watchRoot(document);
   watching = true, stirred = false, glimpses = new Map(), complaints = [], restyled = new Set(), downloads = 0;
+  pressSlipped = false;
   probe("begin");
   return rememberMessages();
 };
@@ -119,7 +120,7 @@ api.settle = async (ms) => {
   complaints = [], downloads = 0;
   const answers = { messages: newMessages(), invalidFields: invalidFields(), formSubmitted: submittedForm !== null };
   const posts = (cause) => probe(cause).split(" ").filter(Boolean);
-  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, unprompted: posts("unprompted"), prompted: posts("prompted") };
+  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, pressSlipped, unprompted: posts("unprompted"), prompted: posts("prompted") };
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.

@@ -30,6 +30,7 @@ from browseruse.snapshots.lines import Element
 RETRYABLE_ERRORS = (
     ErrorCode.GONE,
     ErrorCode.CHANGED,
+    ErrorCode.SLIPPED,
     ErrorCode.HIDDEN,
     ErrorCode.COVERED,
     ErrorCode.DISABLED,
@@ -61,8 +62,11 @@ class Actor:
         self.performed = 0  # actions sent to the page
         self.last = Effect()  # of the latest of them
 
-    def act(self, step: Step, seconds: float) -> Made | None:
-        """Make the step's action, once its target is there and ready. Return None if there was nothing to do."""
+    def act(self, step: Step, seconds: float, may_slip: bool = False) -> Made | None:
+        """Make the step's action, once its target is there and ready. Return None if there was nothing to do.
+
+        With `may_slip`, a click whose button moves away is not made again, because the next step does that.
+        """
         if step.optional and not step.timeout:
             seconds = min(seconds, SHORT_TIMEOUT)
         why = ""
@@ -83,6 +87,9 @@ class Actor:
             outcome = self._session.act(action)
             effect = outcome.effect
             assert effect
+            if may_slip and effect.error and effect.error.code == ErrorCode.SLIPPED:
+                self.say(step, f"{step.target} moved away under the pointer")
+                return None
             if effect.error and _can_retry(effect):
                 why = effect.error.detail
                 continue

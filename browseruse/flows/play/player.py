@@ -118,7 +118,7 @@ class StepPlayer:
         if isinstance(step, steps.Goto | steps.GoBack):  # leaving would cancel a write that the page holds back
             self._unsent.wait(self.session, self.actor.last, self._seconds(step))
         self._reader.before_action(following)
-        made = self.actor.act(step, self._seconds(step))
+        made = self.actor.act(step, self._seconds(step), may_slip=_is_made_again(step, following))
         if not made:
             return
         self.logins.note_action(made.effect, _is_typing_a_password(made.action, made.element))
@@ -263,6 +263,14 @@ def _takes_whatever_is_there(step: Step) -> bool:
     if step.target:
         return bool(step.target.position or step.target.nth)
     return isinstance(step, steps.Read | steps.ExtractText)
+
+
+def _is_made_again(step: Step, following: list[Step]) -> bool:
+    """Whether the step sent nothing when it was recorded, and the next click is on the same target."""
+    if step.then.sends is not None or step.then.is_specific:
+        return False
+    clicks = [each for each in following if isinstance(each, steps.Click)]
+    return bool(clicks) and clicks[0].click == step.target
 
 
 def _expects_url(then: Expectation, url: str) -> bool:

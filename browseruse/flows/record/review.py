@@ -41,10 +41,10 @@ def review(flow: Flow, sources: Sources) -> Review:
             found.warnings.append(f"{repeats}: a replay repeats it as it is, whatever the page shows then")
     for name in flow.unsent:
         found.warnings.append(
-            f"{name} was typed, but the form was sent without it and the page did not show it, so a replay refuses "
+            f"{name} was typed, but no form was seen to send it, so a replay refuses "
             "other values: record it again; or, if the site did store it, delete `unsent` from the flow"
         )
-    if not _has_evidence(flow):
+    if not has_evidence(flow.steps):
         found.warnings.append(
             "nothing in the flow shows that it has worked, so a replay can say only that the steps were made: "
             "give --expect TEXT, or add `then` to its last step"
@@ -62,9 +62,9 @@ def _copied_cells(step: Step, sources: Sources) -> list[str]:
     return sources.copied_cells(PLACEHOLDER.sub(" ", "\n".join(texts)))
 
 
-def _has_evidence(flow: Flow) -> bool:
+def has_evidence(flow_steps: list[Step]) -> bool:
     """Whether the last step that changes something, or a step after it, checks a result."""
-    for step in reversed(list(flow.walk())):
+    for step in reversed(list(steps.walk(flow_steps))):
         then = step.then
         if then.is_specific or then.sends is not None or then.refused or then.checked is not None:
             return True

@@ -26,11 +26,12 @@ from browseruse.flows.record.controls import ControlRecorder
 from browseruse.flows.record.expectations import Change, values_sent
 from browseruse.flows.record.made_values import MadeValues
 from browseruse.flows.record.naming import FieldClues
+from browseruse.flows.record.review import has_evidence
 from browseruse.flows.record.sources import Sources, unused_name
 from browseruse.flows.record.steps_from_actions import StepMaker
 from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
-from browseruse.flows.record.unsent import UnsentValues, variables_only_in
+from browseruse.flows.record.unsent import UnsentValues, names_acted_on, variables_only_in
 from browseruse.flows.record.untouched import UntouchedFields
 from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
 from browseruse.flows.variables import fill
@@ -140,10 +141,15 @@ class StepRecorder:
 
     def unsent_variables(self, flow_steps: list[Step]) -> list[str]:
         """Return the variables that were typed to no visible end. `flow_steps` are those of the finished flow."""
-        lost_ids = {id(step) for step in self._unsent.lost_steps()}
+        names = variables_only_in(self._as_settled(self._unsent.lost_steps()), flow_steps)
+        if not has_evidence(flow_steps):
+            names += names_acted_on(self._as_settled(self._unsent.stranded_steps()))
+        return list(dict.fromkeys(names))
+
+    def _as_settled(self, chosen: list[TypeText]) -> list[Step]:
+        ids = {id(step) for step in chosen}
         pairs = zip(self.steps, self.settled().steps, strict=True)
-        lost = [settled for step, settled in pairs if settled and id(step) in lost_ids]
-        return variables_only_in(lost, flow_steps)
+        return [settled for step, settled in pairs if settled and id(step) in ids]
 
     def add_call(self, call: Call, result: str) -> None:
         """Add the call of one of the user's own tools."""

@@ -73,6 +73,19 @@ class UnsentValues:
         """Return the steps whose text a later submission left out, and that nothing else shows to have counted."""
         return [typed.step for typed in self._typed if not typed.is_taken and self._was_left_out(typed)]
 
+    def stranded_steps(self) -> list[TypeText]:
+        """Return the steps after which nothing was sent, although the run ended by pressing a button of their form."""
+        stranded = []
+        for typed in self._typed:
+            last = typed.effects[-1] if typed.effects else Effect()
+            has_answered = last.requests or last.appeared or last.messages or last.downloads or last.copied
+            has_sent = any(request.may_write for effect in typed.effects[1:] for request in effect.requests)
+            has_left = any(effect.navigated for effect in typed.effects)
+            is_button = bool(last.target and last.target.role == "button")
+            if is_button and last.submitted and last.form_remains and not (has_answered or has_sent or has_left):
+                stranded.append(typed.step)
+        return stranded
+
     def _was_left_out(self, typed: _Typed) -> bool:
         submissions = [effect for effect in typed.effects if effect.submitted]
         if not any(was_accepted(write) for effect in submissions for write in effect.writes):
@@ -95,12 +108,13 @@ class UnsentValues:
 
 def variables_only_in(lost: list[Step], steps: list[Step]) -> list[str]:
     """Return the variables that these steps enter, and on which no other step of the flow acts."""
-    in_lost = _names_acted_on(lost)
-    in_all = _names_acted_on([step for step in walk(steps) if not step.bodies])
+    in_lost = names_acted_on(lost)
+    in_all = names_acted_on([step for step in walk(steps) if not step.bodies])
     return [name for name in dict.fromkeys(in_lost) if in_lost.count(name) >= in_all.count(name) > 0]
 
 
-def _names_acted_on(steps: list[Step]) -> list[str]:
+def names_acted_on(steps: list[Step]) -> list[str]:
+    """Return the name of each placeholder in these steps, apart from those in their `then`."""
     return [name for step in steps for text in action_texts(step) for name in names_in(text)]
 
 

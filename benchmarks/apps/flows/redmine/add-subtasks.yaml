@@ -14,6 +14,8 @@ steps:
     text: '{{parent}}'
   - press_key: Tab
     then: {changed: true}
+  - type_text: {role: textbox, label: Start date}
+    text: '{{start}}'
   - type_text: {role: textbox, label: Estimated time}
     text: '{{hours}}'
   - select_option: {role: combobox, label: '% Done'}
@@ -21,4 +23,4 @@ steps:
   - choose: {role: checkbox, group: 'issue[watcher_user_ids][]'}
     options: '{{watchers}}'
   - click: {role: button, label: Create}
-    then: {url: /issues/*, text: Added by, sends: ['{{subject}}', '{{parent}}', '{{hours}}']}
+    then: {url: /issues/*, text: Added by, sends: ['{{subject}}', '{{parent}}', '{{start}}', '{{hours}}']}

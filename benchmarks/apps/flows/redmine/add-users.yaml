@@ -1,5 +1,5 @@
 version: 2
-url: http://127.0.0.1:39283/users/new
+url: http://127.0.0.1:35375/users/new
 variables:
   login: gracie
   first_name: Grace
@@ -17,7 +17,7 @@ steps:
   - type_text: {role: textbox, label: Email *}
     text: '{{email}}'
   - select_option: {role: combobox, label: Language}
-    options: Romanian (Română)
+    options: '{{language}}'
   - set_checked: {role: checkbox, label: Administrator}
     checked: '{{administrator}}'
   - click: {role: checkbox, label: Generate password, row: Authentication}

@@ -1,5 +1,5 @@
 version: 2
-url: http://127.0.0.1:39283/projects/shop/versions/new
+url: http://127.0.0.1:35375/projects/shop/versions/new
 variables:
   name: Spring release
   description: First draft
@@ -13,6 +13,6 @@ steps:
   - type_text: {role: textbox, label: Due date}
     text: '{{due}}'
   - select_option: {role: combobox, label: Sharing}
-    options: With subprojects
+    options: '{{sharing}}'
   - click: {role: button, label: Create}
     then: {url: /projects/shop/*/versions, text: Successful creation, sends: ['{{name}}', '{{description}}', '{{due}}']}

@@ -4,6 +4,8 @@ url: http://127.0.0.1:35375/issues
 variables:
   tracker: Feature
 steps:
+  - select_option: {role: combobox, label: Add filter}
+    options: Tracker
   - select_option: {role: combobox, label: '', name: 'v[tracker_id][]'}
     options: '{{tracker}}'
   - click: {role: link, label: Apply}
