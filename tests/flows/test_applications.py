@@ -98,7 +98,8 @@ def test_twins_in_long_panels_are_known_by_the_buttons_that_opened_them(bench):
 
 def test_a_closing_word_that_ends_a_label_is_no_value_to_read(bench):
     bench.serve(
-        """<button onclick="log('saved')">Save</button><p>Due in 4 years</p><p>% Done:</p><p>Hours % Done</p><p>Done</p>"""
+        """<button onclick="log('saved')">Save</button>
+        <p>Due in 4 years</p><p>% Done:</p><p>Hours % Done</p><p>Done</p>"""
     )
     bench.record([call("click", "Save"), {"tool": "done", "answer": "Done."}])
     assert [step.tool for step in bench.flow.steps] == ["click"]
@@ -218,7 +219,8 @@ def test_an_item_is_named_whole_though_its_name_has_a_variable_and_a_number(benc
 
 
 def test_a_select_that_adds_a_field_and_goes_blank_is_a_menu(bench):
-    bench.serve("""<select aria-label="Add filter" onchange="box.innerHTML = `<label>${value} <input></label>`; value = ''">
+    bench.serve("""<select aria-label="Add filter"
+        onchange="box.innerHTML = `<label>${value} <input></label>`; value = ''">
         <option><option>Tracker</select><p id=box></p>""")
     bench.record([call("select_option", "Add filter", options=["Tracker"]), call("type_text", "> Tracker", text="Bug")])
     bench.replays()
