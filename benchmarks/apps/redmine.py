@@ -40,6 +40,9 @@ QUERIES = {
         from issues where parent_id is not null""",
     "watchers": """
         select watchable_id issue, login from watchers join users on users.id = user_id where login != 'admin'""",
+    "news": """
+        select p.name project, title, summary, n.description from news n join projects p on p.id = project_id""",
+    "relations": "select issue_from_id issue, relation_type relation, issue_to_id other from issue_relations",
     "roles": """
         select p.name project, login, r.name role
         from member_roles join members m on m.id = member_id join roles r on r.id = role_id
