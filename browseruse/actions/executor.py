@@ -21,7 +21,7 @@ from browseruse.actions.permission import check_permission
 from browseruse.actions.pointer import CENTRE, Pointer
 from browseruse.actions.settler import Settler
 from browseruse.browser.call_runner import Interrupted, Unanswered
-from browseruse.browser.cancellation import Cancelled, raise_if_cancelled
+from browseruse.browser.cancellation import raise_if_cancelled
 from browseruse.browser.documents import Document, Gone
 from browseruse.browser.launch import first_line
 from browseruse.browser.tabs import Tabs
@@ -81,7 +81,7 @@ class Executor:
             effect.error = Failure(ErrorCode.TIMEOUT, self._tabs.current.rescue())
             effect.settled = False
             self._reader.invalidate()
-        except Cancelled:
+        except KeyboardInterrupt:  # Ctrl-C, or a cancelled task
             self._report_cancelled(action, effect)
             raise
         finally:
@@ -112,7 +112,7 @@ class Executor:
         self._reader.invalidate()
         if not effect.performed:
             return
-        effect.error = Failure(ErrorCode.OTHER, "the run was cancelled in the middle of the action")
+        effect.error = Failure(ErrorCode.CANCELLED, "the run was cancelled in the middle of the action")
         effect.settled = False
         self._events.emit(ActionFinished(action, Outcome(describe(action, effect), effect=effect, ok=False)))
 

@@ -29,6 +29,7 @@ class ErrorCode(StrEnum):
 
     GONE = "gone"  # the element is no longer on the page
     CHANGED = "changed"  # the element, or the page, changed before the input
+    CANCELLED = "cancelled"  # the run was stopped in the middle of the input
     HIDDEN = "hidden"
     SLIPPED = "slipped"  # it moved between the press and the release
     COVERED = "covered"

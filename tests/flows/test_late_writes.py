@@ -23,7 +23,7 @@ def test_a_replay_stays_until_the_write_is_answered(bench, html, steps):
 
 
 def test_a_late_write_that_fails_is_not_done(bench, page):
-    url = bench.serve(UNDO) + "?status=500"
+    url = bench.serve(UNDO.replace("location.search", "'?status=500'"))
     script = [call("type_text", "Name", text="Ada"), call("click", "Save"), DONE, DONE, DONE]
     result = Agent(page, model=ScriptedModel(script)).run("Add Ada", url)
     assert (result.status, "HTTP 500" in result.reason) == ("failed", True)

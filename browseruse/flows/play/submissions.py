@@ -19,7 +19,7 @@ from browseruse.flows.steps import Step
 from browseruse.flows.variables import pieces
 from browseruse.guards.policy import is_risky_url
 
-CUT_SHORT = (ErrorCode.CRASHED, ErrorCode.TIMEOUT)
+CUT_SHORT = (ErrorCode.CRASHED, ErrorCode.TIMEOUT, ErrorCode.CANCELLED)
 NO_LOGIN_STATUSES = (400, 401, 403, 419, 422, 440)  # frameworks give these for a session or CSRF token that has ended
 STORED_STATUSES = (201, 202, 204)
 
