@@ -116,8 +116,7 @@ Assam;Café;2
     Job(
         "prefect",
         "export-limits",
-        "Export the concurrency limits that a search finds",
-        variables={"word": "mail"},
-        export=lists("limits", "name limit", name="mail"),
+        "Export the concurrency limits",
+        export=lists("limits", "name limit"),
     ),
 ]
