@@ -71,7 +71,7 @@ Shop;007;"The ""new"" lamp";Now & later
         sheet="""Name;Stocked;Released
 Assam spring 126;yes;02.03.2031
 Whisk spring 113;no;13.11.2031
-Mug & lid spring 125;x;
+Mug & lid spring 125;TRUE;
 """,
         change=_restock,
     ),

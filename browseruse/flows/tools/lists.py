@@ -17,6 +17,7 @@ from browseruse.core.events import ActionFinished, EventStream, Watcher
 from browseruse.core.result import Act, ItemResult, Result
 from browseruse.core.tool import Arguments, Outcome, Tool
 from browseruse.core.toolbox import Toolbox
+from browseruse.flows.filters import UnsuitableValue
 from browseruse.flows.lists.example import step_from_example
 from browseruse.flows.lists.items import key_of, unique_columns
 from browseruse.flows.lists.pager import Item
@@ -146,7 +147,8 @@ class ListTools(Watcher):
         if not 0 < len(set(columns)) == len(columns) == len(call.first) <= MAX_COLUMNS or not all(columns):
             raise ActionError(f"give 1 to {MAX_COLUMNS} columns with different names, and in first one value for each")
         wait_for_delays(self._session, self._last_effect, self._session.settings.action_timeout)
-        step = step_from_example(self._session, name, dict(zip(columns, call.first, strict=True)), call.index)
+        first = {column: self._filled(value) for column, value in zip(columns, call.first, strict=True)}
+        step = step_from_example(self._session, name, first, call.index)
         step.limit = call.limit or None
         with self._unrecorded():
             try:
@@ -159,6 +161,13 @@ class ListTools(Watcher):
         self._record(self._as_recorded(step))
         self._follow(name, reading)
         return Outcome(_describe_reading(reading), state=str(hash(str(reading.items))), halts=bool(step.next))
+
+    def _filled(self, text: str) -> str:
+        """Return the text with the value of each variable that the model has named in it."""
+        try:
+            return fill(text, self.variables)
+        except UnsuitableValue as unsuitable:
+            raise ActionError(str(unsuitable)) from None
 
     def _as_recorded(self, step: ReadList) -> ReadList:
         templater = Templater(self.variables, self._session.secrets.names)
@@ -183,7 +192,7 @@ class ListTools(Watcher):
         columns = followed.reading.step.columns
         if (call.column or call.equals) and call.column not in columns:
             raise ActionError(f"column must be one of {', '.join(columns)}")
-        where = {call.column: call.equals} if call.column else {}
+        where = {call.column: self._filled(call.equals)} if call.column else {}
         if not followed.loop:
             self._make_loop(followed, where)
         elif where != followed.loop.where and where != self._filled_where(followed.loop):

@@ -51,6 +51,15 @@ def test_the_only_button_of_its_kind_is_still_tied_to_its_item(bench):
     assert [each.status for each in result.items] == ["done"] * 3
 
 
+def test_the_list_tools_take_a_variable_by_its_name(bench):
+    serve_bills(bench, "Bo", "Cy")
+    reading = call("read_list", name="bills", columns=["name", "state"], first=["Bo", "{{state}}"])
+    loop = call("for_each", name="bills", column="state", equals="{{state}}")
+    bench.record([reading, call("click", "Pay"), loop], variables={"state": "Due"})
+    assert bench.seen == ["Bo", "Cy"]
+    assert bench.flow.steps[1].where == {"state": "{{state}}"}
+
+
 def test_each_item_has_a_status_and_a_second_call_repeats_only_what_failed(bench, page):
     serve_bills(bench, "Bo", "Refused", "Broken", "Cy")
     model = ScriptedModel([*SHOW_ONE, SHOW_ONE[-1], DONE])

@@ -9,7 +9,10 @@ steps:
     columns: {name: Name, category: Category}
     section: Records of shop/{{collection}}
     next: {role: link, label: Load more}
-  - click: {role: button, label: Delete record, row: 'O''Hara {{collection}} 128'}
-    then: {dialog: 'Are you sure?'}
-  - answer_dialog: accept
-    then: {text: Record deleted, exact: true, sends: []}
+  - for_each: products
+    where: {category: '{{category}}'}
+    steps:
+      - click: {role: button, label: Delete record, row: '{{products.name}}'}
+        then: {dialog: 'Are you sure?'}
+      - answer_dialog: accept
+        then: {text: Record deleted, exact: true, sends: []}
