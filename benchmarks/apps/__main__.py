@@ -17,7 +17,7 @@ from types import ModuleType
 from playwright.sync_api import sync_playwright
 
 from benchmarks.apps import dokuwiki, jupyterlab, kinto, prefect, redmine, swagger
-from benchmarks.apps.jobs import round1, round2, round3, round4
+from benchmarks.apps.jobs import round1, round2, round3, round4, round5
 from benchmarks.apps.jobs.judging import DONE_WHILE_WRONG, FAILED_OPENLY, RIGHT, Outcome, flow_of, run_job
 from benchmarks.apps.serving import Site
 from browseruse.browser.launch import launch_options
@@ -28,7 +28,7 @@ from browseruse.core.settings import Settings
 APPS = {"dokuwiki": dokuwiki, "jupyterlab": jupyterlab, "swagger": swagger}
 # Each has serve(folder, password), reset(site) and state(site).
 JOB_APPS = {"redmine": redmine, "kinto": kinto, "prefect": prefect}
-JOBS = [*round1.JOBS, *round2.JOBS, *round3.JOBS, *round4.JOBS]
+JOBS = [*round1.JOBS, *round2.JOBS, *round3.JOBS, *round4.JOBS, *round5.JOBS]
 WAYS = ("replay", "exported test")
 FLOWS = Path(__file__).with_name("flows")
 PASSWORD = secrets.token_urlsafe(12)

@@ -43,6 +43,11 @@ QUERIES = {
     "news": """
         select p.name project, title, summary, n.description from news n join projects p on p.id = project_id""",
     "relations": "select issue_from_id issue, relation_type relation, issue_to_id other from issue_relations",
+    "activities": "select name, active from enumerations where type = 'TimeEntryActivity'",
+    "wiki": """
+        select p.name project, title, text, comments comment
+        from wiki_contents join wiki_pages g on g.id = page_id join wikis w on w.id = wiki_id
+            join projects p on p.id = w.project_id""",
     "roles": """
         select p.name project, login, r.name role
         from member_roles join members m on m.id = member_id join roles r on r.id = role_id
