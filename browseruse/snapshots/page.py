@@ -10,6 +10,7 @@ from browseruse.core.tokens import count_tokens
 from browseruse.snapshots.lines import Element, FrameRef, Line, Text
 
 MAX_URL_LENGTH = 300
+SPECK_PIXELS = 8
 NOTES_TOKENS = 80  # kept free for notes such as "More below"
 
 
@@ -91,7 +92,13 @@ def _is_covered(line: Line) -> bool:
     return isinstance(line, Text) and line.covered
 
 
-def _priority(line: Line) -> tuple[float, bool]:
+def _is_speck(line: Line) -> bool:
+    """Whether it is a tiny shape that is known only by its position, as the bars of a small chart are."""
+    _, _, width, height = line.box
+    return isinstance(line, Element) and "at" in line.attributes and min(width, height) < SPECK_PIXELS
+
+
+def _priority(line: Line) -> tuple[float, bool, bool]:
     """Return a sort key: nearest first. What floats over the page comes before the page, and what is covered after."""
     distance = line.distance + 1 if _is_covered(line) else line.distance
-    return distance, not line.floating
+    return distance, _is_speck(line), not line.floating

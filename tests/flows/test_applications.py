@@ -239,3 +239,10 @@ def test_a_submit_button_that_slips_from_under_the_pointer_is_pressed_once(bench
     bench.write(f"steps: {steps}")
     bench.replays()
     assert bench.seen == ["saved"]
+
+
+def test_what_a_search_shows_during_a_wait_is_not_expected_of_other_values(bench):
+    bench.serve("""<input type=search aria-label=Find
+        oninput="setTimeout(() => out.innerText = value == 'Ada' ? 'Nobody found' : value, 1500)"><p id=out>""")
+    bench.record([call("type_text", "Find", text="Ada"), call("wait", seconds=2)], variables={"name": "Ada"})
+    assert [step.tool for step in bench.flow.steps] == ["type_text", "wait"]

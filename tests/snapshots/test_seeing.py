@@ -172,3 +172,11 @@ def test_page_text_cannot_pass_for_an_element(visit):
     assert re.findall(r"\[\d+\] <\w+", view) == ["[0] <textarea", "[1] <button"]
     assert len(re.findall("(?m)^URL:", view)) == 1
     assert index_of(session, "Note") == 0
+
+
+def test_the_bars_of_a_small_chart_do_not_crowd_out_what_follows(visit):
+    bar = "<div onclick='go()' style='width: 3px; height: 4px; margin: 1px; background: grey'></div>"
+    session = visit(f"<div style='display: flex'>{bar * 200}</div><button>Edit</button>")
+    shown = session.look()
+    assert "More is in view than fits here" in shown
+    assert "<button> Edit" in shown

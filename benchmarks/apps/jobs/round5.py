@@ -30,14 +30,14 @@ JOBS = [
 website,Hours,"Mon to Fri, 9–17",From the sign
 warehouse,货架,"First line
 Second line",
-shop,Prices_2031,"@all: <b>50 %</b> & more","Said ""Zoë"""
+shop,Prices-2031,"@all: <b>50 %</b> & more","Said ""Zoë"""
 ''',
         change=adds(
             "wiki",
             "project title text comment",
             ("Website", "Hours", "Mon to Fri, 9–17", "From the sign"),
             ("Warehouse", "货架", "First line\r\nSecond line", ""),
-            ("Shop", "Prices_2031", "@all: <b>50 %</b> & more", 'Said "Zoë"'),
+            ("Shop", "Prices-2031", "@all: <b>50 %</b> & more", 'Said "Zoë"'),
         ),
     ),
     Job(

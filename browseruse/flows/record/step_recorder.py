@@ -34,7 +34,7 @@ from browseruse.flows.record.templater import Templater
 from browseruse.flows.record.unsent import UnsentValues, names_acted_on, variables_only_in
 from browseruse.flows.record.untouched import UntouchedFields
 from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
-from browseruse.flows.variables import fill
+from browseruse.flows.variables import fill, names_in
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.redact import placeholder
 from browseruse.snapshots.lines import Element, Text
@@ -269,12 +269,17 @@ class StepRecorder:
             if is_press(action):
                 step.then.sends = values_sent(effect, self._typed)
             step.repeatable = bool(effect.writes) and _only_looks_up(step, effect, change.after)
-            if isinstance(step, Wait) and change.message():
+            if isinstance(step, Wait) and change.message() and not self._has_just_searched():
                 timeout = self._maker.timeout_for(step.wait)
                 return Expect(expect=Expectation(text=[change.message()]), timeout=timeout)
         if step.then.sends is not None and not step.repeatable:
             self._typed = {template: text for template, text in self._typed.items() if template not in step.then.sends}
         return step
+
+    def _has_just_searched(self) -> bool:
+        """Whether the last step typed a variable into a search box. What appears next differs with its value."""
+        last = self.steps[-1] if self.steps else None
+        return isinstance(last, TypeText) and last.type_text.role == "searchbox" and bool(names_in(last.text))
 
     def _note_made_values(self, step: Step, effect: Effect) -> None:
         """Say so if the step repeats a number that the site made, and look for new ones in the site's answer."""

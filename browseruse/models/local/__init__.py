@@ -15,7 +15,10 @@ from browseruse.models.local.starter import StarterModel
 
 STARTER_CONTEXT_TOKENS = 4096
 GGUF_CONTEXT_TOKENS = 16384  # room for the tools, a full history and a snapshot
-MAX_REPLY_TOKENS = 2048
+# Allowed several calls, a small model goes on for minutes with calls for pages that it has not seen.
+# With templates that wrap each call in <tool_call>, llama.cpp allows several all the same, so the reply is stopped.
+ONE_CALL_A_TURN = {"parallel_tool_calls": False, "stop": ["</tool_call>"]}
+REQUEST_OPTIONS = {"temperature": 0, "max_tokens": 2048, **ONE_CALL_A_TURN}
 TIMEOUT_SECONDS = 900  # a CPU takes minutes over a long prompt
 
 
@@ -27,7 +30,7 @@ class GgufModel(HostedModel):
             f"local:{server.file.stem}",
             Endpoint(server.base_url, server.key),
             notify,
-            options={"temperature": 0, "max_tokens": MAX_REPLY_TOKENS},
+            options=REQUEST_OPTIONS,
             prices=(0, 0),
             timeout=TIMEOUT_SECONDS,
         )

@@ -1,6 +1,6 @@
 version: 2
 task: Add the tag {{tag}} to each deployment that a search for {{team}} finds
-url: http://127.0.0.1:41047/deployments
+url: http://127.0.0.1:33437/deployments
 variables:
   team: support
   tag: checked
@@ -16,7 +16,7 @@ steps:
       - click: {role: button, label: (default), row: '{{deployments.name}}', kind: button}
         then: {changed: true}
       - click: {role: button, label: Edit}
-        then: {url: /deployments/deployment/*/edit, text: General, sends: []}
+        then: {url: /deployments/deployment/*/edit, text: General, exact: true, sends: []}
       - click: {role: button, label: '{{team}}'}
         then: {changed: true}
       - type_text: {role: combobox, label: Add tag}
@@ -24,4 +24,4 @@ steps:
       - click: {role: option, label: '{{tag}}'}
         then: {changed: true}
       - click: {role: button, label: Save}
-        then: {changed: true}
+        then: {url: /deployments/deployment/*, text: Last Updated, exact: true, sends: '{{tag}}'}
