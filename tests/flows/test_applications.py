@@ -246,3 +246,12 @@ def test_what_a_search_shows_during_a_wait_is_not_expected_of_other_values(bench
         oninput="setTimeout(() => out.innerText = value == 'Ada' ? 'Nobody found' : value, 1500)"><p id=out>""")
     bench.record([call("type_text", "Find", text="Ada"), call("wait", seconds=2)], variables={"name": "Ada"})
     assert [step.tool for step in bench.flow.steps] == ["type_text", "wait"]
+
+
+def test_a_code_that_is_spread_over_several_boxes_is_sent(bench):
+    box = "<input aria-label=Digit{} maxlength=1 oninput='nextElementSibling.focus()'>"
+    send = "log([...document.querySelectorAll('input')].map(each => each.value).join(''))"
+    bench.serve("".join(box.format(number) for number in range(4)) + f'<button onclick="{send}">Send</button>')
+    bench.write("steps: [{type_text: Digit0, text: '4711'}, {click: Send, then: {sends: '4711'}}]")
+    bench.replays()
+    assert bench.seen == ["4711"]

@@ -32,6 +32,7 @@ class SetField:
     is_hidden: bool = False  # its value must not be shown
     is_toggle: bool = False
     day: date | None = None  # that was picked for it in a calendar
+    has_pick: bool = False  # a suggestion has changed the typed text
 
     def agrees_with(self, held: str) -> bool:
         if self.day:
@@ -95,6 +96,8 @@ class SetFields:
             held = field.accepted
             if field.wanted not in to_send or not held or field.day or same_value(field.wanted, held):
                 continue
+            if not field.has_pick and normalize(field.wanted) not in normalize(held):
+                continue  # it was respelled, or spread over several boxes, and typing has checked that
             begins_with_it = normalize(held).startswith(normalize(field.wanted) + " ")
             if not (begins_with_it or contains_part(held, field.wanted)):
                 changed.append(ChangedField(field, held))
@@ -162,6 +165,7 @@ class SetFields:
             is_meant = not held or contains_words(label, held) or contains_words(held, label)
         if is_meant:
             field.accepted = held
+            field.has_pick = True
 
     def _find_redrawn(self, fields: list[SetField]) -> None:
         """A framework may have replaced a field by a new element of the same name."""
