@@ -81,7 +81,7 @@ HEAL_READ = """\
 Find the value that the step is meant to read, and call done with just that value as the answer, exactly as the page \
 writes it. If the page does not have it, call done with success=false."""
 
-NO_CALL = "Your reply had no tool call. Reply with a tool call."
+NO_CALL = "Your reply had no tool call. Reply with a tool call: done if the task is complete, or else the next action."
 LOOPING = "You are repeating yourself without progress. Do something different, or finish; else the run is stopped."
 EARLIER = "Your earlier steps, shortened:"
 NOTES = "Your notes:"

@@ -18,7 +18,8 @@ GGUF_CONTEXT_TOKENS = 16384  # room for the tools, a full history and a snapshot
 # Allowed several calls, a small model goes on for minutes with calls for pages that it has not seen.
 # With templates that wrap each call in <tool_call>, llama.cpp allows several all the same, so the reply is stopped.
 ONE_CALL_A_TURN = {"parallel_tool_calls": False, "stop": ["</tool_call>"]}
-REQUEST_OPTIONS = {"temperature": 0, "max_tokens": 2048, **ONE_CALL_A_TURN}
+# With "required", llama.cpp does not let a reply of plain text end, and the model repeats it up to the limit.
+REQUEST_OPTIONS = {"temperature": 0, "max_tokens": 2048, "tool_choice": "auto", **ONE_CALL_A_TURN}
 TIMEOUT_SECONDS = 900  # a CPU takes minutes over a long prompt
 
 
