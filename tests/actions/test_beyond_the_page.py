@@ -75,3 +75,20 @@ def test_a_second_file_for_a_hidden_field(visit, page, on_change, held):
     for name in ("a.txt", "b.txt"):
         assert do(session, "upload_file", "Add", path=name).startswith("gave")
     assert page.evaluate("[...f.files].map(file => file.name)") == held
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "file.text()",
+        "new Promise(end => { const reader = new FileReader(); reader.onload = end; reader.readAsText(file) })",
+    ],
+    ids=["blob", "reader"],
+)
+def test_an_upload_waits_while_the_page_reads_the_file(visit, read):
+    Path("in.txt").write_text("twine")
+    html = f"""<input type=file aria-label=List onchange="take(files[0])"><p id=out><script>
+        async function take(file) {{ for (let n = 0; n < 150; n++) await {read};
+          out.innerText = "Imported" }}</script>"""
+    session = visit(html, files=["in.txt"])
+    assert "Imported" in do(session, "upload_file", "List", path="in.txt")

@@ -202,6 +202,18 @@
   for (let n = 0; n < readers.length; n++)
     wrap(Response.prototype, readers[n], (original, self, args) => follow(Reflect.apply(original, self, args), self.url, "body"));
 
+  // Reading a chosen file takes a while too.
+  const followRead = (original, self, args) => follow(Reflect.apply(original, self, args), "", "body");
+  wrap(Blob.prototype, "text", followRead);
+  wrap(Blob.prototype, "arrayBuffer", followRead);
+  const fileReaders = ["readAsText", "readAsDataURL", "readAsArrayBuffer"];
+  for (let n = 0; n < fileReaders.length; n++)
+    wrap(FileReader.prototype, fileReaders[n], (original, self, args) => {
+      const result = Reflect.apply(original, self, args);
+      self.addEventListener("loadend", request("", "body"), { once: true });
+      return result;
+    });
+
   // Nothing ties a WebSocket's answer to its question. So after a message that the action sent, the page is given time
   // until something comes in and changes it. A kind of message that got no answer is not waited for again.
   const SOCKET_MS = 3000, AFTER_RECEIPT_MS = 1200, AFTER_ANSWER_MS = 150, KIND_LENGTH = 24;
