@@ -115,11 +115,15 @@ def _toasts(answers: PageAnswers, before: Snapshot, after: Snapshot) -> list[Mes
     if not answers.glimpses:
         return []
     page_words = " ".join(line.words for line in (*before.lines, *after.lines))
+    earlier_words = " ".join(line.words for line in before.lines)
     toasts = []
     for text, glimpse in answers.glimpses.items():
         # Word by word, since a line of the snapshot may be cut or joined differently.
         is_on_the_page = all(word in page_words for word in re.findall(r"\w+", text))
         if not is_on_the_page:
             source = MessageSource(glimpse.get("source", MessageSource.TOAST))
-            toasts.append(Message(text, source, glimpse.get("isError", False), faded=True))
+            toast = Message(text, source, glimpse.get("isError", False), faded=True)
+            if glimpse["successor"] not in earlier_words:
+                toast.replaced_by = glimpse["successor"]
+            toasts.append(toast)
     return toasts[-MAX_TOASTS:]

@@ -243,11 +243,14 @@ class RequestTracker:
             sent.reports_error = reports_error(self._text_of(response))
 
     def _follow_redirect(self, first: Request, response: Response) -> None:
-        """A script follows redirects unseen, so a login that has run out looks like success to it."""
-        if "html" not in response.headers.get("content-type", ""):
-            return
+        """A script follows redirects unseen, so a login that has run out or an error page looks like success to it."""
+        is_html = "html" in response.headers.get("content-type", "")
         for sent in self._action.requests:
-            if sent.is_write and sent.url == first.url and sent.redirect == response.url:
+            if not (sent.is_write and sent.url == first.url and sent.redirect == response.url):
+                continue
+            if response.status >= 500:
+                sent.reports_error = True
+            elif is_html:
                 is_elsewhere = urlsplit(response.url).path != urlsplit(self._action.page_url).path
                 sent.leads_to_login = is_elsewhere and len(PASSWORD_FIELD.findall(self._text_of(response))) == 1
 

@@ -78,6 +78,7 @@ class Message:
     is_error: bool = False  # it is styled as an error, by its class or its colour
     faded: bool = False  # it is no longer on the page
     dialog_type: str = ""
+    replaced_by: str = ""  # the new text that has taken a faded message's place
 
 
 @dataclass

@@ -39,7 +39,7 @@ class SentRequest:
     carries_password: bool = False
 
     redirect: str = ""  # where its answer pointed
-    reports_error: bool = False  # its answer has a good status, but is JSON that reports an error
+    reports_error: bool = False  # its answer has a good status, but is JSON with an error, or leads to a 5xx
     leads_to_login: bool = False  # a script sent it, and it was redirected to a login page
     resent_by_browser: bool = False  # the connection broke, and the browser sent it again by itself
 

@@ -31,3 +31,33 @@ def test_a_late_write_that_fails_is_not_done(bench, page):
     bench.path.write_text(f"url: {url}\n{TYPE}- {{click: Save, then: Saved}}")
     replayed = bench.replay()
     assert (replayed.status, "HTTP 500" in replayed.reason) == ("failed", True)
+
+
+OPTIMISTIC = """<input id=n aria-label=Name><button onclick="save()">Save</button><p id=out role=status></p><script>
+async function save() {{
+  out.innerText = "Saved";
+  await fetch("/api?delay=300{query}", {{method: "POST", body: n.value}});
+  out.innerText = "{afterwards}";
+}}</script>"""
+
+
+@pytest.mark.parametrize(
+    ("query", "afterwards", "reason"),
+    [("", "Doublon", 'replaced "Saved" by "Doublon"'), ("&redirect=/oops%3Fstatus%3D500", "Saved", "with an error")],
+    ids=["taken back", "redirected to an error"],
+)
+def test_a_confirmation_that_came_before_the_answer_is_not_enough(bench, query, afterwards, reason):
+    bench.serve(OPTIMISTIC.format(query="", afterwards="Saved"))
+    bench.record([call("type_text", "Name", text="Ada"), call("click", "Save")])
+    bench.serve(OPTIMISTIC.format(query=query, afterwards=afterwards))
+    result = bench.replay(timeout=1)
+    assert result.status == "failed"
+    assert reason in result.reason
+    assert result.doubts
+
+
+def test_a_confirmation_may_give_way_as_it_did_when_it_was_recorded(bench):
+    bench.serve(OPTIMISTIC.format(query="", afterwards="Nothing left to do"))
+    bench.record([call("type_text", "Name", text="Ada"), call("click", "Save")])
+    bench.replays()
+    assert bench.seen == ["Ada"]

@@ -36,6 +36,14 @@ def dialog_texts(effect: Effect) -> list[str]:
     return [each.text for each in effect.messages_from(MessageSource.DIALOG) if each.dialog_type != "beforeunload"]
 
 
+def replacement_of(text: str, effect: Effect) -> str:
+    """Return the new text that the page has put in the place of this one, as when it takes a confirmation back."""
+    for message in effect.messages:
+        if contains_words(message.text, text) and message.replaced_by:
+            return message.replaced_by
+    return ""
+
+
 def error_texts(effect: Effect, values: Iterable[str]) -> list[str]:
     """Return the texts that an action brought up which read like errors."""
     return reading_like_errors([*effect.appeared, *effect.toasts, *dialog_texts(effect)], values)

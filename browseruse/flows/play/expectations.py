@@ -10,7 +10,7 @@ from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, stands_alone
 from browseruse.flows.addresses import glob, path_fits, path_of
 from browseruse.flows.locate.finder import read_around
-from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, shows, texts_of
+from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, replacement_of, shows, texts_of
 from browseruse.flows.parts import Expectation
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
@@ -55,6 +55,9 @@ def _unmet_on_page(then: Expectation, effect: Effect, session: Session) -> str:
         if is_on(box) != then.checked:
             return "it is not checked" if then.checked else "it is still checked"
     for text in then.text:
+        replacement = replacement_of(text, effect) if then.exact else ""
+        if replacement and not stands_alone(texts_of(page), text):
+            return f'the page has replaced "{text}" by "{replacement[:200]}"'
         if _is_shown(text, then.exact, effect, page, session):
             continue
         if not (page.partial and _is_shown(text, then.exact, effect, read_around(session, text), session)):

@@ -21,6 +21,7 @@ from browseruse.flows.locate.texts import (
     has_whole_text,
     new_remarks,
     original_stem,
+    replacement_of,
     texts_of,
 )
 from browseruse.flows.parts import Expectation
@@ -140,6 +141,8 @@ class Change:
     def _stands_alone(self, sign: str) -> bool:
         """Whether the page shows the sign with no other word beside it, in each place where a replay may find it."""
         text = fill(sign, self.templater.values | self.templater.item)
+        if replacement_of(text, self.effect):
+            return False
         messages = [message.text for message in self.effect.messages]
         lines = [*texts_of(self.after), *messages, *self.effect.toasts]
         places = [line for line in lines if contains_words(line, text)]
