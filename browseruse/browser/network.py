@@ -20,6 +20,7 @@ from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
 SCRIPT_TYPES = ("xhr", "fetch", "ping")
+UNAVAILABLE_STATUSES = (401, 429)
 MAX_TYPED_VALUES = 200
 MAX_RECENT_WRITES = 20
 MAX_REQUESTS_AN_ACTION = 500  # of those that are no writes
@@ -40,6 +41,7 @@ class _Action:
     is_input: bool = False  # False for opening an address, waiting and the like
     requests: list[SentRequest] = field(default_factory=list)
     page_loaded: bool = False  # what a page sends while it starts up is not the action's doing
+    loaded_url: str = ""
     is_reported: bool = False  # whether the page has said which posts were the action's, and which its timers'
     prompted: set[str] = field(default_factory=set)  # the addresses that the action itself has posted to
     heartbeats: list[SentRequest] = field(default_factory=list)  # the writes that were put down to timers
@@ -149,9 +151,10 @@ class RequestTracker:
         if kind is None:
             return
         sent = SentRequest(request.method, request.url, kind)
+        page_url = self._action.loaded_url or self._action.page_url
         if request.method not in READ_METHODS:
             self._classify(sent, request)
-        elif kind == RequestKind.SCRIPT and not same_site(request.url, self._action.page_url):
+        elif kind == RequestKind.SCRIPT and not same_site(request.url, page_url):
             self._back_ends.add(urlsplit(request.url).netloc)
             return
         if sent.may_write:
@@ -224,7 +227,7 @@ class RequestTracker:
 
     def _on_response(self, response: Response) -> None:
         request = response.request
-        sent = self._open.pop(request, None)
+        sent = self._open.pop(request, None) or self._note_failed_read(response)
         if sent:
             sent.status = response.status
             sent.state = RequestState.ANSWERED
@@ -232,11 +235,23 @@ class RequestTracker:
                 sent.redirect = urljoin(response.url, response.headers.get("location", ""))
             elif sent.kind == RequestKind.PAGE:
                 self._action.page_loaded = True
+                self._action.loaded_url = response.url
             if sent.is_write and sent.kind == RequestKind.SCRIPT:
                 self._read_answer(sent, response)
         first = request.redirected_from
         if first and request.resource_type in SCRIPT_TYPES:
             self._follow_redirect(first, response)
+
+    def _note_failed_read(self, response: Response) -> SentRequest | None:
+        """Reads from other sites are mostly analytics, and are left out. One that fails so may be the page's data."""
+        request = response.request
+        has_failed = response.status >= 500 or response.status in UNAVAILABLE_STATUSES
+        if not has_failed or request.method != "GET" or self._kind_of(request) != RequestKind.SCRIPT:
+            return None
+        sent = SentRequest(request.method, request.url, RequestKind.SCRIPT)
+        if len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
+            self._action.requests.append(sent)
+        return sent
 
     def _read_answer(self, sent: SentRequest, response: Response) -> None:
         if 200 <= response.status < 300 and "json" in response.headers.get("content-type", ""):

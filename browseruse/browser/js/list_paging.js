@@ -2,7 +2,7 @@
 
 const LIST_CONTROLS = "a, button, input[type=button], input[type=submit], [role=button], [role=link], [onclick]";
 const NEXT_WORDS = /^(next( ?page)?|gotonextpage|older|weiter|suivante?|siguiente|下一页|下一頁|次へ)?[›>→]?$|^next»$/;
-const MORE_WORDS = /^((show|load|view|see)0?more|more(results|items)|加载更多|显示更多|查看更多)/;
+const MORE_WORDS = /^((show|load|view|see)0?more|more(results|items)|(mehr|weitere)(laden|anzeigen)|(voir|afficher|charger)plus|(ver|mostrar|cargar)más|もっと見る|加载更多|显示更多|查看更多)/;
 const FIRST_WORDS = /^[«‹<|]*(1|page1|gotopage1|first(page)?|gotofirstpage|首页|第一页)$/;
 const PREVIOUS_WORDS = /^[«‹<←]*(prev(ious)?(page)?|gotopreviouspage|newer|上一页)$|^[‹<←]$/;
 const PAGE_PARAMETER = /^(p|pg|page|paged|page_?(no|num|number))$/i;
@@ -179,7 +179,10 @@ const controlsOutsideItems = () => listedUnder(document.documentElement, listSta
 const isInPager = (control) => ancestorsOf(control, LEVELS_AROUND_LIST).some((each) => /pag(er|ing|inat)/i.test(`${each.getAttribute("class")} ${each.id} ${each.ariaLabel}`));
 
 function leadsToNextPage(link) {
-  if (!link.matches("a[href]") || link.pathname !== location.pathname) return false;
+  if (!link.matches("a[href]")) return false;
+  const [, listPath, page = 1] = location.pathname.match(/^(.*?)(?:\/page\/(\d+))?\/?$/);
+  if (link.origin === location.origin && link.pathname.replace(/\/$/, "") === `${listPath}/page/${Number(page) + 1}`) return true;
+  if (link.pathname !== location.pathname) return false;
   const here = new URLSearchParams(location.search);
   return [...new URLSearchParams(link.search)].some(([name, value]) => PAGE_PARAMETER.test(name) && Number(value) === Number(here.get(name) ?? 1) + 1);
 }
@@ -247,6 +250,7 @@ api.listSurroundings = (step) => {
     notes: elements.filter((each) => isShort(each) && (!isAside(each) || isInPager(each))).map((each) => tidy(listText(each))),
     more: listControl ? { label: givenName(listControl) || tidy(listText(listControl)), isLink } : null,
     rowCount: grid ? Number(grid.getAttribute("aria-rowcount")) - Math.max(headerRows, 1) : null,
+    errors: [...shownMessages()].filter(([element]) => messageKindOf(element).isError).map(([, text]) => text),
     hasSection: !!step.section && showsHeading(step.section),
     hasOtherList: !listState && !!step.section && elements.some((each) => isRepeatedIn(each, step.section)),
   };

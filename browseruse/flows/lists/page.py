@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -48,6 +49,7 @@ class Surroundings:
     row_count: int | None  # from `aria-rowcount`
     has_section: bool
     has_other_list: bool  # in the list's section, where it is missing itself
+    errors: Sequence[str] = ()  # the page's messages that are styled as errors
 
 
 def as_script_argument(step: ReadList) -> Json:
@@ -121,6 +123,7 @@ class ListPage:
         return Surroundings(
             is_loading=found["isLoading"],
             notes=found["notes"],
+            errors=found["errors"],
             more_label=more.get("label"),
             more_is_link=more.get("isLink", False),
             row_count=found["rowCount"],

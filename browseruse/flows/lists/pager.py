@@ -64,6 +64,7 @@ class Pager:
             ):
                 self._first_notes = []
                 self._raise_if_broken(surroundings)
+                self._raise_at_an_error_message(surroundings)
                 return []
             if is_late:
                 raise self._not_found(answer, surroundings)
@@ -275,6 +276,13 @@ class Pager:
         for note in surroundings.notes:
             if note not in self._first_notes and TROUBLE.search(note) and not NO_ITEMS.search(note):
                 raise ListError(f'the page says "{note}"')
+
+    def _raise_at_an_error_message(self, surroundings: Surroundings) -> None:
+        """An empty list beside an error, in whatever language, is one that could not be loaded."""
+        for text in surroundings.errors:
+            is_expected = self._step.empty and contains_words(text, self._step.empty)
+            if not (is_expected or NO_ITEMS.search(text)):
+                raise ListError(f'the page says "{text}". If that only means no items, give it to the step as `empty`')
 
     def _raise_if_request_failed(self, failed: list[SentRequest]) -> None:
         if failed:

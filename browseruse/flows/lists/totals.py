@@ -10,7 +10,7 @@ from browseruse.flows.lists.page import Surroundings
 COUNT = r"(\d{1,3}(?:[,. ]\d{3})+|\d+)"
 OF = r"(?:of|out of|von|sur|de|di|van|/)"
 ITEMS_OF_TOTAL = re.compile(
-    rf"(?i)(?:\d\s*(?:-|–|—|to|bis|à)\s*|showing\s+){COUNT}\s+(?:\w+\s+)?{OF}\s+{COUNT}(?![\d+])"
+    rf"(?i)(?:\d\s*(?:-|–|—|to|bis|à)\s*|showing\s+(?:the\s+)?(?:first\s+)?){COUNT}\s+(?:\w+\s+)?{OF}\s+{COUNT}(?![\d+])"
 )
 CHINESE_TOTAL = re.compile(rf"共\s*{COUNT}\s*条")
 PAGE_OF_PAGES = re.compile(rf"(?i)(?:\b(?:page|seite|página)|第)\s*(\d+)\s*{OF}\s*(\d+)")

@@ -54,3 +54,10 @@ def test_cards_that_grow_by_a_button(bench):
   columns: {name: {selector: h3}, price: {selector: p, pattern: 'Price: {}'}}""")
     teas = [{"name": f"Tea {number}", "price": f"${number}.50"} for number in (1, 2, 3)]
     assert bench.replays().output == bench.run_export() == {"teas": teas}
+
+
+def test_a_list_that_could_not_be_fetched_is_no_empty_list(bench):
+    bench.serve("<table><tr><th>Name</table><script>fetch('/data?status=500')</script>")
+    bench.write("steps: [{read_list: people, columns: {name: Name}}]")
+    with pytest.raises(AssertionError, match="HTTP 500"):
+        bench.run_export()

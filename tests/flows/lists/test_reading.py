@@ -64,6 +64,7 @@ REDESIGNED = """<main><h1>Kettles</h1><section>
 <p><span class=x2>$1.00</span></div>
 <div class=x1><div><h3>Big</h3></div><p><span class=x3>Soon</span></div></section></main>"""
 PEOPLE = [["Ada", "York"], ["Bo", "Oslo"]]
+NO_ROWS = "<table><tr><th>Name<th>City</table>"
 TABLE = "<h1>People</h1><table><tr><th>Name<th>City<tr><td>Ada<td>York</table>"
 READ = "steps:\n  - {read_list: list, columns: {name: Name, city: City}, section: People, next: Next}\n"
 
@@ -139,6 +140,12 @@ def test_columns_are_found_by_their_headers(bench):
         (TABLE + "<a href=/login>Next</a>", "login page"),
         (TABLE + "<button>Load more</button>", "seems to go on"),
         (TABLE + "<p>Showing 1 to 1 of 57 entries", "57 items"),
+        (TABLE + "<button>Weitere laden</button>", "seems to go on"),
+        (TABLE + "<p>Showing the first 1 of 57", "57 items"),
+        (TABLE + "<b>1</b> <a href=/page/2/>2</a>", "HTTP 404"),
+        (NO_ROWS + "<p role=alert class=error>Datenbank nicht erreichbar", "Datenbank"),
+        (NO_ROWS + "<script>fetch('/data?status=500')</script>", "HTTP 500"),
+        (NO_ROWS + "<script>fetch('{other}/data?status=500', {mode: 'no-cors'})</script>", "HTTP 500"),
         (TABLE + "<p>Loading…", "still loading"),
         ("<h1>People</h1><p>The list could not be fetched.", "not on the page"),
     ],
@@ -147,7 +154,7 @@ def test_a_short_list_is_never_done(bench, html, reason):
     bench.write(READ)
     bench.serve(html)
     bench.serve("<input aria-label=User><input type=password aria-label=Password>", "/login")
-    result = bench.replay(timeout=2 if "href" in html else 0.5)
+    result = bench.replay(timeout=2 if "href" in html or "fetch" in html else 0.5)
     assert result.status == "failed"
     assert reason in result.reason
     assert result.output == {}

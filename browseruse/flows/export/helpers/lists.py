@@ -134,6 +134,8 @@ class ItemList:
     def _first_view(self) -> list[Item]:
         for _ in polling(self.page):
             items = self._look()[0]
+            if items == []:
+                self._watch.expect.answers()  # a list that could not be fetched is empty too
             if items is not None:
                 return items
             if self._empty and self._watch.shows(self.page, self._empty):

@@ -41,6 +41,10 @@ class Monitor:
         self._typed.append(text)
         self._tracker.note_typed(text, is_password)
 
+    def note_opening(self, page: Page) -> None:
+        """Follow the requests of the first page, which no step causes."""
+        self.outcome.requests = self._tracker.begin_action(page.url, is_input=False)
+
     def note_page(self, page: Page, was_asked_for: bool = False) -> None:
         """Note whether the tab has come to a login page."""
         login_url = page.url.partition("?")[0] if any(ask_frames(page, "isLoginPage")) else None

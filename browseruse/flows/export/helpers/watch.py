@@ -36,6 +36,7 @@ class Watch:
 
     def open(self, page: Page, url: str) -> None:
         """Open the first page."""
+        self._monitor.note_opening(page)
         response = page.goto(url, timeout=max(WAIT, MIN_FIRST_LOAD_MS))
         assert not response or response.status < 500, f"{url} gave HTTP {response and response.status}"
         self._monitor.settle(page)
