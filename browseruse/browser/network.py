@@ -156,12 +156,21 @@ class RequestTracker:
             self._classify(sent, request)
         elif kind == RequestKind.SCRIPT and not same_site(request.url, page_url):
             self._back_ends.add(urlsplit(request.url).netloc)
-            return
+            if not self._is_search(sent) or self.is_blocked(sent.url):
+                return
         if sent.may_write:
             self._recent_writes.append(sent)
         if sent.may_write or len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
             self._action.requests.append(sent)
             self._open[request] = sent
+
+    def _is_search(self, sent: SentRequest) -> bool:
+        """Whether a script reads from an address whose query holds a typed value."""
+        query = urlsplit(sent.url).query
+        if sent.method != "GET" or sent.kind != RequestKind.SCRIPT or not query:
+            return False
+        payload = Payload(f"?{query}", b"")
+        return any(payload.holds(value) for value in self._typed)
 
     def _kind_of(self, request: Request) -> RequestKind | None:
         """Return None for a request that is of no interest, such as an image's or another tab's."""
@@ -236,7 +245,7 @@ class RequestTracker:
             elif sent.kind == RequestKind.PAGE:
                 self._action.page_loaded = True
                 self._action.loaded_url = response.url
-            if sent.is_write and sent.kind == RequestKind.SCRIPT:
+            if (sent.is_write and sent.kind == RequestKind.SCRIPT) or self._is_search(sent):
                 self._read_answer(sent, response)
         first = request.redirected_from
         if first and request.resource_type in SCRIPT_TYPES:
@@ -261,7 +270,7 @@ class RequestTracker:
         """A script follows redirects unseen, so a login that has run out or an error page looks like success to it."""
         is_html = "html" in response.headers.get("content-type", "")
         for sent in self._action.requests:
-            if not (sent.is_write and sent.url == first.url and sent.redirect == response.url):
+            if sent.url != first.url or sent.redirect != response.url:
                 continue
             if response.status >= 500:
                 sent.reports_error = True

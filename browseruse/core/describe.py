@@ -66,6 +66,8 @@ def describe_request(request: SentRequest) -> str:
         return f"{name} was answered with an error"
     if request.leads_to_login:
         return f"{name} was sent on to a login page"
+    if request.status is None:
+        return f"{name} got no answer ({request.network_error})"
     if request.kind == RequestKind.FRAME and not request.is_write:
         return f"a frame's page gave HTTP {request.status}"
     return f"{name} gave HTTP {request.status}"

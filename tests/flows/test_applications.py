@@ -255,3 +255,11 @@ def test_a_code_that_is_spread_over_several_boxes_is_sent(bench):
     bench.write("steps: [{type_text: Digit0, text: '4711'}, {click: Send, then: {sends: '4711'}}]")
     bench.replays()
     assert bench.seen == ["4711"]
+
+
+def test_a_stand_in_is_not_read_when_the_request_for_the_value_has_failed(bench):
+    bench.serve("<p>Balance: 0.00</p><script>fetch('/balance?status=500')</script>")
+    bench.write("steps: [{read: balance, text: 'Balance: {{balance}}'}]")
+    result = bench.replay()
+    assert (result.status, result.output) == ("failed", {})
+    assert "HTTP 500" in result.reason

@@ -21,6 +21,7 @@ from browseruse.flows.play.polling import attempts
 from browseruse.flows.variables import filled
 
 NOT_FOUND_STATUSES = (404, 410)  # these answer the question whether something exists
+NO_LOGIN = "the site shows a login page, so the condition cannot be decided: the login is missing or has run out"
 
 
 def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
@@ -33,6 +34,7 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
         _wait_until_loaded(player, step.timeout or player.timeout)
         is_true = _holds_on_page(condition, player)
         _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
+        player.session.sleep(step.timeout or player.timeout, until=lambda: not player.session.requests.awaits_answer)
         _raise_if_a_request_failed(player.actor.last)
     return is_true, f"{condition}: {'yes' if is_true else 'no'}"
 
@@ -65,17 +67,18 @@ def _raise_at_login_page(step: steps.If, chosen: list[steps.Step], player: StepP
         types_a_secret = isinstance(each, steps.TypeText) and player.session.secrets.named_in(each.text)
         if types_a_secret or isinstance(each, steps.HandOver):
             return
-    why = "the site shows a login page, so the condition cannot be decided: the login is missing or has run out"
-    raise StepFailed(why, at_login_page=True)
+    raise StepFailed(NO_LOGIN, at_login_page=True)
 
 
 def _raise_if_a_request_failed(last: Effect) -> None:
     """A search that has failed shows no results either. A write that has failed was judged with its own step."""
     for request in last.requests:
+        if not request.is_write and request.leads_to_login:
+            raise StepFailed(NO_LOGIN, at_login_page=True)
         if not request.is_write and _has_failed(request):
             raise StepFailed(f"{describe_request(request)}, so the condition cannot be decided", final=True)
 
 
 def _has_failed(request: SentRequest) -> bool:
     status = request.status or 0
-    return bool(request.network_error) or (status >= 400 and status not in NOT_FOUND_STATUSES)
+    return bool(request.network_error) or request.reports_error or (status >= 400 and status not in NOT_FOUND_STATUSES)

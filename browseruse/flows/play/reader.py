@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from browseruse.actions.session import Session
+from browseruse.browser.sites import same_site
+from browseruse.core.describe import describe_request
 from browseruse.core.effect import Effect
-from browseruse.core.requests import RequestState
+from browseruse.core.requests import RequestKind, RequestState
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.page_text import PageText
 from browseruse.flows.locate.texts import has_whole_text, texts_of
@@ -49,6 +51,7 @@ class ValueReader:
             # The new value may equal the old. Only the page's having worked and finished can show that.
             has_finished = was_busy or (is_last_attempt and _has_refreshed(last))
             if not (is_old and step.changes) or has_finished:
+                _raise_if_data_is_missing(last)
                 return found[0]
         raise StepFailed(self._why_not(step, found))
 
@@ -93,6 +96,14 @@ class ValueReader:
         if not found:
             return f"nothing on the page fits {where}"
         return f"{len(found)} values fit {where}: {', '.join(found[:MAX_LISTED])}"
+
+
+def _raise_if_data_is_missing(last: Effect) -> None:
+    """A page whose request for data has failed may show a stand-in, such as 0.00."""
+    for request in last.requests:
+        is_read = request.kind == RequestKind.SCRIPT and request.method == "GET"
+        if is_read and (request.status or 0) >= 500 and same_site(request.url, last.url):
+            raise StepFailed(f"{describe_request(request)}, so the page may lack the value", final=True)
 
 
 def _is_progress_text(text: str) -> bool:

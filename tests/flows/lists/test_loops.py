@@ -158,3 +158,22 @@ def test_a_bad_nesting_is_refused_before_anything_is_done(text, error):
 
 def test_a_dotted_name_is_plain_text_where_there_is_no_such_list():
     assert Flow(steps=[{"type_text": "Template", "text": "{{user.name}} {{ user.name }}"}]).variables == {}
+
+
+@pytest.mark.parametrize(
+    ("address", "reason"),
+    [
+        ("{other}/find?status=500", "HTTP 500"),
+        ("{other}/find?q=York", "got no answer"),  # it lacks the header that lets another site read it
+        ("/broken?q=York", "answered with an error"),
+        ("/find?redirect=/login", "login page"),
+    ],
+)
+def test_a_search_that_went_wrong_does_not_show_that_a_record_is_missing(bench, address, reason):
+    bench.web.add("/broken", '{"error": "no index"}', {"Content-Type": "application/json"})
+    bench.serve(LOGIN, "/login")
+    mode = "no-cors" if "status" in address else "cors"
+    bench.serve("<input aria-label=Town>" + SEARCH.replace("FIND", f"fetch('{address}', {{mode: '{mode}'}})"))
+    bench.write(UNLESS_THERE.replace("steps:\n", "steps:\n  - {type_text: Town, text: York}\n", 1))
+    assert reason in bench.replay().reason
+    assert bench.seen == []
