@@ -19,7 +19,7 @@ MAX_BODY_BYTES = 2_000_000  # a larger body counts as unreadable
 MIN_MENTION_LENGTH = 3  # a shorter value could stand amid other text by chance
 SEPARATORS = ":;|&=\n\t"  # between the values of a body that has no known structure
 TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-BLOCK_END = re.compile(r"(?i)<br\s*/?>|</(?:p|div|li|h\d)>")
+LINE_BREAK = re.compile(r"(?i)</?(?:br|p|div|li|h\d)\b[^<>]*>")
 GRAPHQL_QUERY = re.compile(r"\s*(?:query\b|\{)")
 
 
@@ -43,6 +43,11 @@ class Payload:
         separator = f"[{re.escape(SEPARATORS)}]"
         between_separators = re.compile(rf"(?:^|{separator}) ?{wanted} ?(?:$|{separator})")
         return any(between_separators.search(normalize(each)) for each in self.fields)
+
+    def may_hold(self, value: str) -> bool:
+        """Whether it holds `value`, or might. Of a body that is not in UTF-8, only the ASCII values can be told."""
+        is_garbled = any("\ufffd" in each for each in self.fields)
+        return not self.is_readable or (is_garbled and not value.isascii()) or self.holds(value)
 
     def mentions(self, value: str) -> bool:
         """Whether `value` is a field, or stands as whole words within one."""
@@ -151,6 +156,6 @@ def _readings(value: str) -> list[str]:
     """Return the value, and the text within it if it is itself JSON or HTML, as an editor's content is."""
     readings = [value, *_leaves(_parse_json(value))]
     if "<" in value or "&" in value:
-        with_line_breaks = BLOCK_END.sub("\n", value)
+        with_line_breaks = LINE_BREAK.sub("\n", value)
         readings.append(html.unescape(TAG.sub("", with_line_breaks)))
     return readings

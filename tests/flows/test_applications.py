@@ -263,3 +263,21 @@ def test_a_stand_in_is_not_read_when_the_request_for_the_value_has_failed(bench)
     result = bench.replay()
     assert (result.status, result.output) == ("failed", {})
     assert "HTTP 500" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("<input name=note aria-label=Note>", "Zoë"),
+        ("<div contenteditable role=textbox aria-label=Note oninput='note.value = innerHTML'></div>", "a & b\nc"),
+    ],
+    ids=["in Latin-1", "as an editor's lines"],
+)
+def test_a_value_is_known_in_the_request(bench, field, value):
+    hidden = "" if "<input" in field else "<input type=hidden name=note id=note>"
+    bench.serve(f"<form method=post action=/ok accept-charset=iso-8859-1>{field}{hidden}<button>Save</button></form>")
+    bench.serve("<h1>Thank you</h1>", "/ok")
+    bench.record([call("type_text", "Note", text="Ada"), call("click", "Save")], variables={"note": "Ada"})
+    assert bench.flow.steps[-1].then.sends == ["{{note}}"]
+    bench.replays(variables={"note": value})
+    bench.run_export(variables={"note": value})

@@ -82,9 +82,7 @@ def _unsent(then: Expectation, effect: Effect, session: Session) -> str:
     if not writes:
         return "nothing was sent to the site"
     payloads = [write.payload for write in writes if write.payload]
-    if not all(payload.is_readable for payload in payloads):
-        return ""
     for value in then.sends:
-        if value.strip() and not any(payload.holds(value) for payload in payloads):
+        if value.strip() and not any(payload.may_hold(value) for payload in payloads):
             return f'what was sent to the site does not hold "{value[:200]}"'
     return ""

@@ -74,9 +74,9 @@ class Assertions:
         def was_sent(value: str = "") -> bool:
             writes = [request for request in requests if request.may_write and was_accepted(request)]
             payloads = [write.payload for write in writes if write.payload]
-            if not value.strip() or not all(payload.is_readable for payload in payloads):
+            if not value.strip():
                 return bool(writes)
-            return any(payload.holds(value) for payload in payloads)
+            return any(payload.may_hold(value) for payload in payloads)
 
         self._wait(page, "sent", was_sent, "nothing was sent to the site", timeout)
         for value in values:
