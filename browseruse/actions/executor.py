@@ -134,7 +134,15 @@ class Executor:
         """Do everything up to the input, and return the page as it then is."""
         settler = context.settler
         before = self._read_before(action, context)
-        self._find_targets(action, context, before)
+        try:
+            self._find_targets(action, context, before)
+        except ActionError as refusal:
+            if refusal.code != ErrorCode.GONE:
+                raise
+            # The page may have drawn it again since that snapshot. Reading hands its number on to the new element.
+            self._reader.invalidate()
+            before = self._read_before(action, context)
+            self._find_targets(action, context, before)
 
         began = time.monotonic()
         if not context.person_input:

@@ -31,6 +31,8 @@ def describe(action: Action, effect: Effect) -> str:
         return "; ".join([f"error: {effect.error.detail}", *parts])
     if not parts and not _sets_something(action):
         parts.append(_stillness(effect))
+    elif not parts and isinstance(action, actions.TypeText) and action.submit and not effect.requests:
+        parts.append("Enter had no visible effect")
     if effect.changes.renumbered:
         parts.append(f"drawn again with new numbers: {_numbers(effect.changes.renumbered)}")
     line = "; ".join([_what_was_done(action, effect), *_field_remarks(action, effect), *parts])

@@ -157,3 +157,8 @@ def test_an_answer_by_websocket_is_waited_for(visit, page):
         socket.onmessage = ({data}) => data === "received" || document.body.append(data)</script>""")
     assert do(session, "click", "Quote").endswith('new text: "42 euros"')
     assert index_of(session, "Quote") == 0
+
+
+def test_an_enter_that_sends_nothing_is_told(visit):
+    session = visit("<input aria-label=Name><button>Save</button>")
+    assert do(session, "type_text", "Name", text="Ada", submit=True).endswith("Enter had no visible effect")

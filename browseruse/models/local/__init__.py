@@ -15,11 +15,13 @@ from browseruse.models.local.starter import StarterModel
 
 STARTER_CONTEXT_TOKENS = 4096
 GGUF_CONTEXT_TOKENS = 16384  # room for the tools, a full history and a snapshot
+MAX_REPLY_TOKENS = 2048
+SMOLLM3_REPLY_TOKENS = 300  # it needs none for thinking, and a reply that rambles on costs minutes
 # Allowed several calls, a small model goes on for minutes with calls for pages that it has not seen.
 # With templates that wrap each call in <tool_call>, llama.cpp allows several all the same, so the reply is stopped.
 ONE_CALL_A_TURN = {"parallel_tool_calls": False, "stop": ["</tool_call>"]}
 # With "required", llama.cpp does not let a reply of plain text end, and the model repeats it up to the limit.
-REQUEST_OPTIONS = {"temperature": 0, "max_tokens": 2048, "tool_choice": "auto", **ONE_CALL_A_TURN}
+REQUEST_OPTIONS = {"temperature": 0, "tool_choice": "auto", **ONE_CALL_A_TURN}
 TIMEOUT_SECONDS = 900  # a CPU takes minutes over a long prompt
 
 
@@ -27,11 +29,12 @@ class GgufModel(HostedModel):
     """A model that calls tools. It is asked as a hosted one is, through llama.cpp's own server."""
 
     def __init__(self, server: runtime.Runtime, notify: Callable[[str], None]) -> None:
+        is_smollm3 = server.file.name == weights.SMOLLM3_CHECKPOINT.gguf_name
         super().__init__(
             f"local:{server.file.stem}",
             Endpoint(server.base_url, server.key),
             notify,
-            options=REQUEST_OPTIONS,
+            options={**REQUEST_OPTIONS, "max_tokens": SMOLLM3_REPLY_TOKENS if is_smollm3 else MAX_REPLY_TOKENS},
             prices=(0, 0),
             timeout=TIMEOUT_SECONDS,
         )
