@@ -32,19 +32,21 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
     else:
         wait_for_late_search(player.session, player.actor.last, step.timeout or player.timeout)
         _wait_until_loaded(player, step.timeout or player.timeout)
-        is_true = _holds_on_page(condition, player)
+        is_there = _is_on_page(condition, player)
+        is_true = is_there == (condition.missing is None)
         _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
-        player.session.sleep(step.timeout or player.timeout, until=lambda: not player.session.requests.awaits_answer)
-        _raise_if_a_request_failed(player.actor.last)
+        if not is_there:
+            requests = player.session.requests
+            player.session.sleep(step.timeout or player.timeout, until=lambda: not requests.awaits_answer)
+            _raise_if_a_request_failed(player.actor.last)
     return is_true, f"{condition}: {'yes' if is_true else 'no'}"
 
 
-def _holds_on_page(condition: Condition, player: StepPlayer) -> bool:
+def _is_on_page(condition: Condition, player: StepPlayer) -> bool:
     session = player.session
     selector = condition.has or condition.missing
     if selector:
-        is_there = bool(Finder.for_selector(session, selector).matches(selector))
-        return is_there == (condition.has is not None)
+        return bool(Finder.for_selector(session, selector).matches(selector))
     lines = [*texts_of(session.peek(whole=True)), *(message.text for message in player.actor.last.messages)]
     return shows(lines, condition.text or "")
 

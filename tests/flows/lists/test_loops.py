@@ -177,3 +177,10 @@ def test_a_search_that_went_wrong_does_not_show_that_a_record_is_missing(bench, 
     bench.write(UNLESS_THERE.replace("steps:\n", "steps:\n  - {type_text: Town, text: York}\n", 1))
     assert reason in bench.replay().reason
     assert bench.seen == []
+
+
+def test_what_is_on_the_page_is_there_whatever_request_has_failed(bench):
+    bench.serve("<a href=/york>York</a>" + SEARCH.replace("FIND", "fetch('/heartbeat?status=503')"))
+    bench.write(UNLESS_THERE)
+    bench.replays()
+    assert bench.seen == ["skip"]
