@@ -56,13 +56,14 @@ def _site(count: int, page_size: int) -> Iterator[str]:
     """Serve the table, and yield the address of its first page."""
     rows = _rows(count)
     last_page = math.ceil(count / page_size)
-    head = '<link rel=icon href="data:,"><h1>Invoices</h1><table><thead><tr><th>Invoice<th>Customer<th>Total<th>State'
+    heading = '<link rel=icon href="data:,"><h1>Invoices</h1>'
+    table_head = "<table><thead><tr><th>Invoice<th>Customer<th>Total<th>State"
     with Web() as web:
         for page in range(1, last_page + 1):
             shown = rows[(page - 1) * page_size : page * page_size]
             body = "".join("<tr><td>" + "<td>".join(row) for row in shown)
             more = f"<a href=/{page + 1}>Next</a>" if page < last_page else ""
-            web.add(f"/{page}", f"{head}<tbody>{body}</table>{more}")
+            web.add(f"/{page}", f"{heading}{more}{table_head}<tbody>{body}</table>")
         yield f"{web.url}/1"
 
 
