@@ -44,7 +44,7 @@ def _click(action: actions.Click, context: ActionContext) -> None:
     if action.keys:
         held_keys = [key for chord in chords(action.keys) for key in chord]
     if not MODIFIERS.issuperset(held_keys):
-        raise ActionError("keys to hold are Control, Shift, Alt and Meta")
+        raise ActionError("keys to hold are Control, Shift, Alt and Meta: for a plain click, leave keys out")
     context.pointer.click(context.target, (action.x, action.y), action.button, action.count, held_keys or None)
 
 

@@ -112,18 +112,17 @@ class RequestTracker:
         action = self._action
         action.is_reported = True
         action.prompted |= _addresses(prompted)
-        by_timers = _addresses(unprompted)
-        self._timer_addresses |= by_timers
-        for request in action.requests:
-            self._set_aside_if_heartbeat(request, by_timers)
+        self._timer_addresses |= _addresses(unprompted)
+        for request in action.requests:  # a timer's request may fall just outside the span that the page reports
+            self._set_aside_if_heartbeat(request)
         ended_polls = [poll for poll in action.long_polls if poll.state == RequestState.ANSWERED]
         for request in action.heartbeats + ended_polls:
             if request.address in action.prompted:
                 request.is_write = True
                 request.may_write = True
 
-    def _set_aside_if_heartbeat(self, sent: SentRequest, timer_addresses: set[str]) -> None:
-        is_timers_own = sent.address in timer_addresses and sent.address not in self._action.prompted
+    def _set_aside_if_heartbeat(self, sent: SentRequest) -> None:
+        is_timers_own = sent.address in self._timer_addresses and sent.address not in self._action.prompted
         if is_timers_own and sent.is_write and sent.kind == RequestKind.SCRIPT and not sent.carries_typed_value:
             sent.is_write = False
             sent.may_write = not self._is_routine(sent)
@@ -212,7 +211,7 @@ class RequestTracker:
             action.long_polls.append(sent)
         sent.may_write = sent.is_write or (not is_beacon and urlsplit(sent.url).netloc in self._back_ends)
         if action.is_reported:  # the step may be judged before the page is asked again
-            self._set_aside_if_heartbeat(sent, self._timer_addresses)
+            self._set_aside_if_heartbeat(sent)
 
     def _goes_to_the_site(self, sent: SentRequest, request: Request) -> bool:
         """Whether it goes to the application, and not to a third party that counts visits."""

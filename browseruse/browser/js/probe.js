@@ -180,7 +180,7 @@
     const polling = from === BACKGROUND || outlasting[key] || (url && kind !== "body" && from.trail.split(key).length > 2);
     const cause = polling ? BACKGROUND : { round, budget: from.budget, trail: from.trail + key };
     if (!polling) requests[id] = key;
-    if (running && /^post$/i.test(kind) && unprompted.length + prompted.length < 5000) {
+    if ((running || from !== BACKGROUND) && /^post$/i.test(kind) && unprompted.length + prompted.length < 5000) {
       const address = (URL.parse?.(url, document.baseURI) ?? "") + " ";
       if (from === BACKGROUND) unprompted += address;
       else prompted += address;

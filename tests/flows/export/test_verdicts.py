@@ -292,8 +292,8 @@ def test_a_replay_and_the_exported_test_agree(bench, case):
 
 def test_a_failing_heartbeat_is_not_the_doing_of_a_step(bench):
     bench.serve(form(GOOD) + "<script>setInterval(() => post('/beat?status=401', 'beat'), 150)</script>")
-    bench.write("steps:\n" + ADA % "Saved")
-    assert bench.replay().status == "done"
+    bench.write("steps:\n- wait: 0.5\n" + ADA % "Saved")  # the very first beat cannot be told from a late write
+    bench.replays()
     bench.run_export()
     assert {"Ada", "beat"} == set(bench.seen)
 
