@@ -166,7 +166,8 @@ class ChromiumDocuments:
         session.on("Page.windowOpen", lambda _: self._on_event(PageEvent.TAB_REQUESTED))
         session.on("Page.javascriptDialogClosed", lambda _: self._on_event(PageEvent.DIALOG_CLOSED))
         session.on("Page.frameRequestedNavigation", self._on_navigation_requested)
-        session.send("Page.enable")
+        session.on("Page.fileChooserOpened", self._on_file_chooser)
+        session.send("Page.enable", {"enableFileChooserOpenedEvent": True})
         return session, session.send("Target.getTargetInfo")["targetInfo"]["targetId"]
 
     def _drop(self, frame_id: str) -> None:
@@ -185,6 +186,10 @@ class ChromiumDocuments:
             self._on_event(PageEvent.NAVIGATION_REQUESTED)
         elif event["disposition"] in ("newTab", "newWindow"):
             self._on_event(PageEvent.TAB_REQUESTED)
+
+    def _on_file_chooser(self, event: Json) -> None:
+        if "backendNodeId" in event:  # Playwright reports only the chooser of a file field
+            self._on_event(PageEvent.FILE_CHOOSER_OPENED)
 
     def _install_probe(self, session: CDPSession) -> None:
         """Run the probe in each document of `session`, and in future ones too if loads are followed."""

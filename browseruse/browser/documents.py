@@ -65,6 +65,7 @@ class PageEvent(Enum):
     NAVIGATION_REQUESTED = auto()
     TAB_REQUESTED = auto()
     DIALOG_CLOSED = auto()
+    FILE_CHOOSER_OPENED = auto()
 
 
 class Document(Protocol):

@@ -97,7 +97,7 @@ class Tab:
         self._tabs.receive(self, download)
 
     def _on_file_chooser(self, chooser: FileChooser) -> None:
-        self._tabs.events.chooser = chooser
+        self._tabs.receive_chooser(chooser)
 
     def _on_crash(self, _: Page) -> None:
         self.crashed = True
@@ -111,6 +111,8 @@ class Tab:
                 self._tabs.expect("tab")
             case PageEvent.DIALOG_CLOSED:
                 self.dialog = None
+            case PageEvent.FILE_CHOOSER_OPENED if "filechooser" in self._handlers:
+                self._tabs.expect("chooser")  # Playwright first asks the page about the field, which takes a while
 
 
 def _as_message(dialog: Dialog) -> Message:

@@ -25,8 +25,8 @@ from browseruse.core.errors import SetupError
 
 __all__ = ["Tab", "TabEvents", "Tabs"]
 
-EXPECT_SECONDS = 5.0  # for a tab or a download that the page has asked for
-Expected = Literal["tab", "download"]
+EXPECT_SECONDS = 5.0  # for a tab, a download or a file chooser that the page has asked for
+Expected = Literal["tab", "download", "chooser"]
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Tabs:
 
     @property
     def busy(self) -> bool:
-        """Whether a request, a download or a tab that an action caused is still under way."""
+        """Whether a request, a download, a tab or a file chooser that an action caused is still under way."""
         if self.requests.awaits_answer or self.saving or self._current.network.busy:
             return True
         if self.blocker and self.blocker.busy:
@@ -119,6 +119,11 @@ class Tabs:
         self._expected = {}
         return events
 
+    def receive_chooser(self, chooser: FileChooser) -> None:
+        """Keep a file chooser that has opened."""
+        self._expected.pop("chooser", None)
+        self.events.chooser = chooser
+
     def take_chooser(self) -> FileChooser | None:
         """Return the file chooser that has opened, if any, and forget it."""
         chooser = self.events.chooser
@@ -126,7 +131,7 @@ class Tabs:
         return chooser
 
     def expect(self, what: Expected) -> None:
-        """Stay `busy` for a while, until the tab or the download that the page has asked for comes."""
+        """Stay `busy` for a while, until Playwright reports what the page has asked for."""
         self._expected[what] = time.monotonic() + EXPECT_SECONDS
 
     def refused(self, reason: str) -> None:

@@ -1,5 +1,6 @@
 """Addresses, tabs, dialogs and files."""
 
+from browseruse.browser.tab import Tab
 from tests.support.web import do
 
 
@@ -95,3 +96,15 @@ def test_uploads(visit, page, tmp_path):
         assert do(session, "upload_file", target, path="cv.txt").startswith("gave cv.txt")
     assert page.evaluate("[a.files.length, b.files.length, c.files.length, dropped]") == [0, 1, 1, "cv.txt"]
     assert "neither asks for a file nor takes one" in do(session, "upload_file", "Dud", path="cv.txt")
+
+
+def test_a_file_chooser_that_playwright_reports_late_is_waited_for(visit, page, monkeypatch):
+    report = Tab._on_file_chooser
+
+    def report_late(tab, chooser):
+        page.wait_for_timeout(500)
+        report(tab, chooser)
+
+    monkeypatch.setattr(Tab, "_on_file_chooser", report_late)
+    session = visit("<input type=file id=a hidden><button onclick='a.click()'>Photo</button>")
+    assert "it asks for a file" in do(session, "click", "Photo")
