@@ -13,6 +13,7 @@ from browseruse.core.payload import Payload
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 DELAY_STATE = "(api, ids) => ids.map(() => api.delayState())"
+TAKE_POSTS = "(api, ids) => ids.map(() => api.takePosts())"
 MAX_DELAYS_SECONDS = 30  # probe.js follows three timers in a row, of up to ten seconds each
 POLL_SECONDS = 0.05
 QUIET_SECONDS = 0.25  # for an answer to be drawn
@@ -54,6 +55,9 @@ def wait_for_delays(session: Session, last: Effect, seconds: float, until_a_writ
             session.sleep(POLL_SECONDS)
             states = session.evaluate_on(in_each_frame, DELAY_STATE)
     session.sleep(QUIET_SECONDS)
+    for posts in session.evaluate_on(in_each_frame, TAKE_POSTS):  # a late write may share a heartbeat's address
+        if posts:
+            session.requests.note_posts(posts["unprompted"], posts["prompted"])
     wait_for_answers(session, last, seconds, deadline)
     return True
 

@@ -40,6 +40,9 @@ class Observer:
     def observe(self, action: Action, context: ActionContext, before: Snapshot) -> Snapshot:
         """Fill in `context.effect`, and return the page as the action left it."""
         earlier = before if before.places else context.reader.latest  # a dialog may have hidden the page
+        if context.settler.answers.press_slipped:  # before it is clicked again, see what the press alone will send
+            is_over = context.settler.wait_for_delays(until=lambda: context.effect.requests)
+            context.settler.answers.press_slipped = is_over
         after = _read_after(context, before)
         if _tab_change(action, context) == "opened" and _is_blank_popup(context, after):
             after = _wait_for_popup(context, before, after)

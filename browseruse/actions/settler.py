@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -21,6 +21,7 @@ START_SECONDS = 10.0  # for a blank page that its scripts have yet to draw
 FRAME_SECONDS = 1.5
 FRAME_MS = 1000
 RESERVE_SECONDS = 0.5  # of the action's time, kept for reading the page afterwards
+DELAY_POLL_SECONDS = 0.05
 MAX_WATCHED_DOCUMENTS = 5
 SETTLE = "(api, ms) => api.settle(ms)"
 
@@ -93,6 +94,15 @@ class Settler:
         """Settle between two inputs of one action."""
         self.settle()
         self._run_in_each(self._tab, self._documents, "(api) => api.resume()")
+
+    def wait_for_delays(self, until: Callable[[], object]) -> bool:
+        """Wait for the long timers that inputs have set, or `until` holds. Return False if the time ran out first."""
+        while not until() and "running" in self._run_in_each(self._tab, self._documents, "(api) => api.delayState()"):
+            if self.left < 4 * RESERVE_SECONDS:
+                return False
+            self._tab.runner.sleep(DELAY_POLL_SECONDS)
+        self.settle()
+        return True
 
     def wait_for_frames(self, documents: list[Document]) -> None:
         """Let frames that have just appeared finish loading."""

@@ -51,6 +51,7 @@ SCRIPTS = (
     "list_grids",
     "list_cards",
     "list_examples",
+    "pagers",
     "list_paging",
 )
 

@@ -12,19 +12,20 @@ from urllib.parse import urljoin, urlsplit
 from playwright.sync_api import BrowserContext, Error, Page, Request, Response, WebSocket
 
 from browseruse.browser import connection
+from browseruse.browser.data_requests import DataRequests, is_unavailable
 from browseruse.browser.resends import ResendDetector
 from browseruse.browser.sites import same_site
 from browseruse.core.json_answers import reports_error
-from browseruse.core.payload import Payload
+from browseruse.core.payload import TAG, Payload
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
 READ_METHODS = ("GET", "HEAD", "OPTIONS")
 SCRIPT_TYPES = ("xhr", "fetch", "ping")
-UNAVAILABLE_STATUSES = (401, 429)
 MAX_TYPED_VALUES = 200
 MAX_RECENT_WRITES = 20
 MAX_REQUESTS_AN_ACTION = 500  # of those that are no writes
 MAX_ANSWER_BYTES = 200_000  # a longer answer is not searched for an error
+MAX_LOGIN_PAGE_LENGTH = 3000  # a longer page has content of its own beside a login box
 MIN_SOCKET_MESSAGE = 8  # anything shorter is a heartbeat
 PASSWORD_FIELD = re.compile(r"""<input[^>]+type=["']?password""", re.IGNORECASE)
 # With these errors, no byte of the request can have reached a server.
@@ -52,6 +53,7 @@ class RequestTracker:
     """Follows the requests of a run's tabs. `is_ours` tells those tabs from others in the same context."""
 
     def __init__(self, context: BrowserContext, is_ours: Callable[[Page], bool]) -> None:
+        self.data = DataRequests()
         self._context = context
         self._is_ours = is_ours
         self._action = _Action()
@@ -95,6 +97,8 @@ class RequestTracker:
     def begin_action(self, page_url: str, is_input: bool) -> list[SentRequest]:
         """Return the list that this action's requests are added to, even after the action has been reported."""
         self._action = _Action(page_url, is_input)
+        if is_input:
+            self.data.note_input(page_url)
         return self._action.requests
 
     def note_typed(self, value: str, is_password: bool = False) -> None:
@@ -150,13 +154,15 @@ class RequestTracker:
         if kind is None:
             return
         sent = SentRequest(request.method, request.url, kind)
+        sent.is_search = self._is_search(sent)
         page_url = self._action.loaded_url or self._action.page_url
         if request.method not in READ_METHODS:
             self._classify(sent, request)
         elif kind == RequestKind.SCRIPT and not same_site(request.url, page_url):
             self._back_ends.add(urlsplit(request.url).netloc)
-            if not self._is_search(sent) or self.is_blocked(sent.url):
+            if not sent.is_search or self.is_blocked(sent.url):
                 return
+        self.data.note(sent)
         if sent.may_write:
             self._recent_writes.append(sent)
         if sent.may_write or len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
@@ -244,7 +250,7 @@ class RequestTracker:
             elif sent.kind == RequestKind.PAGE:
                 self._action.page_loaded = True
                 self._action.loaded_url = response.url
-            if (sent.is_write and sent.kind == RequestKind.SCRIPT) or self._is_search(sent):
+            if (sent.is_write and sent.kind == RequestKind.SCRIPT) or sent.is_search:
                 self._read_answer(sent, response)
         first = request.redirected_from
         if first and request.resource_type in SCRIPT_TYPES:
@@ -253,8 +259,11 @@ class RequestTracker:
     def _note_failed_read(self, response: Response) -> SentRequest | None:
         """Reads from other sites are mostly analytics, and are left out. One that fails so may be the page's data."""
         request = response.request
-        has_failed = response.status >= 500 or response.status in UNAVAILABLE_STATUSES
-        if not has_failed or request.method != "GET" or self._kind_of(request) != RequestKind.SCRIPT:
+        if (
+            not is_unavailable(response.status)
+            or request.method != "GET"
+            or self._kind_of(request) != RequestKind.SCRIPT
+        ):
             return None
         sent = SentRequest(request.method, request.url, RequestKind.SCRIPT)
         if len(self._action.requests) < MAX_REQUESTS_AN_ACTION:
@@ -262,8 +271,21 @@ class RequestTracker:
         return sent
 
     def _read_answer(self, sent: SentRequest, response: Response) -> None:
-        if 200 <= response.status < 300 and "json" in response.headers.get("content-type", ""):
+        if not 200 <= response.status < 300:
+            return
+        content_type = response.headers.get("content-type", "")
+        if "json" in content_type:
             sent.reports_error = reports_error(self._text_of(response))
+        elif "html" in content_type and not sent.carries_password:
+            sent.reports_error = self._is_login_in_its_place(sent, self._text_of(response))
+
+    def _is_login_in_its_place(self, sent: SentRequest, answer: str) -> bool:
+        """Whether the answer is a whole login page. One that repeats a value that was sent has taken notice of it."""
+        words = " ".join(TAG.sub(" ", answer).split())
+        if "<title" not in answer or len(PASSWORD_FIELD.findall(answer)) != 1 or len(words) > MAX_LOGIN_PAGE_LENGTH:
+            return False
+        payload = sent.payload or Payload(sent.url, b"")
+        return not any(value in answer and payload.mentions(value) for value in self._typed)
 
     def _follow_redirect(self, first: Request, response: Response) -> None:
         """A script follows redirects unseen, so a login that has run out or an error page looks like success to it."""

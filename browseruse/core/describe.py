@@ -68,6 +68,8 @@ def describe_request(request: SentRequest) -> str:
         return f"{name} was answered with an error"
     if request.leads_to_login:
         return f"{name} was sent on to a login page"
+    if request.redirect:
+        return f"{name} was sent on to {urlsplit(request.redirect).path[:80]}"
     if request.status is None:
         return f"{name} got no answer ({request.network_error})"
     if request.kind == RequestKind.FRAME and not request.is_write:

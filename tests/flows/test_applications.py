@@ -241,6 +241,15 @@ def test_a_submit_button_that_slips_from_under_the_pointer_is_pressed_once(bench
     assert bench.seen == ["saved"]
 
 
+def test_a_button_that_slips_is_not_clicked_again_if_the_press_alone_sends_late(bench):
+    bench.serve("""<form onsubmit="return false" onmousedown="list.hidden = true" style="height: 500px">
+        <p id=list style="height: 200px">Tags</p>
+        <button onmousedown="setTimeout(log, 1200, 'saved')">Save</button></form>""")
+    bench.write("steps: [{click: Save, then: {sends: []}}, {wait: 0.5}]")
+    bench.replays()
+    assert bench.seen == ["saved"]
+
+
 def test_what_a_search_shows_during_a_wait_is_not_expected_of_other_values(bench):
     bench.serve("""<input type=search aria-label=Find
         oninput="setTimeout(() => out.innerText = value == 'Ada' ? 'Nobody found' : value, 1500)"><p id=out>""")

@@ -5,7 +5,6 @@ const NEXT_WORDS = /^(next( ?page)?|gotonextpage|older|weiter|suivante?|siguient
 const MORE_WORDS = /^((show|load|view|see)0?more|more(results|items)|(mehr|weitere)(laden|anzeigen)|(voir|afficher|charger)plus|(ver|mostrar|cargar)más|もっと見る|加载更多|显示更多|查看更多)/;
 const FIRST_WORDS = /^[«‹<|]*(1|page1|gotopage1|first(page)?|gotofirstpage|首页|第一页)$/;
 const PREVIOUS_WORDS = /^[«‹<←]*(prev(ious)?(page)?|gotopreviouspage|newer|上一页)$|^[‹<←]$/;
-const PAGE_PARAMETER = /^(p|pg|page|paged|page_?(no|num|number))$/i;
 const LOADING_SIGNS = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
 const LOADING_CLASS = /(^|[\s_-])(spinner|skeleton|loader)($|[\s_-])/i;
 const LOADING_WORDS = /^(loading( more)?( \w+)?|加载中|正在加载)(\.\.\.|…)?$/i;
@@ -178,15 +177,6 @@ function nextAmongAlike(controls) {
 const controlsOutsideItems = () => listedUnder(document.documentElement, listState?.pieces).filter((each) => each.matches(LIST_CONTROLS));
 const isInPager = (control) => ancestorsOf(control, LEVELS_AROUND_LIST).some((each) => /pag(er|ing|inat)/i.test(`${each.getAttribute("class")} ${each.id} ${each.ariaLabel}`));
 
-function leadsToNextPage(link) {
-  if (!link.matches("a[href]")) return false;
-  const [, listPath, page = 1] = location.pathname.match(/^(.*?)(?:\/page\/(\d+))?\/?$/);
-  if (link.origin === location.origin && link.pathname.replace(/\/$/, "") === `${listPath}/page/${Number(page) + 1}`) return true;
-  if (link.pathname !== location.pathname) return false;
-  const here = new URLSearchParams(location.search);
-  return [...new URLSearchParams(link.search)].some(([name, value]) => PAGE_PARAMETER.test(name) && Number(value) === Number(here.get(name) ?? 1) + 1);
-}
-
 // A control that looks as if it brings more, although the step does not name it.
 function unnamedNextControl() {
   const around = new Set(elementsAroundList(listState));
@@ -272,3 +262,5 @@ api.delayState = () => probe("delays");
 
 // Whether the page has loaded, and shows no sign of loading more.
 api.hasLoaded = () => document.readyState !== "loading" && !showsLoading(listedUnder(document.documentElement));
+
+api.hasFurtherPage = hasFurtherPage;

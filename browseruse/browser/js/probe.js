@@ -122,7 +122,9 @@
     if (from === BACKGROUND) return delaysLeft;
     return round && !from.trail && ms >= MIN_DELAY_MS ? DELAYS_IN_A_ROW : 0;
   }
+  const DELAYED = { round: -1 }; // the cause while one of them runs: no part of the round, yet no heartbeat either
   function endDelay(key, allowed, run) {
+    running = DELAYED;
     delete delays[key];
     hasDelayEnded = true;
     followUpUntil = Infinity;
@@ -182,7 +184,7 @@
     if (!polling) requests[id] = key;
     if ((running || from !== BACKGROUND) && /^post$/i.test(kind) && unprompted.length + prompted.length < 5000) {
       const address = (URL.parse?.(url, document.baseURI) ?? "") + " ";
-      if (from === BACKGROUND) unprompted += address;
+      if (from === BACKGROUND && running !== DELAYED) unprompted += address;
       else prompted += address;
     }
     if (now() < followUpUntil) delayedRequests[id] = true;

@@ -119,8 +119,13 @@ api.settle = async (ms) => {
   const report = { unfinished, late: !!probe("late"), glimpses: faded(), complaints, looks, downloads };
   complaints = [], downloads = 0;
   const answers = { messages: newMessages(), invalidFields: invalidFields(), formSubmitted: submittedForm !== null };
+  return { ...report, ...answers, ...takeOutputs(), ...api.takePosts(), pressWasHeld, pressSlipped };
+};
+
+// Return the addresses that the page has posted to since the last call: by its own timers, and because of an input.
+api.takePosts = () => {
   const posts = (cause) => probe(cause).split(" ").filter(Boolean);
-  return { ...report, ...answers, ...takeOutputs(), pressWasHeld, pressSlipped, unprompted: posts("unprompted"), prompted: posts("prompted") };
+  return { unprompted: posts("unprompted"), prompted: posts("prompted") };
 };
 
 // A page that its scripts draw is blank until they have run, and then fills in bursts. Says whether it was waited for.

@@ -13,8 +13,10 @@ from browseruse.flows.export.code import Manager, call
 from browseruse.flows.export.empty_values import is_empty, is_switched_off
 from browseruse.flows.export.lists import ListWriter
 from browseruse.flows.export.supported import check_step
+from browseruse.flows.format import names_used_by
 from browseruse.flows.parts import Expectation
 from browseruse.flows.steps import AnswerDialog, Step
+from browseruse.guards.redact import placeholder
 
 STEPS_WITHOUT_ACTION = (steps.Expect, steps.Read, steps.ReadList, steps.ExtractText, steps.Wait, steps.SwitchTab)
 
@@ -107,12 +109,13 @@ class StepWriter:
     def _condition(self, step: steps.If) -> str:
         condition = step.condition
         text = self._body.text
+        values = [text(placeholder(name)) for name in dict.fromkeys(names_used_by(step))]
         if condition.has:
-            return call("watch.has", self._body.matches(condition.has, step))
+            return call("watch.has", self._body.matches(condition.has, step), *values)
         if condition.missing:
-            return "not " + call("watch.has", self._body.matches(condition.missing, step))
+            return "not " + call("watch.has", self._body.matches(condition.missing, step), *values)
         if condition.text:
-            return call("watch.shows", "page", text(condition.text))
+            return call("watch.shows", "page", text(condition.text), *values)
         return f"normalize({text(condition.value or '')}) == normalize({text(condition.equals or '')})"
 
     def _write_action(self, step: Step, answers: list[AnswerDialog]) -> None:

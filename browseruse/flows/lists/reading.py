@@ -9,6 +9,7 @@ from itertools import chain
 
 from browseruse.actions.session import Session
 from browseruse.core import actions
+from browseruse.core.describe import describe_request
 from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
 from browseruse.core.requests import SentRequest
@@ -39,6 +40,10 @@ def read_list(session: Session, step: ReadList, seconds: float, requests: list[S
     """
     pager = Pager(session, step, seconds)
     first_items = pager.first_items(requests)
+    failed = session.requests.data.failed(session.tabs.url)
+    if failed:
+        why = f"{describe_request(failed[0])}, so the page may still show the list from before"
+        raise ListError(why, at_login_page=failed[0].leads_to_login)
     reading = Reading(step, pager.page.url)
     try:
         for items in chain([first_items], pager.more_items()):

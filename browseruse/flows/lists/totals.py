@@ -43,6 +43,16 @@ class Stated:
         return count == self.total or (self.page is not None and self.page == self.pages)
 
 
+def tells_of_other_pages(lines: list[str]) -> bool:
+    """Return whether one of a page's texts says that it shows only a part of a list."""
+    for line in lines:
+        if any(int(pages) > 1 for _, pages in PAGE_OF_PAGES.findall(line)):
+            return True
+        if any(_number(last) < _number(total) for last, total in ITEMS_OF_TOTAL.findall(line)):
+            return True
+    return False
+
+
 def page_number_in(notes: list[str]) -> int | None:
     """Return the number of the page, if these texts give just one."""
     numbers = {int(page) for note in notes for page, _ in PAGE_OF_PAGES.findall(note)}

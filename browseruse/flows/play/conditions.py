@@ -5,11 +5,13 @@ What is missing from a login page, an error page or a page that is still loading
 
 from __future__ import annotations
 
+from browseruse.browser.data_requests import NOT_FOUND_STATUSES
 from browseruse.core.describe import describe_request
-from browseruse.core.effect import Effect
 from browseruse.core.requests import RequestState, SentRequest
 from browseruse.core.text import normalize
 from browseruse.flows import steps
+from browseruse.flows.format import names_used_by
+from browseruse.flows.lists.totals import tells_of_other_pages
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import shows, texts_of
@@ -20,7 +22,6 @@ from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.variables import filled
 
-NOT_FOUND_STATUSES = (404, 410)  # these answer the question whether something exists
 NO_LOGIN = "the site shows a login page, so the condition cannot be decided: the login is missing or has run out"
 
 
@@ -38,7 +39,8 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
         if not is_there:
             requests = player.session.requests
             player.session.sleep(step.timeout or player.timeout, until=lambda: not requests.awaits_answer)
-            _raise_if_a_request_failed(player.actor.last)
+            _raise_if_a_request_failed([*player.actor.last.requests, *requests.data.failed(player.session.tabs.url)])
+            _raise_if_it_may_be_on_another_page(step, player)
     return is_true, f"{condition}: {'yes' if is_true else 'no'}"
 
 
@@ -72,9 +74,21 @@ def _raise_at_login_page(step: steps.If, chosen: list[steps.Step], player: StepP
     raise StepFailed(NO_LOGIN, at_login_page=True)
 
 
-def _raise_if_a_request_failed(last: Effect) -> None:
+def _raise_if_it_may_be_on_another_page(step: steps.If, player: StepPlayer) -> None:
+    """A condition with a variable asks about a record. If the page does not name it, another page of the list may."""
+    values = [player.scope.values.get(name, "") for name in names_used_by(step)]
+    if not values:
+        return
+    lines = texts_of(player.session.peek(whole=True))
+    if all(shows(lines, value) for value in values):
+        return
+    if tells_of_other_pages(lines) or player.session.evaluate("(api) => api.hasFurtherPage()"):
+        raise StepFailed(f'the list has other pages, where "{values[0][:100]}" may be: search for it first', final=True)
+
+
+def _raise_if_a_request_failed(requests: list[SentRequest]) -> None:
     """A search that has failed shows no results either. A write that has failed was judged with its own step."""
-    for request in last.requests:
+    for request in requests:
         if not request.is_write and request.leads_to_login:
             raise StepFailed(NO_LOGIN, at_login_page=True)
         if not request.is_write and _has_failed(request):

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import time
+
 from browseruse.actions.session import Session
-from browseruse.browser.sites import same_site
+from browseruse.browser.data_requests import server_errors
 from browseruse.core.describe import describe_request
 from browseruse.core.effect import Effect
-from browseruse.core.requests import RequestKind, RequestState
+from browseruse.core.requests import RequestState
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.page_text import PageText
 from browseruse.flows.locate.texts import has_whole_text, texts_of
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.play.scope import Scope
+from browseruse.flows.stand_ins import STAND_IN_SECONDS, is_progress_text, is_stand_in, may_be_stand_in
 from browseruse.flows.steps import Read, Step
 from browseruse.flows.variables import fill, filled
 
 MAX_LISTED = 5
-ELLIPSES = ("…", "...")
 
 
 class ValueReader:
@@ -39,19 +41,21 @@ class ValueReader:
         """Return the one value that fits the step. `last` is the effect of the action before. Raises StepFailed."""
         earlier = self._earlier.get(step.read)
         was_busy = False
+        trust_at = time.monotonic() + STAND_IN_SECONDS
         for is_last_attempt in attempts(self._session, seconds):
             found = self._candidates(step, whole_page=True)
             if len(found) != 1:
                 continue
             is_old = found == earlier and not last.navigation.new_document
-            is_busy = (is_old or _is_progress_text(found[0])) and self._is_busy(last)
+            is_busy = (is_old or is_progress_text(found[0])) and self._is_busy(last)
             was_busy = was_busy or is_busy
-            if is_busy:
+            is_early = time.monotonic() < trust_at and not is_last_attempt
+            if is_busy or is_stand_in(found[0]) or (is_early and may_be_stand_in(found[0])):
                 continue
             # The new value may equal the old. Only the page's having worked and finished can show that.
             has_finished = was_busy or (is_last_attempt and _has_refreshed(last))
             if not (is_old and step.changes) or has_finished:
-                _raise_if_data_is_missing(last)
+                self._raise_if_data_is_missing(last)
                 return found[0]
         raise StepFailed(self._why_not(step, found))
 
@@ -74,9 +78,15 @@ class ValueReader:
         """Whether the last action's write is under way, or a text such as "Loading…" that it brought up remains."""
         if any(request.state == RequestState.PENDING and request.is_write for request in last.requests):
             return True
-        progress_texts = [text for text in last.appeared if _is_progress_text(text)]
+        progress_texts = [text for text in last.appeared if is_progress_text(text)]
         shown = texts_of(self._session.peek()) if progress_texts else []
         return any(has_whole_text(shown, text) for text in progress_texts)
+
+    def _raise_if_data_is_missing(self, last: Effect) -> None:
+        """A page whose request for data has failed may show the old value, or one such as 0.00."""
+        failed = self._session.requests.data.failed(self._session.tabs.url) or server_errors(last.requests, last.url)
+        if failed:
+            raise StepFailed(f"{describe_request(failed[0])}, so the page may lack the value", final=True)
 
     def _why_not(self, step: Read, found: list[str]) -> str:
         values = {name: value for name, value in self._scope.values.items() if name != step.read}
@@ -96,18 +106,6 @@ class ValueReader:
         if not found:
             return f"nothing on the page fits {where}"
         return f"{len(found)} values fit {where}: {', '.join(found[:MAX_LISTED])}"
-
-
-def _raise_if_data_is_missing(last: Effect) -> None:
-    """A page whose request for data has failed may show a stand-in, such as 0.00."""
-    for request in last.requests:
-        is_read = request.kind == RequestKind.SCRIPT and request.method == "GET"
-        if is_read and (request.status or 0) >= 500 and same_site(request.url, last.url):
-            raise StepFailed(f"{describe_request(request)}, so the page may lack the value", final=True)
-
-
-def _is_progress_text(text: str) -> bool:
-    return text.endswith(ELLIPSES) and len(text.split()) <= 4
 
 
 def _has_refreshed(last: Effect) -> bool:

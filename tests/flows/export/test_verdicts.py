@@ -112,6 +112,28 @@ CASES = {
     "write sent by a timer": Case(
         form("say('Saved'); setTimeout(() => post('/api?status=422'), 300)"), ADA % "Saved", False
     ),
+    "write held back for Undo": Case(
+        form("say('Saved'); setTimeout(() => post('/api'), 1500)"), ADA % "Saved", True, ["Ada"]
+    ),
+    "held-back write answered 500": Case(
+        form("say('Saved'); setTimeout(() => post('/api?status=500'), 1500)"), ADA % "Saved", False
+    ),
+    "held-back write to the heartbeat's address": Case(
+        form("say('Saved'); setTimeout(() => post('/live?status=500', 'delete'), 1500)")
+        + "<script>setInterval(() => post('/live', 'beat'), 400)</script>",
+        "- wait: 0.9\n" + SAVE % "Saved",
+        False,
+    ),
+    "autosave": Case(
+        form("", "<input id=n aria-label=Name oninput=\"clearTimeout(this.t); this.t = setTimeout(post, 1500, '/')\">"),
+        "- {type_text: Name, text: Ada}",
+        True,
+        ["Ada"],
+    ),
+    "confirmation that is taken back": Case(
+        form("say('Saved'); await post('/api?delay=300'); say('Doublon')"), ADA % "{text: Saved, exact: true}", False
+    ),
+    "login page in a good answer": Case(form(saves("/whole-login")), ADA % "Saved", False),
     "expected status": Case(form(saves("/api?status=409")), ADA % "{text: Saved, status: 409}", True),
     "dropped write": Case(form(saves("http://127.0.0.1:1/api")), ADA % "Saved", False),
     "error in a good answer": Case(form(saves("/error.json")), ADA % "Saved", False),
@@ -272,6 +294,7 @@ CASES = {
 def test_a_replay_and_the_exported_test_agree(bench, case):
     bench.web.add("/error.json", json.dumps({"ok": False}), {"Content-Type": "application/json"})
     bench.serve("<input aria-label=User><input type=password aria-label=Password>", "/login")
+    bench.web.add("/whole-login", "<title>Log in</title><input name=user><input type=password>")
     bench.serve(case.html)
     bench.write(f"steps:\n{case.steps}")
     timeout = 15 if case.passes else TIMEOUT

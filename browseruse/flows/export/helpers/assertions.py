@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from playwright.sync_api import Page
 
+from browseruse.browser.data_requests import NOT_FOUND_STATUSES
 from browseruse.core.describe import describe_request
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize, stands_alone
@@ -14,8 +15,11 @@ from browseruse.flows.export.helpers.activity import ask_frames
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.patterns import path
 from browseruse.flows.export.helpers.reading import page_lines
+from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
+from browseruse.flows.lists.totals import tells_of_other_pages
 
+FURTHER_PAGE_JS = read_script("further_page.js")
 AFTER_ERROR_MS = 1000  # a page that has shown an error is not waited for any longer
 
 
@@ -34,6 +38,8 @@ class Assertions:
         """The page shows these whole words, or did for a moment during the step. With `exact`, no word adjoins them."""
         self._monitor.outcome.expected_texts.append(text)
         self._wait(page, "text", lambda: self.shows(page, text, exact), f"the page does not show {text!r}", timeout)
+        if exact and not stands_alone(page_lines(page), text):
+            self._assert_not_taken_back(page, text)
         self._monitor.is_at_unexpected_login = False
 
     def message(self, page: Page, text: str, timeout: float | None = None, exact: bool = False) -> None:
@@ -43,6 +49,7 @@ class Assertions:
         if outcome.has_submitted:
             failure = f"nothing changed: the page showed {text!r} before"
             self._wait(page, "text", lambda: outcome.requests or self._has_changed(page), failure, timeout)
+            self._monitor.wait_for_delays(page)  # the page may confirm what it has not sent yet
 
     def gone(self, page: Page, text: str, timeout: float | None = None) -> None:
         """No line, cell or label of the page is this text."""
@@ -88,6 +95,18 @@ class Assertions:
         for request in self._monitor.outcome.requests:
             assert (request.status or 0) < 400 and not request.network_error, describe_request(request)
 
+    def data(self, page: Page) -> None:
+        """The page has the data that it has asked for since the last input."""
+        self._monitor.assert_data_has_come(page)
+
+    def whole_answer(self, page: Page, values: Sequence[str]) -> None:
+        """What the page lacks does not exist: no search has failed, and no other page may have these values."""
+        self._monitor.assert_data_has_come(page, harmless_statuses=NOT_FOUND_STATUSES)
+        lines = page_lines(page)
+        if not all(contains_words(" ".join(lines), value) for value in values):
+            has_other_pages = tells_of_other_pages(lines) or page.evaluate(FURTHER_PAGE_JS)
+            assert not has_other_pages, f"the list has other pages, where {values[0]!r} may be: search for it first"
+
     def login_page(self) -> None:
         """The page may be a login page."""
         self._monitor.outcome.checked.add("login")
@@ -100,6 +119,12 @@ class Assertions:
         if exact:
             return any(stands_alone(look.splitlines(), text) for look in looks)
         return any(contains_words(look, text) for look in looks)
+
+    def _assert_not_taken_back(self, page: Page, text: str) -> None:
+        for each in ask_frames(page, "replacedTexts"):
+            successor = each["successor"]
+            is_new = not any(successor in line for line in self._monitor.outcome.lines_before)
+            assert not (is_new and contains_words(each["text"], text)), f"the page replaced {text!r} by {successor!r}"
 
     def _has_changed(self, page: Page) -> bool:
         outcome = self._monitor.outcome

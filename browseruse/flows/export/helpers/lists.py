@@ -48,6 +48,7 @@ class ItemList:
         self._empty = empty
         self._has_turned = False
         watch.finish(page)
+        watch.expect.data(page)
         self._start_url = page.url
         self.items: list[Item] = []
         for items in self._pages():

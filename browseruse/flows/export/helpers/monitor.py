@@ -9,11 +9,13 @@ from time import monotonic
 from playwright.sync_api import Dialog, Error, Page, Request
 
 from browseruse.browser.network import RequestTracker
+from browseruse.core.describe import describe_request
 from browseruse.flows.export.helpers.activity import ACTIVITY_JS, REFUSALS_JS, ask_frames, wait_for_timers
 from browseruse.flows.export.helpers.outcome import Allowed, StepOutcome
 from browseruse.flows.export.helpers.waiting import polling
 
 MAX_READ_SECONDS = 5  # a request that only reads may be a long poll
+MAX_DELAY_MS = 11_000
 
 
 class Monitor:
@@ -55,6 +57,8 @@ class Monitor:
     @contextmanager
     def step(self, page: Page, gesture: str, is_input: bool = True) -> Iterator[None]:
         """Wait for what the action inside causes, and fail if the site refused it."""
+        if not is_input:  # leaving the page would cancel a write that it holds back
+            self.wait_for_delays(page)
         self.conclude(page)
         self.outcome = StepOutcome.before(page, gesture, self.allowed, self._typed)
         self.outcome.requests = self._tracker.begin_action(page.url, is_input)
@@ -99,6 +103,22 @@ class Monitor:
             else:
                 wait_for_timers(page)  # which may start another request
                 has_waited_for_timers = True
+
+    def wait_for_delays(self, page: Page) -> None:
+        """If the step has sent nothing yet, wait for the long timers that inputs have set, and for what they send."""
+        has_waited = False
+        for _ in polling(page, MAX_DELAY_MS):
+            self._set_aside_heartbeats(page)
+            if self.outcome.writes or not any(ask_frames(page, "isDelaying")):
+                break
+            has_waited = True
+        if has_waited:
+            self.settle(page)
+
+    def assert_data_has_come(self, page: Page, harmless_statuses: tuple[int, ...] = ()) -> None:
+        """Fail if a search or a filter has failed, since the page then shows what it showed before."""
+        failed = [each for each in self._tracker.data.failed(page.url) if each.status not in harmless_statuses]
+        assert not failed, describe_request(failed[0])
 
     def _set_aside_heartbeats(self, page: Page) -> None:
         """Tell the tracker which of the step's writes the page has sent by its own timers."""

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
 from playwright.sync_api import Locator, Page
 
+from browseruse.browser.data_requests import server_errors
+from browseruse.core.describe import describe_request
 from browseruse.core.text import contains_words
 from browseruse.flows.export.helpers.assertions import Assertions
 from browseruse.flows.export.helpers.choosing import Dropdown, choose_in_select
@@ -20,10 +23,10 @@ from browseruse.flows.export.helpers.outcome import PRESSES, Allowed
 from browseruse.flows.export.helpers.pointer import click_control, scroll_to_row
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import WAIT, polling
+from browseruse.flows.stand_ins import STAND_IN_SECONDS, is_stand_in, may_be_stand_in
 
 CLICK_TARGET_JS = read_script("click_target.js")
 MIN_FIRST_LOAD_MS = 30_000  # nothing is cached yet, so the first page takes longest
-PROGRESS_TEXT = re.compile(r"(\S+ ){0,3}\S*(\u2026|\.\.\.)")  # as in "Loading..."
 
 
 class Watch:
@@ -45,6 +48,7 @@ class Watch:
 
     def finish(self, page: Page) -> None:
         """Give the verdict on the last step."""
+        self._monitor.wait_for_delays(page)
         self._monitor.conclude(page)
         assert not self._monitor.is_at_unexpected_login, f"the site shows a login page: {page.url}"
 
@@ -154,25 +158,38 @@ class Watch:
         self.finish(page)
         outcome = self._monitor.outcome
         is_old = False
+        trust_at = monotonic() + STAND_IN_SECONDS
         for _ in polling(page, timeout):
             found = values(page, *where)
             is_old = found == old and not outcome.has_navigated
-            if len(found) == 1 and not is_old and not PROGRESS_TEXT.fullmatch(found[0]):
+            if len(found) != 1 or is_old or is_stand_in(found[0]):
+                continue
+            if monotonic() > trust_at or not may_be_stand_in(found[0]):
                 break
         assert len(found) == 1, f"{len(found)} values fit {where}: {found[:5]}"
+        assert not is_stand_in(found[0]), f"the page still shows {found[0]!r}"
+        self.expect.data(page)
+        errors = server_errors(outcome.requests, page.url)
+        assert not errors, describe_request(errors[0])
         # The new value may equal the old. Only the page's having fetched something can show that.
         assert outcome.requests or not is_old, f"the page still shows {found[0]!r}, and a new value was expected"
         return found[0]
 
-    def has(self, target: Locator) -> bool:
-        """Return whether the page, now at rest, has the target."""
+    def has(self, target: Locator, *values: str) -> bool:
+        """Return whether the page, now at rest, has the target. `values` name the record that is asked about."""
         self.finish(target.page)  # what is missing from a login page may well exist
-        return target.count() > 0
+        is_there = target.count() > 0
+        if not is_there:
+            self.expect.whole_answer(target.page, values)
+        return is_there
 
-    def shows(self, page: Page, text: str) -> bool:
-        """Return whether the page, now at rest, shows these whole words."""
+    def shows(self, page: Page, text: str, *values: str) -> bool:
+        """Return whether the page, now at rest, shows these whole words. `values` are as for `has`."""
         self.finish(page)
-        return self.expect.shows(page, text)
+        is_there = self.expect.shows(page, text)
+        if not is_there:
+            self.expect.whole_answer(page, values)
+        return is_there
 
     def _reach(self, target: Locator) -> None:
         """Finish with the step before, and scroll to the target's row if that is not drawn yet."""

@@ -2,11 +2,15 @@
 (() => {
   const KEY = Symbol.for("exported test");
   const MAX_TIMER_MS = 1000; // a longer timer is no part of an action
+  const MAX_DELAY_MS = 10000; // but an input may set one, to save after a pause or to offer "Undo"
+  const INPUT_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"];
   if (window[KEY]) {
     return;
   }
   const stepTimers = new Set();
   let isInBackground = false; // a timer is running that the step did not set
+  const delays = new Set();
+  let isInInput = false;
   let unprompted = [];
   let prompted = [];
 
@@ -24,14 +28,23 @@
     if (typeof callback !== "function") {
       return original.setTimeout.call(window, callback, delay);
     }
-    const id = original.setTimeout.call(window, () => run(callback, values, !stepTimers.delete(id)), delay);
+    const end = () => run(callback, values, !stepTimers.delete(id) && !delays.delete(id));
+    const id = original.setTimeout.call(window, end, delay);
     if (!isInBackground && !(delay > MAX_TIMER_MS)) {
       stepTimers.add(id);
+    } else if (!isInBackground && isInInput && delay <= MAX_DELAY_MS) {
+      delays.add(id);
     }
     return id;
   };
+  function onInput() {
+    isInInput = true;
+    original.setTimeout.call(window, () => (isInInput = false));
+  }
+  INPUT_EVENTS.forEach((type) => addEventListener(type, onInput, true));
   window.clearTimeout = (id) => {
     stepTimers.delete(id);
+    delays.delete(id);
     original.clearTimeout.call(window, id);
   };
   window.setInterval = (callback, delay, ...values) => {
@@ -65,6 +78,7 @@
       prompted = [];
     },
     isBusy: () => stepTimers.size > 0 || document.getAnimations().some(isMoving),
+    isDelaying: () => delays.size > 0,
     unpromptedCalls: () => unprompted,
     promptedCalls: () => prompted,
   };

@@ -53,6 +53,18 @@
     observer.disconnect();
   });
 
+  let writtenTexts = new Map(); // each short text that the step has put into an element, with that element
+  const textObserver = new MutationObserver((changes) => {
+    for (const { target, addedNodes } of changes) {
+      for (const node of [target, ...addedNodes]) {
+        const element = node instanceof Element ? node : node.parentElement;
+        if (element && !element.firstElementChild && element.textContent.length <= MAX_MESSAGE_LENGTH) {
+          writtenTexts.set(element.textContent.trim(), element);
+        }
+      }
+    }
+  });
+
   function isLeftInvalid(field) {
     // A form that empties itself after success may mark its required fields. That is no refusal.
     const wasEmptied = !field.value && before.filled.includes(field);
@@ -68,6 +80,13 @@
       submittedForm = null;
       hasMutated = false;
       observer.observe(document, { subtree: true, childList: true, attributes: true });
+      writtenTexts = new Map();
+      textObserver.observe(document, { subtree: true, childList: true, characterData: true });
+    },
+    replacedTexts: () => {
+      const shown = [...writtenTexts].filter(([, element]) => element.checkVisibility() && !element.firstElementChild);
+      const texts = shown.map(([text, element]) => ({ text, successor: element.textContent.trim() }));
+      return texts.filter(({ text, successor }) => successor && successor !== text);
     },
     hasMutated: () => hasMutated,
     messages: () => {
