@@ -12,6 +12,7 @@ const LEVELS_AROUND_LIST = 4;
 const MAX_NOTE_LENGTH = 200;
 const ROWS_RECHECKED = 100;
 const LOAD_EVENT_MS = 1000;
+const SLOWEST_FRAME_MS = 1000;
 
 // What has been read in this document: the list's root, and its rows, each with `values` and its `top` in the scroller.
 let listState = null;
@@ -105,17 +106,41 @@ api.readList = answeringProblems(async (step, { adapt, onlyNew, ms }) => {
   return { atRest, rows: valuesOfRows(list.rows), step: adapt ? fitted : null };
 });
 
+// Resolves when the page's IntersectionObservers have been told how things lie now. They miss what lasts for no frame.
+function intersectionsTold() {
+  return new Promise((resolve) => {
+    const observer = new IntersectionObserver(finish);
+    const timer = setTimeout(finish, SLOWEST_FRAME_MS);
+    function finish() {
+      observer.disconnect();
+      clearTimeout(timer);
+      resolve();
+    }
+    observer.observe(document.documentElement);
+  });
+}
+
+// A page that was busy may have ignored that its end was reached. So leave the end and come back, as a person would.
+async function reachEndAgain(scroller) {
+  const end = scroller.scrollTop;
+  scroller.scrollTo({ top: end - scroller.clientHeight, behavior: "instant" });
+  await intersectionsTold();
+  scroller.scrollTo({ top: end, behavior: "instant" });
+}
+
 // Scroll on, as far as keeps the last row that was read in view. Return the rows that follow it.
 api.scrollList = answeringProblems(async (step, ms) => {
   const last = listState?.rows.at(-1);
   if (!last) return { atRest: true, added: [], moved: false };
   const scroller = scrollerOfList(listState);
+  await intersectionsTold(); // that the last rows have pushed the list's end out of view
   const before = scroller.scrollTop;
   const keepingLast = last.top - scroller.clientHeight / 4;
   probe("begin");
   scroller.scrollTo({ top: keepingLast > before + 1 ? keepingLast : before + scroller.clientHeight / 2, behavior: "instant" });
   const moved = scroller.scrollTop > before;
-  await nextFrame();
+  if (!moved && before > 0) await reachEndAgain(scroller);
+  await intersectionsTold();
   await nextFrame();
   const atRest = await listAtRest(ms);
   const appended = appendedRows(step);

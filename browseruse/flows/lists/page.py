@@ -21,6 +21,7 @@ from browseruse.flows.steps import ReadList
 from browseruse.snapshots.lines import FrameRef
 
 RETRY_SECONDS = 0.005
+DELAY_POLL_SECONDS = 0.05
 SCRIPT_SECONDS = 10  # for a script's own work on a very long list, beyond what it waits for
 
 
@@ -115,6 +116,17 @@ class ListPage:
         self._session.policy.approve("Click", label, page=self.url, wait=self._session.meanwhile)
         self._begin_input()
         self.call("pressListControl", once=True)
+
+    def wait_for_delays(self, deadline: float) -> bool:
+        """Wait for the long timers that scrolling has set, and for their requests. Return whether any ran."""
+        has_run = False
+        while time.monotonic() < deadline:
+            state = self.call("delayState")
+            has_run = has_run or bool(state)
+            if state not in ("running", "asking"):
+                break
+            self._session.sleep(DELAY_POLL_SECONDS)
+        return has_run
 
     def surroundings(self, step: Json) -> Surroundings:
         """Return what the page shows around the list."""

@@ -131,12 +131,14 @@ class Pager:
 
     def _scroll_to_end(self) -> Iterator[list[Item]]:
         idle_scrolls = 0
+        has_waited = False
         deadline = time.monotonic() + self._seconds
         while idle_scrolls < MAX_IDLE_SCROLLS:
             answer = self.page.scroll(self._query)
             if answer.get("added"):
                 self._grows_by_scrolling = True
                 idle_scrolls = 0
+                has_waited = False
                 yield self._take(answer["added"])
                 deadline = time.monotonic() + self._seconds
             elif answer.get("lost"):
@@ -147,9 +149,12 @@ class Pager:
             else:
                 if self.page.requests:
                     self._raise_if_broken(self.page.surroundings(self._query))
-                if not answer["moved"]:
+                if answer["moved"]:
+                    idle_scrolls += 1
+                elif has_waited or not self.page.wait_for_delays(deadline):
                     return
-                idle_scrolls += 1
+                else:
+                    has_waited = True  # once is enough, as some pages set a timer at every scroll
         raise ListError("the page scrolls on and on, and brings no more items")
 
     def _scroll_until_loaded(self, has_scrolled: bool) -> Iterator[list[Item]]:

@@ -105,6 +105,31 @@ def test_every_item_is_read_from_one_example(bench, html, more, rows):
     assert [step.tool for step in bench.flow.steps] == ["read_list"]
 
 
+SLOW_ENDLESS = ENDLESS.replace("fetch('/')", "fetch('/?delay=40')").replace("n += 10", "n += 5")
+ON_SCROLL = """<ul id=list></ul><script>let n = 0, isBusy = false, hasMissedIt = false;
+function add() {
+  for (const row of all.slice(n, n += 13))
+    list.insertAdjacentHTML('beforeend', `<li style="height:150px"><b>${row[0]}</b> ${row[1]}`);
+}
+add();
+onscroll = () => { if (n < all.length && scrollY + innerHeight >= document.body.scrollHeight) AT_END }</script>"""
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        pytest.param(SLOW_ENDLESS.replace("height:150px", "height:450px"), id="an observer and a slow server"),
+        pytest.param(ON_SCROLL.replace("AT_END", "hasMissedIt ? add() : hasMissedIt = true"), id="a missed scroll"),
+        pytest.param(ON_SCROLL.replace("AT_END", "isBusy ||= setTimeout(add, 1300)"), id="a long timer"),
+    ],
+)
+def test_a_list_that_grows_by_scrolling_is_not_cut_short(bench, html):
+    bench.serve(DATA + html)
+    bench.write("steps: [{read_list: list, items: li, columns: {name: {selector: b}}}]")
+    assert rows_of(bench.replays()) == [[name] for name, _ in PARCELS]
+    assert len(bench.run_export()["list"]) == len(PARCELS)
+
+
 def test_a_value_may_be_a_box_an_address_a_state_or_part_of_a_text(bench):
     url = bench.serve(STATES)
     bench.record([read(["yes", "Ada", "/a", "Paid", "York"])])

@@ -96,8 +96,11 @@ class ItemList:
         with self._watch.step(self.page, is_input=False):
             self.page.goto(self._start_url)
 
-    def _look(self, scroll: bool = False) -> tuple[list[Item] | None, Surroundings]:
-        """Return the items on the page, or None if the list is not there, and what stands around them."""
+    def _look(self, scroll: str = "") -> tuple[list[Item] | None, Surroundings]:
+        """Return the items on the page, or None if the list is not there, and what stands around them.
+
+        With `scroll`, go to the "first" or the "last" item.
+        """
         answer = self.page.evaluate(LIST_ROWS_JS, {**self._query, "scroll": scroll})
         around = Surroundings(False, answer["notes"], answer["more"], False, answer["rowCount"], False, False)
         if answer["rows"] is None:
@@ -143,12 +146,20 @@ class ItemList:
                 return []
         raise AssertionError(f"the list {self._name} is not on the page")
 
+    def _scroll_to(self, item: str) -> list[Item]:
+        """Scroll to the "first" or the "last" item, and return all the items that are on the page then."""
+        with self._watch.step(self.page, is_input=False):
+            self._look(scroll=item)
+        self._watch.finish(self.page)
+        self._watch.expect.answers()
+        return self._look()[0] or []
+
     def _go_on(self, view: list[Item]) -> list[Item] | None:
         """Scroll or turn the page, and return all the items that are on it then. Return None at the list's end."""
-        with self._watch.step(self.page, is_input=False):
-            self._look(scroll=True)
-        self._watch.expect.answers()
-        later = self._look()[0] or []
+        later = self._scroll_to("last")
+        if later == view and not self._more:  # a page that was busy may have ignored that its end was reached
+            self._scroll_to("first")
+            later = self._scroll_to("last")
         assert later[: len(view)] == view, "the list draws only the rows in view, which an exported test cannot read"
         if later != view:
             return later

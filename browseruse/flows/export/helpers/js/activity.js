@@ -3,7 +3,7 @@
   const KEY = Symbol.for("exported test");
   const MAX_TIMER_MS = 1000; // a longer timer is no part of an action
   const MAX_DELAY_MS = 10000; // but an input may set one, to save after a pause or to offer "Undo"
-  const INPUT_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change"];
+  const INPUT_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "keyup", "input", "change", "scroll"];
   if (window[KEY]) {
     return;
   }

@@ -57,7 +57,8 @@
     rows = table && rowsOfTable(table);
   }
   if (query.scroll) {
-    rows?.at(-1)?.element.scrollIntoView({ block: "start", behavior: "instant" });
+    const row = query.scroll === "first" ? rows?.at(0) : rows?.at(-1);
+    row?.element.scrollIntoView({ block: "start", behavior: "instant" });
   }
 
   const elements = new Set(rows?.map((row) => row.element));
