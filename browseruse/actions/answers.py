@@ -114,8 +114,8 @@ def invalid_fields(effect: Effect, answers: PageAnswers) -> list[InvalidField]:
 def _toasts(answers: PageAnswers, before: Snapshot, after: Snapshot) -> list[Message]:
     if not answers.glimpses:
         return []
-    page_words = " ".join(line.words for line in (*before.lines, *after.lines))
     earlier_words = " ".join(line.words for line in before.lines)
+    page_words = " ".join([earlier_words, *(line.words for line in after.lines)])
     toasts = []
     for text, glimpse in answers.glimpses.items():
         # Word by word, since a line of the snapshot may be cut or joined differently.

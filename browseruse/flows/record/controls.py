@@ -258,8 +258,7 @@ class ControlRecorder:
             replaced.append(opener)
             self._templater.field = opener.clues
         self._drop(replaced)
-        then = Expectation(url=step.then.url, sends=step.then.sends, download=step.then.download)
-        return steps.PickDate(pick_date=placeholder(self._best(names)), field=field, then=then)
+        return steps.PickDate(pick_date=placeholder(self._best(names)), field=field, then=_for_any_day(step.then))
 
     def _picked_day_number(self, touch: _Touch, step: steps.Click) -> Step | None:
         """A day whose label spells out its date, as "Friday, March 14th" does, may be a variable's 14."""
@@ -271,8 +270,7 @@ class ControlRecorder:
         names = [name for name, number in self._day_numbers_in(touch.element.label).items() if number == day.day]
         if not names:
             return None
-        then = Expectation(url=step.then.url, sends=step.then.sends, download=step.then.download)
-        return steps.PickDate(pick_date=placeholder(self._best(names)), in_shown_month=True, then=then)
+        return steps.PickDate(pick_date=placeholder(self._best(names)), in_shown_month=True, then=_for_any_day(step.then))
 
     def _has_a_date(self) -> bool:
         return any(parse_date(value) for value in self._templater.values.values())
@@ -313,6 +311,11 @@ def clues_of(session: Session, element: Element, facts: ControlFacts, page: Snap
                 clues.options.append(radio.label)
         clues.is_radio = True
     return clues
+
+
+def _for_any_day(then: Expectation) -> Expectation:
+    """Return what follows a click on a day, whichever day it is."""
+    return Expectation(url=then.url, sends=then.sends, download=then.download)
 
 
 def _without_its_date(field: Selector) -> Selector:
