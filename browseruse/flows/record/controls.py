@@ -270,7 +270,9 @@ class ControlRecorder:
         names = [name for name, number in self._day_numbers_in(touch.element.label).items() if number == day.day]
         if not names:
             return None
-        return steps.PickDate(pick_date=placeholder(self._best(names)), in_shown_month=True, then=_for_any_day(step.then))
+        return steps.PickDate(
+            pick_date=placeholder(self._best(names)), in_shown_month=True, then=_for_any_day(step.then)
+        )
 
     def _has_a_date(self) -> bool:
         return any(parse_date(value) for value in self._templater.values.values())
