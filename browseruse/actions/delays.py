@@ -16,6 +16,8 @@ DELAY_STATE = "(api, ids) => ids.map(() => api.delayState())"
 TAKE_POSTS = "(api, ids) => ids.map(() => api.takePosts())"
 MAX_DELAYS_SECONDS = 30  # probe.js follows three timers in a row, of up to ten seconds each
 POLL_SECONDS = 0.05
+CHAIN_SECONDS = 0.1  # for one answer to lead to the next request
+MAX_POLL_SECONDS = 2
 QUIET_SECONDS = 0.25  # for an answer to be drawn
 
 
@@ -60,6 +62,29 @@ def wait_for_delays(session: Session, last: Effect, seconds: float, until_a_writ
             session.requests.note_posts(posts["unprompted"], posts["prompted"])
     wait_for_answers(session, last, seconds, deadline)
     return True
+
+
+def wait_for_data(session: Session, seconds: float, quiet: float = CHAIN_SECONDS, with_repeats: bool = False) -> bool:
+    """Wait until the page has fetched nothing new for `quiet` seconds. Return whether it had to be waited for.
+
+    With `with_repeats`, a poll that is under way is waited for too.
+    """
+    loading = session.tabs.current.network.loading
+    deadline = time.monotonic() + seconds
+    has_waited = with_repeats and loading.is_under_way(with_repeats=True)
+    if has_waited:
+        session.sleep(min(seconds, MAX_POLL_SECONDS), until=lambda: not loading.is_under_way(with_repeats=True))
+    while time.monotonic() < deadline:
+        if loading.is_under_way():
+            quiet = max(quiet, CHAIN_SECONDS)
+            session.sleep(deadline - time.monotonic(), until=lambda: not loading.is_under_way())
+        elif time.monotonic() < loading.last_end + quiet:
+            session.sleep(loading.last_end + quiet - time.monotonic(), until=loading.is_under_way)
+        else:
+            return has_waited
+        has_waited = True
+    loading.give_up()
+    return has_waited
 
 
 def wait_for_answers(session: Session, last: Effect, seconds: float, deadline: float) -> None:

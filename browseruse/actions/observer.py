@@ -100,7 +100,9 @@ class Observer:
         effect.messages = page_messages(answers, before, after, self._refusals)
         effect.submitted = has_submitted(action, effect, answers, after)
         if effect.submitted:
-            effect.form_remains = _is_still_there(effect.target, after)
+            effect.form_remains = _is_still_there(effect.target, after) and not _is_ready_for_next(
+                effect, before, after
+            )
             effect.invalid_fields = invalid_fields(effect, answers)
             self._refusals.update(message.text for message in judge(effect).error_messages)
 
@@ -154,6 +156,16 @@ def _is_still_there(target: Target | None, page: Snapshot) -> bool:
     if not target:
         return False
     return any((each.role, each.label) == (target.role, target.label) for each in page.elements.values())
+
+
+def _is_ready_for_next(effect: Effect, before: Snapshot, after: Snapshot) -> bool:
+    """Whether a write was followed by a blank form, by a redirect or a script, as when a record has been stored."""
+    is_direct_answer = effect.navigation.new_document and not any(write.redirect for write in effect.writes)
+    return bool(effect.writes) and not is_direct_answer and _has_typed_text(before) and not _has_typed_text(after)
+
+
+def _has_typed_text(page: Snapshot) -> bool:
+    return any(each.role == "textbox" and each.value for each in page.elements.values())
 
 
 def _is_blank_popup(context: ActionContext, page: Snapshot) -> bool:

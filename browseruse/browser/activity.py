@@ -8,6 +8,8 @@ from contextlib import suppress
 
 from playwright.sync_api import Error, Frame, Page, Request, Response
 
+from browseruse.browser.loading import Loading
+
 # How long each kind of request is waited for. The page's own navigation gets all of the action's time.
 WAIT_SECONDS = {"document": 1.5, "script": 3.0, "stylesheet": 1.5, "xhr": 5.0, "fetch": 5.0}
 ANNOUNCEMENT_SECONDS = 1.0  # for a navigation that the page has asked for to start
@@ -26,6 +28,7 @@ class NetworkActivity:
         self._called: set[str] = set()  # the addresses that scripts have called during this action
         self._endless: set[str] = set()  # addresses that did not answer during an earlier action
         self.waits_for_scripts = False  # True if the page's probe came too late to follow fetches itself
+        self.loading = Loading()
         self.loads = 0  # how many pages have loaded
         self.status: int | None = None  # of the page that loaded during this action
         self.turned_to_download = False
@@ -53,6 +56,7 @@ class NetworkActivity:
         for request in self._pending:
             if request.resource_type in SCRIPT_REQUESTS:
                 self._endless.add(_address(request))
+        self.loading.note_input()
         self._pending = {}
         self._called = set()
         self.status = None
@@ -72,6 +76,7 @@ class NetworkActivity:
         return self.waits_for_scripts or request.resource_type not in SCRIPT_REQUESTS
 
     def _on_request(self, request: Request) -> None:
+        self.loading.note_start(request)
         if request.is_navigation_request():
             self._announced_until = 0.0
             with suppress(Error):  # the first request of a popup has no frame
@@ -94,10 +99,12 @@ class NetworkActivity:
 
     def _on_finished(self, request: Request) -> None:
         self._pending.pop(request, None)
+        self.loading.note_end(request)
         self._on_progress()
 
     def _on_failed(self, request: Request) -> None:
         self._pending.pop(request, None)
+        self.loading.note_end(request)
         if request is self._navigation:
             self._navigation = None
             if "ABORT" in (request.failure or "") and self.status == 200:
@@ -113,6 +120,7 @@ class NetworkActivity:
             self._called = set()
             self._endless = set()
             self.loads += 1
+            self.loading.note_new_page()
         elif not frame.url.startswith("http"):
             self._navigation = None
         self._on_progress()

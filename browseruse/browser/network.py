@@ -15,7 +15,7 @@ from browseruse.browser import connection
 from browseruse.browser.data_requests import DataRequests, is_unavailable
 from browseruse.browser.resends import ResendDetector
 from browseruse.browser.sites import same_site
-from browseruse.core.json_answers import reports_error
+from browseruse.core.json_answers import reports_error, reports_success
 from browseruse.core.payload import TAG, Payload
 from browseruse.core.requests import RequestKind, RequestState, SentRequest
 
@@ -201,6 +201,7 @@ class RequestTracker:
         payload = Payload(request.url, body, request.headers.get("content-type", ""))
         sent.payload = payload
         if payload.is_graphql_query:
+            sent.is_search = any(payload.holds(value) for value in self._typed)
             return
         body_only = Payload("", payload.body, payload.content_type)  # analytics put the page's title in their URLs
         sent.carries_typed_value = any(body_only.mentions(value) for value in self._typed)
@@ -223,6 +224,8 @@ class RequestTracker:
         """Whether it goes to the application, and not to a third party that counts visits."""
         if sent.kind == RequestKind.PAGE or sent.method != "POST" or "authorization" in request.headers:
             return True
+        if sent.payload and sent.payload.body is None:
+            return True  # a file, which may go straight to a storage service
         try:
             frame_url = request.frame.url
         except Error:
@@ -250,8 +253,10 @@ class RequestTracker:
             elif sent.kind == RequestKind.PAGE:
                 self._action.page_loaded = True
                 self._action.loaded_url = response.url
-            if (sent.is_write and sent.kind == RequestKind.SCRIPT) or sent.is_search:
+            if (sent.is_write and sent.kind == RequestKind.SCRIPT) or (sent.is_search and sent.method == "GET"):
                 self._read_answer(sent, response)
+            elif response.ok and "json" in response.headers.get("content-type", ""):
+                self.data.note_answer(sent, partial(self._finished_text_of, response))
         first = request.redirected_from
         if first and request.resource_type in SCRIPT_TYPES:
             self._follow_redirect(first, response)
@@ -274,10 +279,12 @@ class RequestTracker:
         if not 200 <= response.status < 300:
             return
         content_type = response.headers.get("content-type", "")
-        if "json" in content_type:
-            sent.reports_error = reports_error(self._text_of(response))
-        elif "html" in content_type and not sent.carries_password:
-            sent.reports_error = self._is_login_in_its_place(sent, self._text_of(response))
+        if not any(kind in content_type for kind in ("json", "html", "text/plain", "/xml")):  # PHP calls its JSON HTML
+            return
+        answer = self._text_of(response)
+        is_login_page = not sent.carries_password and self._is_login_in_its_place(sent, answer)
+        sent.reports_error = is_login_page or reports_error(answer)
+        sent.reports_success = reports_success(answer)
 
     def _is_login_in_its_place(self, sent: SentRequest, answer: str) -> bool:
         """Whether the answer is a whole login page. One that repeats a value that was sent has taken notice of it."""
@@ -298,6 +305,10 @@ class RequestTracker:
             elif is_html:
                 is_elsewhere = urlsplit(response.url).path != urlsplit(self._action.page_url).path
                 sent.leads_to_login = is_elsewhere and len(PASSWORD_FIELD.findall(self._text_of(response))) == 1
+
+    def _finished_text_of(self, response: Response) -> str:
+        """Return the answer if all of it has come. A stream of JSON may never end."""
+        return self._text_of(response) if response.request.timing["responseEnd"] >= 0 else ""
 
     def _text_of(self, response: Response) -> str:
         length = response.headers.get("content-length", "0")

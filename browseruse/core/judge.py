@@ -53,6 +53,7 @@ def judge(effect: Effect, expected_status: int | None = None) -> Judgement:
     judgement.error_messages = effect.messages_from(MessageSource.VALIDATION)
     if effect.submitted:
         judgement.invalid_fields = list(effect.invalid_fields)
+    if effect.submitted or effect.tool == "upload_file":  # a page may turn a file down before it sends anything
         judgement.error_messages += [message for message in effect.messages if message.is_error]
     return judgement
 

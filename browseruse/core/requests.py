@@ -37,10 +37,11 @@ class SentRequest:
     may_write: bool = False  # a write, or a request that could be one for all we know
     carries_typed_value: bool = False
     carries_password: bool = False
-    is_search: bool = False  # a script's GET whose query holds a typed value
+    is_search: bool = False  # a script's GET, or a GraphQL query, that holds a typed value
 
     redirect: str = ""  # where its answer pointed
     reports_error: bool = False  # a good status, but JSON with an error, a login page, or a redirect to a 5xx
+    reports_success: bool = False  # its answer is JSON that says so outright
     leads_to_login: bool = False  # a script sent it, and it was redirected to a login page
     resent_by_browser: bool = False  # the connection broke, and the browser sent it again by itself
 

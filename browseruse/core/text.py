@@ -67,6 +67,11 @@ def contains_part(text: str, part: str) -> bool:
     return bool(wanted) and any(shown[start : start + len(wanted)] == wanted for start in range(len(shown)))
 
 
+def completes(typed: str, suggestion: str) -> bool:
+    """Whether a suggestion only adds to the typed text: "10115 Berlin" to 10115, but not "New York" to York."""
+    return normalize(suggestion).startswith(normalize(typed) + " ") or contains_part(suggestion, typed)
+
+
 def whole_value_pattern(value: str) -> str:
     """A regular expression for exactly `value`, where it is not part of a longer word or number."""
     return _start_boundary(value) + re.escape(value) + _end_boundary(value)

@@ -76,6 +76,12 @@ def path_fits(pattern: str, url: str) -> bool:
     return bool(re.fullmatch(glob(pattern.removesuffix("/")) + "/?", actual))
 
 
+def has_numbers_at_stars(pattern: str, url: str) -> bool:
+    """Whether each segment for which the pattern has a star is a number, as in /orders/17 and not /orders/new."""
+    segments = zip(pattern.split("/"), path_of(url).split("/"), strict=False)
+    return all(segment.isdecimal() for wanted, segment in segments if wanted == "*")
+
+
 def glob(pattern: str) -> str:
     """Return a regular expression for a path or a file name with stars in it."""
     return "[^/]*".join(re.escape(part) for part in pattern.split("*"))

@@ -149,6 +149,7 @@ class Expectation(Part):
 
     tab: Literal["opened", "closed"] | None = None
     url: str | None = None  # the path; * is any run of characters within a segment
+    numbered: bool = False  # each segment of `url` that is a * stands for a number
     status: int | None = None  # an HTTP error that is meant
     text: Several[Words] = []
     exact: bool = False  # each text stands alone, so that "Not saved" does not pass for "Saved"

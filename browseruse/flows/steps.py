@@ -116,6 +116,7 @@ class TypeText(Step):
     submit: bool = False
     if_empty: Literal["clear", "keep"] = "clear"  # what an empty value does to the field
     several: bool = False  # the value lists any number of texts, and each is entered by itself, as tags are
+    whole: bool = False  # a suggestion may add to the text, but not make another of it
 
     @model_validator(mode="after")
     def _check(self) -> Self:

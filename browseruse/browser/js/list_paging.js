@@ -13,6 +13,7 @@ const MAX_NOTE_LENGTH = 200;
 const ROWS_RECHECKED = 100;
 const LOAD_EVENT_MS = 1000;
 const SLOWEST_FRAME_MS = 1000;
+const MAX_TRANSITION_MS = 1500;
 
 // What has been read in this document: the list's root, and its rows, each with `values` and its `top` in the scroller.
 let listState = null;
@@ -56,7 +57,7 @@ function appendedRows(step) {
   if (!rows.length || !isUnchanged(rows[0]) || !rows.slice(-ROWS_RECHECKED).every(isUnchanged)) return null;
   const added = rowsOnPage(step, step.items ? (parentOf(root) ?? root) : root, pieces)?.rows ?? [];
   // Only what lies within the same element is sure to be the same list. Anything else takes a full reading.
-  if (!added.length || added.some((row) => !contains(root, row.element) || row.top < rows.at(-1).top)) return null;
+  if (!added.length || added.some((row) => isPlaceholder(row) || !contains(root, row.element) || row.top < rows.at(-1).top)) return null;
   for (const row of added) {
     rows.push(row);
     for (const piece of row.pieces) pieces.add(piece);
@@ -84,26 +85,31 @@ async function listAtRest(ms) {
   while (spent() < ms) {
     await nextTask();
     await nextTask();
-    if (!probe("busy")) return true;
+    const isMoving = spent() < MAX_TRANSITION_MS && animations().length > 0;
+    if (!probe("busy") && !isMoving) return true;
     await pause(4);
   }
   return false;
 }
+api.listAtRest = async (ms) => ({ atRest: await listAtRest(ms) });
+
+// Whether a row only stands for one that is being fetched. "Loading" without an ellipsis may be an item's own state.
+const isPlaceholder = (row) => row.element.ariaBusy === "true" || row.values.some((value) => /(\.\.\.|…)$/.test(value) && LOADING_WORDS.test(value));
 
 const valuesOfRows = (rows) => rows.map((row) => row.values);
 
-// Read the list once the page is at rest. With `adapt`, the step is fitted to the page first and returned.
+// Read the list, unless `isUnfinished`. With `adapt`, the step is fitted to the page first and returned.
 // With `onlyNew`, the answer may be `added`, the rows beyond those read before, in place of `rows`.
-api.readList = answeringProblems(async (step, { adapt, onlyNew, ms }) => {
-  const atRest = await listAtRest(ms);
+api.readList = answeringProblems(async (step, { adapt, onlyNew }) => {
   const added = onlyNew && listState && appendedRows(step);
-  if (added) return { atRest, added: valuesOfRows(added) };
+  if (added) return { added: valuesOfRows(added) };
   const fitted = adapt && step.items ? adaptToCards(step) : step;
   const list = rowsOnPage(fitted);
+  if (list?.rows.some(isPlaceholder)) return { isUnfinished: true };
   listState = null;
-  if (!list) return { atRest, missing: step.items ? "" : missingHeaders(step) };
+  if (!list) return { missing: step.items ? "" : missingHeaders(step) };
   rememberRows(list);
-  return { atRest, rows: valuesOfRows(list.rows), step: adapt ? fitted : null };
+  return { rows: valuesOfRows(list.rows), step: adapt ? fitted : null };
 });
 
 // Resolves when the page's IntersectionObservers have been told how things lie now. They miss what lasts for no frame.
@@ -128,10 +134,10 @@ async function reachEndAgain(scroller) {
   scroller.scrollTo({ top: end, behavior: "instant" });
 }
 
-// Scroll on, as far as keeps the last row that was read in view. Return the rows that follow it.
-api.scrollList = answeringProblems(async (step, ms) => {
+// Scroll on, as far as keeps the last row that was read in view. Return from where, and whether it moved.
+api.scrollList = async () => {
   const last = listState?.rows.at(-1);
-  if (!last) return { atRest: true, added: [], moved: false };
+  if (!last) return { before: 0, moved: false };
   const scroller = scrollerOfList(listState);
   await intersectionsTold(); // that the last rows have pushed the list's end out of view
   const before = scroller.scrollTop;
@@ -142,19 +148,27 @@ api.scrollList = answeringProblems(async (step, ms) => {
   if (!moved && before > 0) await reachEndAgain(scroller);
   await intersectionsTold();
   await nextFrame();
-  const atRest = await listAtRest(ms);
+  return { before, moved };
+};
+
+// Return the rows that follow the last one that was read. If that is lost, scroll back to `before`.
+api.rowsAfterScroll = answeringProblems(async (step, before) => {
+  const last = listState?.rows.at(-1);
+  if (!last) return { added: [] };
+  const scroller = scrollerOfList(listState);
   const appended = appendedRows(step);
-  if (appended) return { atRest, added: valuesOfRows(appended), moved };
+  if (appended) return { added: valuesOfRows(appended) };
   const list = rowsOnPage(step);
+  if (list?.rows.some(isPlaceholder)) return { isUnfinished: true };
   // Equal rows are told apart by where they lie.
   const twins = list?.rows.filter((row) => sameValues(row, last) || (row.element === last.element && Math.abs(row.top - last.top) < 1)) ?? [];
   const [anchor] = twins.sort((a, b) => Math.abs(a.top - last.top) - Math.abs(b.top - last.top));
   if (!anchor) {
     scroller.scrollTo({ top: before, behavior: "instant" });
-    return { atRest, lost: true };
+    return { lost: true };
   }
   rememberRows(list);
-  return { atRest, added: valuesOfRows(list.rows.slice(list.rows.indexOf(anchor) + 1)), moved };
+  return { added: valuesOfRows(list.rows.slice(list.rows.indexOf(anchor) + 1)) };
 });
 
 // Scroll to the list's start, and return whether that moved it.

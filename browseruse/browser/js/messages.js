@@ -98,7 +98,8 @@ function readBack(element) {
   if (isToggle(control) || control.matches("[aria-checked], [aria-pressed]")) {
     return String(statesOf(control).some((state) => state === "checked" || state === "pressed"));
   }
-  return valueOf(element);
+  const showsChoiceAsText = element.role === "combobox" && !isField(control);
+  return valueOf(element) || (showsChoiceAsText ? tidy(element.innerText) : "");
 }
 
 const GUARDED_EVENTS = ["pointerup", "mouseup", "click", "keydown"];

@@ -82,6 +82,7 @@ class ActionWriter:
     def fill(self, step: steps.TypeText, target: str, text: str) -> None:
         """Write the typing of a step, without its Enter. `text` is the expression for what is typed."""
         how = ["key_by_key=True"] if step.type_text.widget == "keys" else []
+        how += ["whole=True"] if step.whole else []
         self._lines.add(call("watch.fill", target, text, *how, *_read_back(step)))
 
     def note_old_value(self, step: steps.Read) -> None:

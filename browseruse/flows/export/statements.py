@@ -36,11 +36,12 @@ class StepWriter:
             check_step(step)
         groups = _with_answers(flow_steps)
         for position, (step, answers) in enumerate(groups):
-            if is_switched_off(step, self._body.variables):
+            following = [later for later, _ in groups[position + 1 :]]
+            if is_switched_off(step, self._body.variables, following):
                 self._lines.raw(f"# Step {position + 1} ({step.tool}) is left out, because its value is empty.")
                 continue
             if not isinstance(step, steps.Read) and not step.bodies:
-                self._note_old_values([later for later, _ in groups[position + 1 :]])
+                self._note_old_values(following)
             with ExitStack() as blocks:
                 if step.optional and step.target:
                     blocks.enter_context(self._lines.block("if", self._appears(step)))
@@ -183,7 +184,7 @@ class StepWriter:
         if then.dialog is not None:
             expect("dialog", text(then.dialog))
         if then.url:
-            expect("url", text(then.url))
+            expect("url", text(then.url), *(["numbered=True"] if then.numbered else []))
         for words in then.text:
             if is_empty(words, self._body.variables):
                 continue  # the page does not echo an empty value
@@ -229,7 +230,9 @@ def _managers(step: Step, tab: str | None, download: str | None) -> list[Manager
         managers.append(Manager("page.expect_download()", "download"))
     if isinstance(step, steps.Goto | steps.GoBack | steps.Scroll | steps.Hover):
         managers.append(Manager("watch.step(page, is_input=False)"))
-    elif isinstance(step, steps.Drag | steps.UploadFile | steps.SelectText):
+    elif isinstance(step, steps.UploadFile):
+        managers.append(Manager('watch.step(page, "upload")'))
+    elif isinstance(step, steps.Drag | steps.SelectText):
         managers.append(Manager("watch.step(page)"))
     if download and isinstance(step, steps.Goto):
         managers.append(Manager("suppress(Error)"))  # Playwright reports a download as a failure to load the page

@@ -15,7 +15,7 @@ STEP_KEYS = {
     "hover": "x y",
     "drag": "to dx dy via x y",
     "select_text": "",
-    "type_text": "text submit if_empty several",
+    "type_text": "text submit if_empty several whole",
     "select_option": "options several",
     "set_checked": "checked",
     "choose": "options",
@@ -42,7 +42,9 @@ PART_KEYS: dict[type[Part], str] = {
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
         "group column position any_number selector kind widget shadow"
     ),
-    Expectation: "tab url status text exact gone checked dialog download changed sends refused alert login_page",
+    Expectation: (
+        "tab url numbered status text exact gone checked dialog download changed sends refused alert login_page"
+    ),
     Condition: "has missing text value equals",
     Column: "header selector label nth of take pattern like optional",
     Likeness: "kind tag nth of",

@@ -10,6 +10,8 @@ from typing import Any
 
 from playwright.sync_api import Error
 
+from browseruse.actions.delays import wait_for_data
+from browseruse.actions.failed_reads import look_into_answers
 from browseruse.actions.session import Session
 from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.documents import Document, Gone
@@ -103,13 +105,13 @@ class ListPage:
 
     def read(self, step: Json, *, adapt: bool = False, only_new: bool = False) -> Json:
         """Return the rows that are on the page once it is at rest."""
-        options = {"adapt": adapt, "onlyNew": only_new, "ms": 1000 * self._seconds}
-        return self._at_rest(self.call("readList", step, options))
+        return self._call_at_rest("readList", step, {"adapt": adapt, "onlyNew": only_new})
 
     def scroll(self, step: Json) -> Json:
         """Scroll on, and return the rows that this brings."""
         self._begin_input()
-        return self._at_rest(self.call("scrollList", step, 1000 * self._seconds))
+        scrolled = self.call("scrollList")
+        return self._call_at_rest("rowsAfterScroll", step, scrolled["before"]) | {"moved": scrolled["moved"]}
 
     def press(self, label: str) -> None:
         """Press the control that was found last, if the guards allow it."""
@@ -145,13 +147,26 @@ class ListPage:
 
     def failed_requests(self, kind: RequestKind | None = None) -> list[SentRequest]:
         """Return the requests since the last input that got an error, or no answer."""
-        failed = [each for each in self.requests if (each.status or 0) >= 400 or each.network_error]
+        if kind != RequestKind.PAGE:
+            look_into_answers(self._session, self.requests)
+        failed = [
+            each for each in self.requests if (each.status or 0) >= 400 or each.network_error or each.reports_error
+        ]
         return [each for each in failed if kind in (None, each.kind)]
 
-    def _at_rest(self, answer: Json) -> Json:
-        if not answer["atRest"]:
-            raise ListError(f"the page was still loading after {self._seconds:g} seconds")
-        return answer
+    def _call_at_rest(self, name: str, *arguments: object) -> Json:
+        """Call `api[name]` once the page has its data, and again for as long as some rows are placeholders."""
+        deadline = time.monotonic() + self._seconds
+        while self.call("listAtRest", 1000 * self._seconds)["atRest"]:
+            if wait_for_data(self._session, self._seconds, quiet=0):
+                self.call("listAtRest", 1000 * self._seconds)
+            answer: Json = self.call(name, *arguments)
+            if not answer.get("isUnfinished"):
+                return answer
+            if time.monotonic() > deadline:
+                break
+            self._session.sleep(DELAY_POLL_SECONDS)
+        raise ListError(f"the page was still loading after {self._seconds:g} seconds")
 
     def _begin_input(self) -> None:
         # Turning a page changes nothing on the site, even where that takes a POST.

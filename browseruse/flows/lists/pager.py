@@ -6,11 +6,14 @@ import time
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from browseruse.actions.delays import wait_for_data
 from browseruse.actions.session import Session
+from browseruse.browser.data_requests import server_errors
 from browseruse.core.describe import describe_request
 from browseruse.core.messages import Json
 from browseruse.core.requests import RequestKind, SentRequest
 from browseruse.core.text import contains_words
+from browseruse.flows.lists.growth import Rows, rows_gained
 from browseruse.flows.lists.page import ListError, ListPage, Surroundings, as_script_argument
 from browseruse.flows.lists.patterns import value_in
 from browseruse.flows.lists.totals import NO_ITEMS, count_in, page_number_in, stated_in
@@ -20,7 +23,6 @@ from browseruse.flows.steps import ReadList
 from browseruse.flows.wording import TROUBLE
 
 Item = dict[str, str]
-Rows = list[list[str]]
 
 POLL_SECONDS = 0.05
 QUIET_SECONDS = 1.0  # for which an empty list must stay empty, since some pages draw theirs late
@@ -38,6 +40,7 @@ class Pager:
         self._view: Rows = []  # what has been read since a page last replaced the rows
         self._page_digests: set[int] = set()
         self._first_notes: list[str] = []
+        self._broken_extras: set[str] = set()  # the addresses that failed even for the first page
         self._count = 0
         self._grows_by_scrolling = False
         self._has_one_page = False  # whatever its pager says
@@ -46,6 +49,8 @@ class Pager:
 
     def first_items(self, requests: list[SentRequest] | None = None) -> list[Item]:
         """Find the list, and return the items at its start. `requests` are those that loaded the page."""
+        wait_for_data(self._session, self._seconds)
+        self._broken_extras = {each.address for each in server_errors(requests or [], self.page.url)}
         deadline = time.monotonic() + self._seconds
         trust_empty_at = time.monotonic() + min(QUIET_SECONDS, self._seconds)
         while True:
@@ -160,6 +165,7 @@ class Pager:
     def _scroll_until_loaded(self, has_scrolled: bool) -> Iterator[list[Item]]:
         if not has_scrolled:
             yield from self._scroll_to_end()
+        wait_for_data(self._session, self._seconds, quiet=0, with_repeats=True)  # a refresh may have disabled Next
         deadline = time.monotonic() + self._seconds
         while self.page.surroundings(self._query).is_loading:
             if time.monotonic() > deadline:
@@ -199,19 +205,26 @@ class Pager:
         while True:
             answer = self.page.read(self._query, only_new=True)
             self._raise_if_request_failed(self.page.failed_requests(RequestKind.PAGE))
+            broken = server_errors(self.page.requests, self.page.url)
+            self._raise_if_request_failed([each for each in broken if each.address not in self._broken_extras])
             rows = answer.get("rows")
             if answer.get("added"):
                 return self._take(answer["added"])
-            if rows and len(rows) > len(self._view) and rows[: len(self._view)] == self._view:
-                return self._take(rows[len(self._view) :])
+            gained = rows_gained(self._view, rows or [])
+            if rows and gained:
+                items = self._take(gained)
+                self._view = rows
+                return items
             if rows and rows != self._view[-len(rows) :]:
                 return self._take_next_page(rows, label)
             surroundings = self.page.surroundings(self._query)
             self._raise_at_login_page()
             self._raise_if_broken(surroundings)
-            if stated_in(surroundings).confirms_end(self._count):
-                return []
-            if time.monotonic() > trust_end_at and not surroundings.is_loading:
+            stated = stated_in(surroundings)
+            is_quiet = time.monotonic() > trust_end_at and not surroundings.is_loading
+            if stated.total == self._count or (is_quiet and stated.confirms_end(self._count)):
+                return []  # a page's number may change before its rows do, so it is not believed at once
+            if is_quiet:
                 has_ended = self._find_next(thoroughly=True) is None if rows else self._is_empty(answer, surroundings)
                 self._has_one_page = rows == self._view and self._repeats_whole_list(surroundings)
                 if has_ended or self._has_one_page:

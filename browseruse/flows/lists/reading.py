@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 
+from browseruse.actions.failed_reads import failed_reads
 from browseruse.actions.session import Session
 from browseruse.core import actions
 from browseruse.core.describe import describe_request
@@ -40,7 +41,7 @@ def read_list(session: Session, step: ReadList, seconds: float, requests: list[S
     """
     pager = Pager(session, step, seconds)
     first_items = pager.first_items(requests)
-    failed = session.requests.data.failed(session.tabs.url)
+    failed = failed_reads(session)
     if failed:
         why = f"{describe_request(failed[0])}, so the page may still show the list from before"
         raise ListError(why, at_login_page=failed[0].leads_to_login)

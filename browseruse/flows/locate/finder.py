@@ -18,6 +18,7 @@ from browseruse.snapshots.page import Snapshot
 MAX_LISTED = 5
 MAX_SEARCHED_LABEL_LENGTH = 60  # a longer one may have been shortened
 MAX_LISTED_CELLS = 2
+CREATING = re.compile(r"\W*(?:(?:add|create|new|use|search)\b|新建|新增|添加|创建)")
 
 
 @dataclass
@@ -94,6 +95,8 @@ class Finder:
             found = [each for each in found if self._is_same(selector.label, each.label)] or formerly
             if not selector.row_words:
                 found = _prefer(found, lambda each: each.label == selector.label)
+        if selector.label_part:
+            found = [each for each in found if not _offers_to_create(each, selector.label_part)]
         found = _holding(found, lambda each: [each.label], selector.label_has, selector.label_part)
         if selector.group is not None:
             found = self._with_facts(found, lambda facts: self._is_same(selector.group or "", facts.group))
@@ -243,6 +246,17 @@ def _holding(
     if wanted:
         elements = _prefer(elements, lambda each: normalize(wanted) in map(normalize, texts_of(each)))
     return elements
+
+
+def _offers_to_create(element: Element, value: str) -> bool:
+    """Whether an option such as `Add "York"` only repeats what was typed, because nothing of that name exists."""
+    if element.role != "option":
+        return False
+    label = normalize(element.label)
+    words_before, _, _ = label.partition(normalize(value))
+    return f'"{normalize(value)}"' in label or bool(
+        CREATING.match(words_before) and words_before.rstrip().endswith((":", "："))
+    )
 
 
 def _prefer(elements: list[Element], is_better: Callable[[Element], bool]) -> list[Element]:

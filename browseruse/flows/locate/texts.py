@@ -8,6 +8,7 @@ from pathlib import Path
 
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.text import contains_words, normalize
+from browseruse.flows.parts import Expectation
 from browseruse.flows.wording import TROUBLE, cells_of, stable_part
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
@@ -69,6 +70,18 @@ def new_remarks(effect: Effect, values: Iterable[str]) -> list[str]:
     echoes = [value for value in values if value.strip()]
     texts = [text for text in effect.changes.new_texts if len(cells_of(text)) <= MAX_MESSAGE_CELLS]
     return [text for text in texts if stable_part(text) and not any(contains_words(text, echo) for echo in echoes)]
+
+
+def only_echoes(then: Expectation, values: Iterable[str]) -> bool:
+    """Whether all that a step expects is to see its own values, which a warning about a duplicate shows too."""
+    known = {normalize(value) for value in values}
+    return bool(then.text) and not (then.url or then.gone) and all(normalize(text) in known for text in then.text)
+
+
+def has_opened_a_question(effect: Effect, after: Snapshot) -> bool:
+    """Whether the action has put a layer over the page, with buttons to choose from."""
+    new_elements = [after.elements[index] for index in effect.changes.new_elements if index in after.elements]
+    return sum(each.floating and each.role == "button" for each in new_elements) > 1
 
 
 def original_stem(download: Path) -> str:

@@ -5,6 +5,8 @@ What is missing from a login page, an error page or a page that is still loading
 
 from __future__ import annotations
 
+from browseruse.actions.delays import wait_for_data
+from browseruse.actions.failed_reads import failed_reads, look_into_answers
 from browseruse.browser.data_requests import NOT_FOUND_STATUSES
 from browseruse.core.describe import describe_request
 from browseruse.core.requests import RequestState, SentRequest
@@ -22,6 +24,7 @@ from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.play.polling import attempts
 from browseruse.flows.variables import filled
 
+ABSENCE_SECONDS = 0.5  # for which a page must have fetched nothing, before what it lacks is taken not to exist
 NO_LOGIN = "the site shows a login page, so the condition cannot be decided: the login is missing or has run out"
 
 
@@ -32,14 +35,19 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
         is_true = normalize(condition.value) == normalize(condition.equals or "")
     else:
         wait_for_late_search(player.session, player.actor.last, step.timeout or player.timeout)
+        wait_for_data(player.session, step.timeout or player.timeout)
         _wait_until_loaded(player, step.timeout or player.timeout)
         is_there = _is_on_page(condition, player)
+        if not is_there and wait_for_data(player.session, step.timeout or player.timeout, ABSENCE_SECONDS):
+            _wait_until_loaded(player, step.timeout or player.timeout)
+            is_there = _is_on_page(condition, player)
         is_true = is_there == (condition.missing is None)
         _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
         if not is_there:
             requests = player.session.requests
             player.session.sleep(step.timeout or player.timeout, until=lambda: not requests.awaits_answer)
-            _raise_if_a_request_failed([*player.actor.last.requests, *requests.data.failed(player.session.tabs.url)])
+            look_into_answers(player.session, player.actor.last.requests)
+            _raise_if_a_request_failed([*player.actor.last.requests, *failed_reads(player.session)])
             _raise_if_it_may_be_on_another_page(step, player)
     return is_true, f"{condition}: {'yes' if is_true else 'no'}"
 

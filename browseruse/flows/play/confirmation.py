@@ -11,7 +11,15 @@ from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import Judgement, judge
 from browseruse.core.requests import RequestState
 from browseruse.core.text import contains_words
-from browseruse.flows.locate.texts import dialog_texts, error_texts, new_remarks, reading_like_errors, texts_of
+from browseruse.flows.locate.texts import (
+    dialog_texts,
+    error_texts,
+    has_opened_a_question,
+    new_remarks,
+    only_echoes,
+    reading_like_errors,
+    texts_of,
+)
 from browseruse.flows.parts import Expectation
 from browseruse.flows.play.expectations import unmet
 from browseruse.flows.play.failure import StepFailed
@@ -110,6 +118,11 @@ class Confirmation:
         alerts = self._unexplained_alerts()
         if alerts:
             return f"the page says {quote_some(alerts)}. If that is no refusal, put its words in `then`"
+        is_weakly_confirmed = then.sends is not None and not then.alert and only_echoes(then, self.values)
+        if is_weakly_confirmed and has_opened_a_question(effect, self.session.peek()):
+            return (
+                f"the page asks a question: {quote_some(effect.appeared)}. If that is meant, give `then` `alert: true`"
+            )
         return ""
 
     def _names_the_refusal(self, judgement: Judgement) -> bool:

@@ -9,8 +9,10 @@ from pathlib import Path
 from browseruse.actions.session import Session
 from browseruse.core.text import same_label
 from browseruse.flows import steps
+from browseruse.flows.early_sending import presses_enter_within_form
 from browseruse.flows.filters import UnsuitableValue, require_yes_or_no, split_items
 from browseruse.flows.locate.finder import Finder
+from browseruse.flows.locate.texts import shows
 from browseruse.flows.parts import Expectation, Selector
 from browseruse.flows.play.actor import Actor
 from browseruse.flows.play.dates import DatePicker
@@ -35,13 +37,16 @@ class ControlPlayer:
     actor: Actor
     scope: Scope
     timeout: float
+    _has_typed_nothing: bool = False  # the step before had an empty value to type
 
     def simple_steps(self, written: Step, step: Step, following: list[Step]) -> Iterator[Step]:
         """Yield the steps, each of one action, that carry out `step`, which is `written` with its values filled in.
 
         The caller plays each before asking for the next. Raises StepFailed.
         """
-        if self._leaves_as_it_is(written, following):
+        is_skipped = self._leaves_as_it_is(written, following)
+        self._has_typed_nothing = isinstance(written, steps.TypeText) and self._is_empty(written.text)
+        if is_skipped:
             self.actor.say(written, f"skipped {written}: the value is empty")
             return
         unnamed = self._empty_name_in_target(written)
@@ -64,7 +69,7 @@ class ControlPlayer:
                 case steps.SelectOption() if any(option.strip() for option in step.options):
                     yield step.model_copy(update={"options": [each for each in step.options if each.strip()]})
                 case steps.TypeText() if step.several:
-                    yield from _type_each(step)
+                    yield from self._type_each(step)
                 case steps.UploadFile() if step.several:
                     yield from self._upload_each(step)
                 case _:
@@ -89,9 +94,13 @@ class ControlPlayer:
                 return bool(step.options) and all(self._is_empty(option) for option in step.options)
             case steps.UploadFile():
                 return not paths_of(step, self.scope.values)
+            case steps.PressKey():
+                return self._has_typed_nothing and presses_enter_within_form(step, following)
+            case steps.TypeText() if step.submit:
+                return self._is_empty(step.text) and presses_enter_within_form(step, following)
             case steps.TypeText():
                 is_text_field = step.type_text.role != "slider" and not self._picks_nothing(following)
-                return not step.submit and self._is_empty(step.text) and (step.if_empty == "keep" or not is_text_field)
+                return self._is_empty(step.text) and (step.if_empty == "keep" or not is_text_field)
             case steps.Click():
                 return self._picks_nothing([step]) or self._opens_list_in_vain(step, following)
         return False
@@ -171,12 +180,15 @@ class ControlPlayer:
         if lost and Path(paths[-1]).name not in lost:  # a field for one file keeps only the last
             raise StepFailed(f"the page shows {Path(paths[-1]).name}, but not {lost[0]}", final=True)
 
-
-def _type_each(step: steps.TypeText) -> Iterator[Step]:
-    items = split_items(step.text)
-    for item in items:
-        then = step.then if item == items[-1] else Expectation()
-        yield step.model_copy(update={"text": item, "several": False, "then": then})
+    def _type_each(self, step: steps.TypeText) -> Iterator[Step]:
+        items = split_items(step.text)
+        for item in items:
+            then = step.then if item == items[-1] else Expectation()
+            yield step.model_copy(update={"text": item, "several": False, "then": then})
+            last = self.actor.last
+            has_added_something = last.writes or last.navigated or last.changes.new_lines or last.changes.new_elements
+            if not has_added_something and not shows([line.words for line in self.session.peek().lines], item):
+                raise StepFailed(f'the page has not taken "{item[:100]}"', final=True)
 
 
 def _items_of(options: list[str]) -> list[str]:

@@ -8,7 +8,7 @@ from browseruse.actions.session import Session
 from browseruse.core.effect import Effect
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, stands_alone
-from browseruse.flows.addresses import glob, path_fits, path_of
+from browseruse.flows.addresses import glob, has_numbers_at_stars, path_fits, path_of
 from browseruse.flows.locate.finder import read_around
 from browseruse.flows.locate.texts import dialog_texts, has_whole_text, original_stem, replacement_of, shows, texts_of
 from browseruse.flows.parts import Expectation
@@ -50,6 +50,8 @@ def _unmet_on_page(then: Expectation, effect: Effect, session: Session) -> str:
     page = session.peek()
     if then.url and not path_fits(then.url, page.url):
         return f"the address is {path_of(page.url)}, not {then.url}"
+    if then.url and then.numbered and not has_numbers_at_stars(then.url, page.url):
+        return f"the address is {path_of(page.url)}, where {then.url} is to have a number"
     if then.checked is not None and effect.target and effect.target.index in page.elements:
         box = page.elements[effect.target.index]
         if is_on(box) != then.checked:

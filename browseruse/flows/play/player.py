@@ -3,23 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import singledispatchmethod
 from pathlib import Path
 
-from browseruse.actions.delays import UnsentInput, wait_for_delays
+from browseruse.actions.delays import UnsentInput, wait_for_data, wait_for_delays
 from browseruse.actions.session import Session
 from browseruse.browser.downloads import rename_download
 from browseruse.core import actions
 from browseruse.core.actions import Action
-from browseruse.core.describe import describe_judgement
+from browseruse.core.describe import describe_judgement, describe_request
+from browseruse.core.effect import Effect
 from browseruse.core.errors import ActionError
 from browseruse.core.messages import ToolCall
-from browseruse.core.requests import RequestState
+from browseruse.core.requests import RequestKind, RequestState
 from browseruse.core.result import Act
 from browseruse.core.toolbox import Toolbox
 from browseruse.flows import steps
 from browseruse.flows.addresses import path_fits, rebased
+from browseruse.flows.early_sending import has_sent_early, next_submission
 from browseruse.flows.filters import UnsuitableValue
 from browseruse.flows.format import names_used_by
 from browseruse.flows.locate.login_page import is_login_page, is_password_field
@@ -34,7 +37,7 @@ from browseruse.flows.play.reader import ValueReader
 from browseruse.flows.play.scope import Scope
 from browseruse.flows.play.submissions import Submissions
 from browseruse.flows.steps import Step
-from browseruse.flows.variables import filled
+from browseruse.flows.variables import filled, names_in
 from browseruse.snapshots.extract import find
 from browseruse.snapshots.lines import Element
 
@@ -118,9 +121,15 @@ class StepPlayer:
         if isinstance(step, steps.Goto | steps.GoBack):  # leaving would cancel a write that the page holds back
             self._unsent.wait(self.session, self.actor.last, self._seconds(step))
         self._reader.before_action(following)
+        to_send = self._sent_next(following)
+        self.actor.fields.sent_later = to_send
         made = self.actor.act(step, self._seconds(step), may_slip=_is_made_again(step, following))
         if not made:
             return
+        if has_sent_early(step, made.effect, following, to_send or []):
+            why = "this step has sent the form, which a later step is to do. If both are to send, give this one `sends`"
+            raise StepFailed(why, made.effect, final=True)
+        self._raise_if_record_did_not_load(made.effect)
         self.logins.note_action(made.effect, _is_typing_a_password(made.action, made.element))
         if self.logins.can_log_in and not step.then.login_page and not _expects_url(step.then, made.effect.url):
             self.logins.raise_if_unexpected()
@@ -162,6 +171,7 @@ class StepPlayer:
         self.check(step.then, step)
         self.logins.raise_if_unexpected(even_at_start=True)
         self._raise_if_start_page_is_an_error(step)
+        wait_for_data(self.session, self._seconds(step))
         if step.query:
             passages, _ = find(self.session.peek(whole=True), step.query)
             text = "\n\n".join("\n".join(line.line for line in passage) for passage in passages)
@@ -186,6 +196,26 @@ class StepPlayer:
         if step.into:
             self.scope.output[step.into] = act.outcome.text.strip()
         self.check(step.then.model_copy(update={"changed": False}), step)
+
+    def _raise_if_record_did_not_load(self, effect: Effect) -> None:
+        """After a click on a record whose details cannot be fetched, the page still shows those of another."""
+        written = self.submissions.step
+        if not isinstance(written, steps.Click) or not any(map(names_in, written.click.texts())):
+            return
+        if effect.writes or effect.navigation.new_document or effect.changes.new_lines or effect.changes.new_elements:
+            return
+        for request in effect.requests:
+            if request.kind == RequestKind.SCRIPT and ((request.status or 0) >= 400 or request.network_error):
+                raise StepFailed(f"{describe_request(request)}, and the page shows nothing new", effect, final=True)
+
+    def _sent_next(self, following: list[Step]) -> list[str] | None:
+        """Return the values that the next submission is to carry, or None if the flow knows of none."""
+        submission = next_submission(following)
+        if not submission:
+            return None
+        with suppress(UnsuitableValue):  # the step that enters the value will say so
+            return filled(submission.then, self.scope.values).sends
+        return []
 
     def _raise_if_start_page_is_an_error(self, step: Step) -> None:
         """A step that reads whatever is there must not take an error page for the page that was asked for."""

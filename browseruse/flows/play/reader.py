@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import time
 
+from browseruse.actions.delays import wait_for_data
+from browseruse.actions.failed_reads import failed_reads
 from browseruse.actions.session import Session
 from browseruse.browser.data_requests import server_errors
 from browseruse.core.describe import describe_request
@@ -40,6 +42,7 @@ class ValueReader:
     def read(self, step: Read, last: Effect, seconds: float) -> str:
         """Return the one value that fits the step. `last` is the effect of the action before. Raises StepFailed."""
         earlier = self._earlier.get(step.read)
+        wait_for_data(self._session, seconds)
         was_busy = False
         trust_at = time.monotonic() + STAND_IN_SECONDS
         for is_last_attempt in attempts(self._session, seconds):
@@ -84,7 +87,7 @@ class ValueReader:
 
     def _raise_if_data_is_missing(self, last: Effect) -> None:
         """A page whose request for data has failed may show the old value, or one such as 0.00."""
-        failed = self._session.requests.data.failed(self._session.tabs.url) or server_errors(last.requests, last.url)
+        failed = failed_reads(self._session) or server_errors(last.requests, last.url)
         if failed:
             raise StepFailed(f"{describe_request(failed[0])}, so the page may lack the value", final=True)
 

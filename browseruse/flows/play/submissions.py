@@ -182,6 +182,8 @@ def _was_visibly_refused(sent: _Sent, request: SentRequest) -> bool:
     effect = sent.effect
     if is_unanswered(request) or (request.status or 0) >= 500 or request.status in STORED_STATUSES:
         return False
+    if request.reports_success:
+        return False
     if any((other.status or 0) >= 400 or other.network_error for other in effect.requests):
         return False  # the error on the page may be about that other request
     said = " ".join([*effect.appeared, *effect.toasts])

@@ -13,11 +13,12 @@ from browseruse.core.actions import ACTIONS_BY_TOOL
 from browseruse.core.effect import Effect, MessageSource
 from browseruse.core.judge import was_accepted
 from browseruse.core.text import contains_words, normalize, stands_alone
-from browseruse.flows.addresses import path_fits, path_of, path_pattern, with_owners_starred
+from browseruse.flows.addresses import has_numbers_at_stars, path_fits, path_of, path_pattern, with_owners_starred
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import (
     dialog_texts,
     error_texts,
+    has_opened_a_question,
     has_whole_text,
     new_remarks,
     original_stem,
@@ -69,6 +70,7 @@ class Change:
             return then
         if effect.url.startswith("http") and path_of(effect.url) != path_of(effect.url_before):
             then.url = self._path(step)
+            then.numbered = bool(effect.writes) and "*" in then.url and has_numbers_at_stars(then.url, effect.url)
         if isinstance(step, Click) and self._note_toggle(step, then):
             # A switch may save itself, and say so in an alert.
             then.alert = bool(effect.writes and effect.messages_from(MessageSource.ALERT_ROLE))
@@ -81,6 +83,8 @@ class Change:
             has_alert = effect.messages_from(MessageSource.ALERT_ROLE)
             has_remark = effect.writes and not then.is_specific and new_remarks(effect, self.templater.values.values())
             then.alert = bool(has_alert or has_remark or may_say_more)
+        if effect.writes and any(map(names_in, then.text)) and has_opened_a_question(effect, self.after):
+            then.alert = True
         if not (then.text or then.url) and (effect.navigated or effect.writes or effect.appeared):
             then.login_page = is_login_page(self.after) and not isinstance(step, TypeText)
         return then

@@ -66,7 +66,7 @@ class StepRecorder:
         self._opens_start_url = opens_start_url
         self._describer = TargetDescriber(session, self.templater, task)
         self._maker = StepMaker(session, self.templater, self.trace)
-        self._fields = SetFields(session)
+        self._fields = SetFields(session, sent_later=[])
         self._controls = ControlRecorder(session, self.templater, self._describer, self.steps)
         self._untouched = UntouchedFields(session, self.templater, self._describer, self.steps)
         self._made = MadeValues(self.templater, self.sources, session.secrets.redact)
@@ -247,6 +247,10 @@ class StepRecorder:
         if judge(effect).verdict != Verdict.ACCEPTED:
             self._note_refusal(step, effect)
         self._fields.note(step, action, effect, self._element)
+        if isinstance(action, actions.PressKey) and any(
+            each.role == "option" for each in self._page_before.elements.values()
+        ):
+            self._note_pick_by_key()
         if isinstance(step, TypeText) and isinstance(action, actions.TypeText):
             self._unsent.note_typed(step, action.text, self._element, self._page_before)
         with suppress(ActionError):
@@ -272,9 +276,15 @@ class StepRecorder:
             if isinstance(step, Wait) and change.message() and not self._has_just_searched():
                 timeout = self._maker.timeout_for(step.wait)
                 return Expect(expect=Expectation(text=[change.message()]), timeout=timeout)
-        if step.then.sends is not None and not step.repeatable:
+        if step.then.sends is not None and not step.repeatable and (effect.navigated or not effect.form_remains):
             self._typed = {template: text for template, text in self._typed.items() if template not in step.then.sends}
         return step
+
+    def _note_pick_by_key(self) -> None:
+        """A key takes whichever suggestion is first. If that was the typed value here, it must be so in a replay."""
+        step = self._fields.step_kept_whole()
+        if step:
+            step.whole = True
 
     def _has_just_searched(self) -> bool:
         """Whether the last step typed a variable into a search box. What appears next differs with its value."""

@@ -29,9 +29,10 @@ class Assertions:
     def __init__(self, monitor: Monitor) -> None:
         self._monitor = monitor
 
-    def url(self, page: Page, pattern: str, timeout: float | None = None) -> None:
-        """The address has this path, in which * is any run of characters but a slash."""
-        self._wait(page, "url", lambda: path(pattern).search(page.url), f"the address is not {pattern}", timeout)
+    def url(self, page: Page, pattern: str, timeout: float | None = None, numbered: bool = False) -> None:
+        """The address has this path, in which * is any run of characters but a slash, or with `numbered` a number."""
+        address = path(pattern, numbered)
+        self._wait(page, "url", lambda: address.search(page.url), f"the address is not {pattern}", timeout)
         self._monitor.is_at_unexpected_login = False
 
     def text(self, page: Page, text: str, timeout: float | None = None, exact: bool = False) -> None:
@@ -92,8 +93,10 @@ class Assertions:
 
     def answers(self) -> None:
         """Every request of the step has had a good answer, even one that only reads."""
+        self._monitor.look_into_answers()
         for request in self._monitor.outcome.requests:
-            assert (request.status or 0) < 400 and not request.network_error, describe_request(request)
+            has_failed = (request.status or 0) >= 400 or request.network_error or request.reports_error
+            assert not has_failed, describe_request(request)
 
     def data(self, page: Page) -> None:
         """The page has the data that it has asked for since the last input."""
@@ -102,6 +105,9 @@ class Assertions:
     def whole_answer(self, page: Page, values: Sequence[str]) -> None:
         """What the page lacks does not exist: no search has failed, and no other page may have these values."""
         self._monitor.assert_data_has_come(page, harmless_statuses=NOT_FOUND_STATUSES)
+        self._monitor.look_into_answers()
+        for request in self._monitor.outcome.requests:
+            assert request.is_write or not request.reports_error, describe_request(request)
         lines = page_lines(page)
         if not all(contains_words(" ".join(lines), value) for value in values):
             has_other_pages = tells_of_other_pages(lines) or page.evaluate(FURTHER_PAGE_JS)

@@ -8,7 +8,7 @@ from typing import Any
 from playwright.sync_api import ElementHandle, Error, Locator
 
 from browseruse.core.payload import Payload
-from browseruse.core.text import contains_words
+from browseruse.core.text import completes, contains_words
 from browseruse.core.values import same_value
 from browseruse.flows.export.helpers.scripts import read_script
 
@@ -23,6 +23,7 @@ class Field:
         self.element = element
         self.wanted = wanted
         self.accepted: str | None = None  # what it held when it was last found to be right
+        self.stays_whole = False  # a suggestion may add to its text, but not make another of it
         self._locator = locator  # finds it again if a framework replaces the element
         self._script = element.evaluate_handle(FIELD_JS)
         self.facts = self.ask("describe")
@@ -100,5 +101,7 @@ class Form:
         if not last or last.facts["kind"] != "text" or not last.change():
             return
         held = last.read() or ""
+        if last.stays_whole and held and not completes(last.wanted, held):
+            return
         if label is None or not held or contains_words(label, held) or contains_words(held, label):
             last.accepted = held

@@ -117,8 +117,13 @@ class Monitor:
 
     def assert_data_has_come(self, page: Page, harmless_statuses: tuple[int, ...] = ()) -> None:
         """Fail if a search or a filter has failed, since the page then shows what it showed before."""
+        self._tracker.data.read_answers(self._tracker.data.searches)
         failed = [each for each in self._tracker.data.failed(page.url) if each.status not in harmless_statuses]
         assert not failed, describe_request(failed[0])
+
+    def look_into_answers(self) -> None:
+        """Find the step's reads that were answered with an error in JSON."""
+        self._tracker.data.read_answers(self.outcome.requests)
 
     def _set_aside_heartbeats(self, page: Page) -> None:
         """Tell the tracker which of the step's writes the page has sent by its own timers."""

@@ -30,7 +30,7 @@ class Allowed:
 class StepOutcome:
     """The page before a step, and all that has been seen since."""
 
-    gesture: str = ""  # one of PRESSES, "typing", or "" for any other
+    gesture: str = ""  # one of PRESSES, "typing", "upload", or "" for any other
     allowed: Allowed = field(default_factory=Allowed)
     typed: list[str] = field(default_factory=list)  # all that the test has entered
     url_before: str = ""
@@ -87,6 +87,8 @@ class StepOutcome:
         self.has_navigated = has_loaded_page or page.url.partition("#")[0] != self.url_before.partition("#")[0]
         validation = ask_frames(page, "validationMessages") if self.gesture in PRESSES else []
         self.has_submitted = bool(validation) or self._looks_submitted(page)
+        if self.gesture == "upload" and not self.has_submitted:  # a page may turn a file down before it sends it
+            self.refusals += [f"the page says {message!r}" for message in self.errors]
         if not self.has_submitted:
             return
         invalid = ask_frames(page, "invalidFields")

@@ -56,11 +56,13 @@ def with_any_numbers(text: str) -> re.Pattern[str]:
     return _for_browser(f"^{LABEL_EDGE}{words}{LABEL_EDGE}$")
 
 
-def path(pattern: str) -> re.Pattern[str]:
-    """Match an address with this path, in which * is any run of characters but a slash."""
+def path(pattern: str, numbered: bool = False) -> re.Pattern[str]:
+    """Match an address with this path, in which * is any run of characters but a slash, or with `numbered` a number."""
     encoded = quote(pattern.removesuffix("/"), safe="/*#?=&:@+,!$'();")
     parts = [re.escape(part) for part in encoded.split("*")]
     address = "[^/]*".join(parts).replace(r"\#", r"(\?[^#]*)?#")
+    if numbered:
+        address = re.sub(r"/\[\^/\]\*(?=/|$)", r"/\\d+", address)
     origin = "" if "://" in pattern else r"\w+://[^/]+"
     return re.compile(f"^{origin}{address}/?([?#;].*)?$")
 

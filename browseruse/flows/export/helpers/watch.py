@@ -108,8 +108,10 @@ class Watch:
         self.press(page, "Enter")
         self._monitor.outcome.lines_before = lines_before_typing
 
-    def fill(self, target: Locator, text: str, key_by_key: bool = False, read_back: bool = True) -> None:
-        """Put text into a field, an editor, a slider or a grid's cell."""
+    def fill(
+        self, target: Locator, text: str, key_by_key: bool = False, read_back: bool = True, whole: bool = False
+    ) -> None:
+        """Put text into a field, an editor, a slider or a grid's cell. With `whole`, a suggestion may only add."""
         self._reach(target)
         is_password = target.get_attribute("type") == "password"
         self._monitor.note_typed(text, is_password)
@@ -120,6 +122,7 @@ class Watch:
         if entry and text and not entry.read() and self._monitor.outcome.glimpses:
             self._form.remove(entry)  # it has made a tag of the text
         elif entry:
+            entry.stays_whole = whole
             self._keep(entry, read_back)
 
     def select(self, target: Locator, *options: str, only: bool = False, read_back: bool = True) -> None:
