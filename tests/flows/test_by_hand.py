@@ -56,7 +56,7 @@ def test_fast_input_reaches_the_page_once_and_in_order(bench, record, monkeypatc
         person.press("Backspace", "a", "Tab")
         person.type("k9-plum")
         person.press("Tab", "ArrowDown", "Home")
-        person.type("Support d")
+        person.type_without_pause("Support d")
         person.click("[name=admin]")
         person.click("[name=note]")
         person.type("Hi, there")
@@ -72,11 +72,11 @@ def test_fast_input_reaches_the_page_once_and_in_order(bench, record, monkeypatc
     assert bench.seen == ["name=Bo&password=other-pw&team=Support+desk&admin=on&note=Hi%2C+there"]
 
 
-def test_letters_typed_into_a_closed_dropdown_make_one_word(bench, record):
+def test_letters_typed_into_a_closed_dropdown_make_one_word_however_late_the_page_hears_of_them(bench, record):
     bench.serve(
         "<select aria-label=Language autofocus><option>Dutch<option>Finnish<option>French<option>Romanian</select>"
     )
-    record(lambda person: person.type("Fr"))
+    record(lambda person: person.type_without_pause("Fr", lambda: person.page.wait_for_timeout(1100)))
     assert [step.options for step in bench.flow.steps] == [["French"]]
 
 

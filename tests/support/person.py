@@ -1,5 +1,7 @@
 """Someone who works in a page with real mouse and key events, while it is being recorded."""
 
+import time
+
 from browseruse.browser.connection import connection_to
 
 PATIENCE_SECONDS = 30
@@ -20,6 +22,17 @@ class Person:
 
     def type(self, text):
         self.page.keyboard.type(text)
+
+    def type_without_pause(self, text, between_keys=lambda: None):
+        """Playwright waits for the page after each key, and a select takes a long wait for the end of a word."""
+        session = self.page.context.new_cdp_session(self.page)
+        began = time.time()
+        for letter in text:
+            key = {"key": letter, "timestamp": began}
+            session.send("Input.dispatchKeyEvent", {"type": "keyDown", "text": letter, **key})
+            session.send("Input.dispatchKeyEvent", {"type": "keyUp", **key})
+            between_keys()
+        session.detach()
 
     def press(self, *keys):
         for key in keys:

@@ -47,7 +47,8 @@ WHOLE_LISTS = {
         NEXT,
     ),
     "old rows that fade out": (
-        paged("""const old = [...rows.children]; rows.insertAdjacentHTML("beforeend", ids(5, 10).map(n => row(n)).join(""));
+        paged("""const old = [...rows.children];
+          rows.insertAdjacentHTML("beforeend", ids(5, 10).map(n => row(n)).join(""));
           for (const each of old) each.animate({opacity: [1, 0]}, 200).onfinish = () => each.remove()"""),
         NEXT,
     ),

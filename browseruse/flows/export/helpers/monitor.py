@@ -72,7 +72,7 @@ class Monitor:
         self.settle(page)
         self.outcome.note_end(page)
         self.note_page(page)
-        self._set_aside_heartbeats(page)
+        self._wait_for_answers(page)
         assert not self._unanswered, f"a dialog opened that the test does not answer: {self._unanswered}"
         assert not self.answers, "a dialog that the test answers did not open"
         if not self.outcome.error_texts:  # else the verdict waits, since the test may go on to expect that error
@@ -82,7 +82,7 @@ class Monitor:
         """Give the last verdict on the latest step, now that its assertions have run and late answers have come."""
         if self._tracker.awaits_answer:
             self.settle(page)
-        self._set_aside_heartbeats(page)
+        self._wait_for_answers(page)
         self.outcome.assert_accepted()
         self.outcome.assert_no_warning()
         was_turned_away = any(write.leads_to_login and not write.carries_password for write in self.outcome.writes)
@@ -124,6 +124,13 @@ class Monitor:
     def look_into_answers(self) -> None:
         """Find the step's reads that were answered with an error in JSON."""
         self._tracker.data.read_answers(self.outcome.requests)
+
+    def _wait_for_answers(self, page: Page) -> None:
+        """Wait for the writes that began while the page was being looked at. Judge them straight afterwards."""
+        for _ in polling(page):
+            self._set_aside_heartbeats(page)
+            if not self._tracker.awaits_answer:
+                return
 
     def _set_aside_heartbeats(self, page: Page) -> None:
         """Tell the tracker which of the step's writes the page has sent by its own timers."""

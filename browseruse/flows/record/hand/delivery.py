@@ -152,7 +152,7 @@ def _send_together(held: Input, method: str, events: list[Json]) -> None:
     browser_time = held.data["clock"] / 1000 + time.monotonic() - held.received
     timestamp = browser_time + AHEAD_SECONDS
     if held.kind == "waiting_key":
-        timestamp = max(timestamp, held.data["clock"] / 1000 + KEYS_AHEAD_SECONDS)
+        timestamp = max(timestamp, held.data.get("pressedAt", 0) / 1000 + KEYS_AHEAD_SECONDS)
     common = {"modifiers": held.data["modifiers"], "timestamp": timestamp}
     calls = [runner.start(partial(held.document.session.send, method, event | common)) for event in events]
     for call in calls:

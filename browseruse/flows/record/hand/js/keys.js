@@ -36,7 +36,8 @@ const continuesTypeAhead = (event) => event.key === " " && event.timeStamp - typ
 
 function describeKey(event) {
   const { key, code, keyCode, location } = event;
-  return { key, code, keyCode, location, modifiers: modifiersOf(event) };
+  const pressedAt = Date.now() - (performance.now() - event.timeStamp); // a busy page hears of a key late
+  return { key, code, keyCode, location, pressedAt, modifiers: modifiersOf(event) };
 }
 
 listen(["keydown"], (event) => {
