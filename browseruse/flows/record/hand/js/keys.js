@@ -5,6 +5,7 @@ const SCROLLING_KEYS = /^(PageUp|PageDown|Home|End)$/;
 const TYPE_AHEAD_MS = 1000;
 
 let typedAheadAt = -Infinity;
+let pressedAt = 0; // when the last key was pressed, in milliseconds since 1970
 const heldKeys = new Set();
 let isNextKeyCleared = false;
 
@@ -36,7 +37,8 @@ const continuesTypeAhead = (event) => event.key === " " && event.timeStamp - typ
 
 function describeKey(event) {
   const { key, code, keyCode, location } = event;
-  const pressedAt = Date.now() - (performance.now() - event.timeStamp); // a busy page hears of a key late
+  // A busy page hears of a key late. And a select ignores one that is dated before the last, however little.
+  pressedAt = Math.max(pressedAt + 1, Date.now() - (performance.now() - event.timeStamp));
   return { key, code, keyCode, location, pressedAt, modifiers: modifiersOf(event) };
 }
 
