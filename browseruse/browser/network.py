@@ -27,6 +27,7 @@ MAX_REQUESTS_AN_ACTION = 500  # of those that are no writes
 MAX_ANSWER_BYTES = 200_000  # a longer answer is not searched for an error
 MAX_LOGIN_PAGE_LENGTH = 3000  # a longer page has content of its own beside a login box
 MIN_SOCKET_MESSAGE = 8  # anything shorter is a heartbeat
+HEALTH_CHECK = re.compile(r"/_*(?:heartbeat|healthz?|ping)_*/?$")  # its answer is none of the page's data
 PASSWORD_FIELD = re.compile(r"""<input[^>]+type=["']?password""", re.IGNORECASE)
 # With these errors, no byte of the request can have reached a server.
 NEVER_SENT = re.compile(
@@ -189,7 +190,8 @@ class RequestTracker:
         except Error:  # the first request of a popup has no frame, and neither has a service worker's
             return RequestKind.FRAME if is_navigation else None
         if not is_navigation:
-            return RequestKind.SCRIPT
+            is_health_check = request.method == "GET" and HEALTH_CHECK.search(urlsplit(request.url).path)
+            return None if is_health_check else RequestKind.SCRIPT
         return RequestKind.FRAME if frame.parent_frame else RequestKind.PAGE
 
     def _classify(self, sent: SentRequest, request: Request) -> None:

@@ -92,10 +92,7 @@ steps:
 CREATE = """<a href=/bath>Bath</a><p><button onclick="log('create')">Create</button></p>"""
 
 
-@pytest.mark.parametrize(
-    "pager",
-    ["Page 1 of 3", "1-10 of 57", "<a href=?p=2>2</a>", "<nav class=pagination><button>Next</button></nav>"],
-)
+@pytest.mark.parametrize("pager", ["Page 1 of 3", "1-10 of 57", "51-57 of 57"])
 def test_a_record_that_may_be_on_another_page_is_not_created_again(bench, pager):
     bench.serve(CREATE + pager)
     bench.write(UNLESS_THERE)
@@ -115,6 +112,26 @@ def test_a_record_that_the_only_page_lacks_is_created(bench, pager):
     bench.serve(CREATE + pager)
     bench.write(UNLESS_THERE)
     bench.agree(["create"])
+
+
+LOAD_MORE = """<button onclick="fetch('/').then(() => outerHTML = '<a href=/york>York</a>')">Load more</button>"""
+
+
+@pytest.mark.parametrize("pager", ["<a href=/page/2>2</a>", LOAD_MORE], ids=["link", "button"])
+def test_a_record_is_looked_for_on_the_further_pages(bench, pager):
+    bench.serve(CREATE + pager)
+    bench.serve(CREATE.replace("Bath", "York"), "/page/2")
+    bench.write(UNLESS_THERE)
+    bench.agree([])
+    bench.agree(["create"], variables={"town": "Leeds"})
+
+
+def test_a_further_page_that_fails_decides_no_condition(bench):
+    bench.serve(CREATE + "<a href=/page/2>2</a>")
+    bench.write(UNLESS_THERE)
+    assert "HTTP 404" in bench.replay().reason
+    with pytest.raises(AssertionError, match="HTTP 404"):
+        bench.run_export()
 
 
 def test_a_search_that_failed_before_a_wait_decides_no_condition(bench):

@@ -91,7 +91,7 @@ async function listAtRest(ms) {
   }
   return false;
 }
-api.listAtRest = async (ms) => ({ atRest: await listAtRest(ms) });
+api.listAtRest = listAtRest;
 
 // Whether a row only stands for one that is being fetched. "Loading" without an ellipsis may be an item's own state.
 const isPlaceholder = (row) => row.element.ariaBusy === "true" || row.values.some((value) => /(\.\.\.|…)$/.test(value) && LOADING_WORDS.test(value));
@@ -302,4 +302,8 @@ api.delayState = () => probe("delays");
 // Whether the page has loaded, and shows no sign of loading more.
 api.hasLoaded = () => document.readyState !== "loading" && !showsLoading(listedUnder(document.documentElement));
 
-api.hasFurtherPage = hasFurtherPage;
+// Find the control that leads to a further page, for `pressListControl`. Return its label, or null if there is none.
+api.findFurtherPage = () => {
+  listControl = furtherPageControl();
+  return listControl && (givenName(listControl) || tidy(listControl.innerText));
+};

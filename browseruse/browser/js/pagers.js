@@ -14,12 +14,13 @@ function leadsToNextPage(link) {
   return [...new URLSearchParams(link.search)].some(([name, value]) => PAGE_PARAMETER.test(name) && Number(value) === Number(here.get(name) ?? 1) + 1);
 }
 
-function hasFurtherPage() {
+// Return the control that leads to a further page, or null.
+function furtherPageControl() {
   const isUsable = (control) => control.checkVisibility() && !control.closest(":disabled, [aria-disabled=true], [class$=disabled], .disabled, aside");
   const leadsOn = (control) => {
     const name = control.ariaLabel || control.innerText.trim() || control.title;
     const isNext = control.matches("[rel~=next]") || NEXT_IN_PAGER.test(name);
     return leadsToNextPage(control) || LOAD_MORE.test(name) || (isNext && !!control.closest(PAGER));
   };
-  return [...document.querySelectorAll("a[href], button")].filter(isUsable).some(leadsOn);
+  return [...document.querySelectorAll("a[href], button")].filter(isUsable).find(leadsOn) ?? null;
 }

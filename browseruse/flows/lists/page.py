@@ -119,6 +119,14 @@ class ListPage:
         self._begin_input()
         self.call("pressListControl", once=True)
 
+    def wait_for_rest(self) -> None:
+        """Wait for the page's timers, transitions and requests. Raises ListError if they do not end."""
+        is_at_rest = self.call("listAtRest", 1000 * self._seconds)
+        if is_at_rest and wait_for_data(self._session, self._seconds, quiet=0):
+            is_at_rest = self.call("listAtRest", 1000 * self._seconds)
+        if not is_at_rest:
+            raise ListError(f"the page was still loading after {self._seconds:g} seconds")
+
     def wait_for_delays(self, deadline: float) -> bool:
         """Wait for the long timers that scrolling has set, and for their requests. Return whether any ran."""
         has_run = False
@@ -157,16 +165,14 @@ class ListPage:
     def _call_at_rest(self, name: str, *arguments: object) -> Json:
         """Call `api[name]` once the page has its data, and again for as long as some rows are placeholders."""
         deadline = time.monotonic() + self._seconds
-        while self.call("listAtRest", 1000 * self._seconds)["atRest"]:
-            if wait_for_data(self._session, self._seconds, quiet=0):
-                self.call("listAtRest", 1000 * self._seconds)
+        while True:
+            self.wait_for_rest()
             answer: Json = self.call(name, *arguments)
             if not answer.get("isUnfinished"):
                 return answer
             if time.monotonic() > deadline:
-                break
+                raise ListError(f"the list was still loading after {self._seconds:g} seconds")
             self._session.sleep(DELAY_POLL_SECONDS)
-        raise ListError(f"the page was still loading after {self._seconds:g} seconds")
 
     def _begin_input(self) -> None:
         # Turning a page changes nothing on the site, even where that takes a POST.

@@ -12,6 +12,7 @@ OF = r"(?:of|out of|von|sur|de|di|van|/)"
 ITEMS_OF_TOTAL = re.compile(
     rf"(?i)(?:\d\s*(?:-|–|—|to|bis|à)\s*|showing\s+(?:the\s+)?(?:first\s+)?){COUNT}\s+(?:\w+\s+)?{OF}\s+{COUNT}(?![\d+])"
 )
+RANGE_START = re.compile(rf"{COUNT}\s*(?:-|–|—|to|bis|à)\s*\d")
 CHINESE_TOTAL = re.compile(rf"共\s*{COUNT}\s*条")
 PAGE_OF_PAGES = re.compile(rf"(?i)(?:\b(?:page|seite|página)|第)\s*(\d+)\s*{OF}\s*(\d+)")
 COUNTED_THINGS = re.compile(rf"{COUNT} [^\W\d]+")
@@ -43,14 +44,18 @@ class Stated:
         return count == self.total or (self.page is not None and self.page == self.pages)
 
 
-def tells_of_other_pages(lines: list[str]) -> bool:
-    """Return whether one of a page's texts says that it shows only a part of a list."""
-    for line in lines:
-        if any(int(pages) > 1 for _, pages in PAGE_OF_PAGES.findall(line)):
-            return True
-        if any(_number(last) < _number(total) for last, total in ITEMS_OF_TOTAL.findall(line)):
-            return True
-    return False
+def tells_of_earlier_pages(lines: list[str]) -> bool:
+    """Return whether one of a page's texts says that it is not the first of its list."""
+    pages = [int(page) for line in lines for page, _ in PAGE_OF_PAGES.findall(line)]
+    ranges = [RANGE_START.search(line) for line in lines if ITEMS_OF_TOTAL.search(line)]
+    return any(page > 1 for page in pages) or any(_number(start[1]) > 1 for start in ranges if start)
+
+
+def tells_of_further_pages(lines: list[str]) -> bool:
+    """Return whether one of a page's texts says that its list goes on."""
+    pages = [found for line in lines for found in PAGE_OF_PAGES.findall(line)]
+    ranges = [found for line in lines for found in ITEMS_OF_TOTAL.findall(line)]
+    return any(_number(shown) < _number(total) for shown, total in [*pages, *ranges])
 
 
 def page_number_in(notes: list[str]) -> int | None:

@@ -13,7 +13,8 @@ from browseruse.core.requests import RequestState, SentRequest
 from browseruse.core.text import normalize
 from browseruse.flows import steps
 from browseruse.flows.format import names_used_by
-from browseruse.flows.lists.totals import tells_of_other_pages
+from browseruse.flows.lists.further_pages import turn_to_record
+from browseruse.flows.lists.page import ListError
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.locate.texts import shows, texts_of
@@ -33,23 +34,28 @@ def holds(step: steps.If, player: StepPlayer) -> tuple[bool, str]:
     condition = filled(step.condition, player.scope.values)
     if condition.value is not None:
         is_true = normalize(condition.value) == normalize(condition.equals or "")
-    else:
-        wait_for_late_search(player.session, player.actor.last, step.timeout or player.timeout)
-        wait_for_data(player.session, step.timeout or player.timeout)
-        _wait_until_loaded(player, step.timeout or player.timeout)
-        is_there = _is_on_page(condition, player)
-        if not is_there and wait_for_data(player.session, step.timeout or player.timeout, ABSENCE_SECONDS):
-            _wait_until_loaded(player, step.timeout or player.timeout)
-            is_there = _is_on_page(condition, player)
-        is_true = is_there == (condition.missing is None)
-        _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
-        if not is_there:
-            requests = player.session.requests
-            player.session.sleep(step.timeout or player.timeout, until=lambda: not requests.awaits_answer)
-            look_into_answers(player.session, player.actor.last.requests)
-            _raise_if_a_request_failed([*player.actor.last.requests, *failed_reads(player.session)])
-            _raise_if_it_may_be_on_another_page(step, player)
+        return is_true, f"{condition}: {'yes' if is_true else 'no'}"
+    seconds = step.timeout or player.timeout
+    is_there = _is_on_loaded_page(condition, player, seconds)
+    is_true = is_there == (condition.missing is None)
+    _raise_at_login_page(step, step.steps if is_true else step.otherwise, player)
+    if not is_there:
+        _raise_if_a_request_failed(player, seconds)
+        if _has_turned_to_record(step, player, seconds) and _is_on_page(condition, player):
+            is_true = not is_true
     return is_true, f"{condition}: {'yes' if is_true else 'no'}"
+
+
+def _is_on_loaded_page(condition: Condition, player: StepPlayer, seconds: float) -> bool:
+    wait_for_late_search(player.session, player.actor.last, seconds)
+    wait_for_data(player.session, seconds)
+    _wait_until_loaded(player, seconds)
+    if _is_on_page(condition, player):
+        return True
+    if not wait_for_data(player.session, seconds, ABSENCE_SECONDS):
+        return False
+    _wait_until_loaded(player, seconds)
+    return _is_on_page(condition, player)
 
 
 def _is_on_page(condition: Condition, player: StepPlayer) -> bool:
@@ -82,20 +88,21 @@ def _raise_at_login_page(step: steps.If, chosen: list[steps.Step], player: StepP
     raise StepFailed(NO_LOGIN, at_login_page=True)
 
 
-def _raise_if_it_may_be_on_another_page(step: steps.If, player: StepPlayer) -> None:
-    """A condition with a variable asks about a record. If the page does not name it, another page of the list may."""
+def _has_turned_to_record(step: steps.If, player: StepPlayer, seconds: float) -> bool:
+    """A condition with a variable asks about a record. If the page does not name it, a further page may."""
     values = [player.scope.values.get(name, "") for name in names_used_by(step)]
-    if not values:
-        return
-    lines = texts_of(player.session.peek(whole=True))
-    if all(shows(lines, value) for value in values):
-        return
-    if tells_of_other_pages(lines) or player.session.evaluate("(api) => api.hasFurtherPage()"):
-        raise StepFailed(f'the list has other pages, where "{values[0][:100]}" may be: search for it first', final=True)
+    try:
+        return bool(values) and turn_to_record(player.session, values, seconds)
+    except ListError as failure:
+        raise StepFailed(str(failure), final=True, at_login_page=failure.at_login_page) from None
 
 
-def _raise_if_a_request_failed(requests: list[SentRequest]) -> None:
+def _raise_if_a_request_failed(player: StepPlayer, seconds: float) -> None:
     """A search that has failed shows no results either. A write that has failed was judged with its own step."""
+    session = player.session
+    session.sleep(seconds, until=lambda: not session.requests.awaits_answer)
+    look_into_answers(session, player.actor.last.requests)
+    requests = [*player.actor.last.requests, *failed_reads(session)]
     for request in requests:
         if not request.is_write and request.leads_to_login:
             raise StepFailed(NO_LOGIN, at_login_page=True)

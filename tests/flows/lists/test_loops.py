@@ -180,7 +180,13 @@ def test_a_search_that_went_wrong_does_not_show_that_a_record_is_missing(bench, 
 
 
 def test_what_is_on_the_page_is_there_whatever_request_has_failed(bench):
-    bench.serve("<a href=/york>York</a>" + SEARCH.replace("FIND", "fetch('/heartbeat?status=503')"))
+    bench.serve("<a href=/york>York</a>" + SEARCH.replace("FIND", "fetch('/badges?status=503')"))
     bench.write(UNLESS_THERE)
     bench.replays()
     assert bench.seen == ["skip"]
+
+
+def test_a_health_check_that_fails_is_no_failed_search(bench):
+    bench.serve(SEARCH.replace("FIND", "fetch('/v1/healthz?status=503')"))
+    bench.write(UNLESS_THERE)
+    bench.agree(["create"])

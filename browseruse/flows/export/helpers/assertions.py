@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from playwright.sync_api import Page
@@ -15,11 +15,8 @@ from browseruse.flows.export.helpers.activity import ask_frames
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.patterns import path
 from browseruse.flows.export.helpers.reading import page_lines
-from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import polling
-from browseruse.flows.lists.totals import tells_of_other_pages
 
-FURTHER_PAGE_JS = read_script("further_page.js")
 AFTER_ERROR_MS = 1000  # a page that has shown an error is not waited for any longer
 
 
@@ -102,16 +99,12 @@ class Assertions:
         """The page has the data that it has asked for since the last input."""
         self._monitor.assert_data_has_come(page)
 
-    def whole_answer(self, page: Page, values: Sequence[str]) -> None:
-        """What the page lacks does not exist: no search has failed, and no other page may have these values."""
+    def no_failed_search(self, page: Page) -> None:
+        """No request has failed that could have brought what the page lacks."""
         self._monitor.assert_data_has_come(page, harmless_statuses=NOT_FOUND_STATUSES)
         self._monitor.look_into_answers()
         for request in self._monitor.outcome.requests:
             assert request.is_write or not request.reports_error, describe_request(request)
-        lines = page_lines(page)
-        if not all(contains_words(" ".join(lines), value) for value in values):
-            has_other_pages = tells_of_other_pages(lines) or page.evaluate(FURTHER_PAGE_JS)
-            assert not has_other_pages, f"the list has other pages, where {values[0]!r} may be: search for it first"
 
     def login_page(self) -> None:
         """The page may be a login page."""

@@ -21,10 +21,14 @@ from browseruse.flows.export.helpers.form import Field, Form
 from browseruse.flows.export.helpers.monitor import Monitor
 from browseruse.flows.export.helpers.outcome import PRESSES, Allowed
 from browseruse.flows.export.helpers.pointer import click_control, scroll_to_row
+from browseruse.flows.export.helpers.reading import page_lines
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import WAIT, polling
+from browseruse.flows.lists.further_pages import MAX_SEARCHED_PAGES
+from browseruse.flows.lists.totals import tells_of_earlier_pages, tells_of_further_pages
 from browseruse.flows.stand_ins import STAND_IN_SECONDS, is_stand_in, may_be_stand_in
 
+FURTHER_PAGE_JS = read_script("further_page.js")
 CLICK_TARGET_JS = read_script("click_target.js")
 MIN_FIRST_LOAD_MS = 30_000  # nothing is cached yet, so the first page takes longest
 
@@ -181,18 +185,36 @@ class Watch:
     def has(self, target: Locator, *values: str) -> bool:
         """Return whether the page, now at rest, has the target. `values` name the record that is asked about."""
         self.finish(target.page)  # what is missing from a login page may well exist
-        is_there = target.count() > 0
-        if not is_there:
-            self.expect.whole_answer(target.page, values)
-        return is_there
+        if not target.count():
+            self._turn_to_record(target.page, values)
+        return target.count() > 0
 
     def shows(self, page: Page, text: str, *values: str) -> bool:
         """Return whether the page, now at rest, shows these whole words. `values` are as for `has`."""
         self.finish(page)
-        is_there = self.expect.shows(page, text)
-        if not is_there:
-            self.expect.whole_answer(page, values)
-        return is_there
+        if not self.expect.shows(page, text):
+            self._turn_to_record(page, values)
+        return self.expect.shows(page, text)
+
+    def _turn_to_record(self, page: Page, values: tuple[str, ...]) -> None:
+        """Turn pages until one shows all these values, or the list ends. Fail if they may be on one that is missed."""
+        failure = f"the list has other pages, where {values[:1]} may be: search for it first"
+        has_unseen_pages = tells_of_earlier_pages(page_lines(page))
+        for _ in range(MAX_SEARCHED_PAGES):
+            self.expect.no_failed_search(page)
+            lines = page_lines(page)
+            if all(contains_words(" ".join(lines), value) for value in values):
+                return
+            control = page.evaluate_handle(FURTHER_PAGE_JS).as_element()
+            if not control:
+                assert not (has_unseen_pages or tells_of_further_pages(lines)), failure
+                return
+            with self.step(page, is_input=False):
+                control.click()
+            self.finish(page)
+            self.expect.answers()
+            self.expect.change(page)
+        raise AssertionError(failure)
 
     def _reach(self, target: Locator) -> None:
         """Finish with the step before, and scroll to the target's row if that is not drawn yet."""

@@ -1,7 +1,7 @@
-// Return whether a control leads to a further page of a list.
-/* global hasFurtherPage */
+// Return the control that leads to a further page of a list, or null.
+/* global furtherPageControl */
 () => {
   // include: pagers.js
 
-  return hasFurtherPage();
+  return furtherPageControl();
 };
