@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
+from functools import partial
 
 from browseruse.actions.session import Session
 from browseruse.core import actions
@@ -18,6 +19,8 @@ MAX_DELAYS_SECONDS = 30  # probe.js follows three timers in a row, of up to ten 
 POLL_SECONDS = 0.05
 CHAIN_SECONDS = 0.1  # for one answer to lead to the next request
 MAX_POLL_SECONDS = 2
+MAX_IDLE_REQUESTS = 3  # in a row that change nothing. With so many, and MAX_IDLE_SECONDS gone, the page is polling
+MAX_IDLE_SECONDS = 3
 QUIET_SECONDS = 0.25  # for an answer to be drawn
 
 
@@ -64,6 +67,27 @@ def wait_for_delays(session: Session, last: Effect, seconds: float, until_a_writ
     return True
 
 
+class _Progress:
+    """Tells a chain of requests that builds the page from a poll that never ends, by whether the text changes."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._length: int | None = None
+        self._changed_at = 0.0
+        self._idle_rounds = 0
+
+    def has_stalled(self) -> bool:
+        """Call it before each request that is waited for."""
+        length = self._session.evaluate("() => document.body?.textContent.length ?? 0")
+        if length != self._length:
+            self._length = length
+            self._changed_at = time.monotonic()
+            self._idle_rounds = 0
+            return False
+        self._idle_rounds += 1
+        return self._idle_rounds >= MAX_IDLE_REQUESTS and time.monotonic() > self._changed_at + MAX_IDLE_SECONDS
+
+
 def wait_for_data(session: Session, seconds: float, quiet: float = CHAIN_SECONDS, with_repeats: bool = False) -> bool:
     """Wait until the page has fetched nothing new for `quiet` seconds. Return whether it had to be waited for.
 
@@ -74,10 +98,13 @@ def wait_for_data(session: Session, seconds: float, quiet: float = CHAIN_SECONDS
     has_waited = with_repeats and loading.is_under_way(with_repeats=True)
     if has_waited:
         session.sleep(min(seconds, MAX_POLL_SECONDS), until=lambda: not loading.is_under_way(with_repeats=True))
+    progress = _Progress(session)
     while time.monotonic() < deadline:
         if loading.is_under_way():
+            if progress.has_stalled():
+                break
             quiet = max(quiet, CHAIN_SECONDS)
-            session.sleep(deadline - time.monotonic(), until=lambda: not loading.is_under_way())
+            session.sleep(deadline - time.monotonic(), until=partial(loading.has_ended_one, loading.last_end))
         elif time.monotonic() < loading.last_end + quiet:
             session.sleep(loading.last_end + quiet - time.monotonic(), until=loading.is_under_way)
         else:

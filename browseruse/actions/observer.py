@@ -98,6 +98,8 @@ class Observer:
             context.element.mark = after.elements[context.element.index].mark
 
         effect.messages = page_messages(answers, before, after, self._refusals)
+        if isinstance(action, actions.UploadFile) and not effect.writes:
+            _excuse_errors_of_other_fields(effect, after)
         effect.submitted = has_submitted(action, effect, answers, after)
         if effect.submitted:
             effect.form_remains = _is_still_there(effect.target, after) and not _is_ready_for_next(
@@ -156,6 +158,14 @@ def _is_still_there(target: Target | None, page: Snapshot) -> bool:
     if not target:
         return False
     return any((each.role, each.label) == (target.role, target.label) for each in page.elements.values())
+
+
+def _excuse_errors_of_other_fields(effect: Effect, page: Snapshot) -> None:
+    """A form that checks itself at each change may answer a file with "Name is required"."""
+    labels = [each.label.strip(" :*") for each in page.elements.values() if each.role in ("textbox", "combobox")]
+    for message in effect.messages:
+        if any(contains_words(message.text, label) for label in labels):
+            message.is_error = False
 
 
 def _is_ready_for_next(effect: Effect, before: Snapshot, after: Snapshot) -> bool:

@@ -61,7 +61,9 @@ class DataRequests:
         if page_url.partition("?")[0] != self._url_at_input.partition("?")[0]:
             return []
         latest = {(request.address, request.is_search): request for request in self._requests}
-        return [request for request in latest.values() if _has_left_a_gap(request, page_url)]
+        gaps = [request for request in latest.values() if _has_left_a_gap(request, page_url)]
+        has_other_data = any(200 <= (each.status or 0) < 300 and each not in gaps for each in latest.values())
+        return [request for request in gaps if request.is_search or not has_other_data]
 
 
 def server_errors(requests: list[SentRequest], page_url: str) -> list[SentRequest]:

@@ -64,6 +64,10 @@ class Loading:
                 del self._fetches[request]
         return any(with_repeats or not fetch.is_repeat for fetch in self._fetches.values())
 
+    def has_ended_one(self, since: float) -> bool:
+        """Whether a request has ended after that time, or none is left."""
+        return self.last_end > since or not self.is_under_way()
+
     def give_up(self) -> None:
         """Wait no more for the addresses that are being fetched from now, since the page never stops asking them."""
         self._endless.update(fetch.address for fetch in self._fetches.values())

@@ -15,6 +15,8 @@ ANY_LETTER = r"[^\W_]"  # the same in a text without those scripts, and a hundre
 PLAIN_CHARACTERS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'", "\u00ad": None, "\u200b": None})
 TOKEN = re.compile(rf"{SPACED_LETTER}+|[^\s|]")
 COUNT_IN_BRACKETS = re.compile(r"(?<=\()\d+(?=\))")  # as in "Cart (3)"
+ZERO_AFTER = re.compile(r" ?:? ?0(?![.,:/-]?\w)")
+ZERO_OF_SOME = re.compile(r"(?:^|\s)0 ?(?:[^\W\d]+|/) ?\d+ ?$")
 ZERO_COUNT = re.compile(r"(?:^|\s)0$")
 PART_SEPARATOR = re.compile(r"[()\[\]<>,;:|·•\"（），；：、]| [-–—/] |[.!?。](?: |$)")
 
@@ -42,7 +44,7 @@ def contains_words(text: str, words: str) -> bool:
 
 
 def stands_alone(lines: list[str], words: str) -> bool:
-    """Whether `words` stand in the lines with no other word beside them, and with no count of zero before them.
+    """Whether `words` stand in the lines with no other word beside them, and with no count of zero.
 
     "Saved" stands alone in "Saved. Thank you", and not in "Not saved". A counted noun may have words after it.
     """
@@ -53,11 +55,16 @@ def stands_alone(lines: list[str], words: str) -> bool:
     for match in _words_regex(wanted, _may_have_unspaced(shown)).finditer(shown):
         before = shown[: match.start()].rstrip()[-2:]
         after = shown[match.end() :].lstrip()[:1]
-        if before[-1:].isalpha() or ZERO_COUNT.search(before):
+        if before[-1:].isalpha() or ZERO_COUNT.search(before) or _counts_nothing(shown, match):
             continue
         if before[-1:].isdigit() or not after.isalpha():
             return True
     return False
+
+
+def _counts_nothing(shown: str, match: re.Match[str]) -> bool:
+    """Whether the words are followed by a zero, as in "Updated: 0", or come after one, as in "0 of 1 updated"."""
+    return bool(ZERO_AFTER.match(shown, match.end()) or ZERO_OF_SOME.search(shown, 0, match.start()))
 
 
 def contains_part(text: str, part: str) -> bool:

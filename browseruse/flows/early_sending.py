@@ -27,7 +27,10 @@ def has_sent_early(step: Step, effect: Effect, following: list[Step], to_send: l
     """Whether the step has sent what the next submission is to send: the values `to_send`, or else any typed one."""
     submission = next_submission(following)
     is_same_button = isinstance(step, steps.Click) and submission is not None and submission.target == step.target
-    if not (presses_enter_within_form(step, following) or (is_same_button and _is_to_send_nothing(step))):
+    if not (
+        presses_enter_within_form(step, following)
+        or (is_same_button and _is_to_send_nothing(step) and not step.then.text)
+    ):
         return False
     writes = [write for write in effect.writes if write.carries_typed_value and not was_refused(write)]
     payloads = [write.payload for write in writes if write.payload]

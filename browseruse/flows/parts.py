@@ -82,6 +82,7 @@ class Selector(Part):
     row: Several[Words] = []  # other cells of its row, list item or card
     row_has: Words | None = None
     row_part: Words | None = None
+    row_column: Words | None = None  # the header above the cell that has the first of those
     section: str | None = None
     group: Words | None = None  # the legend or title of its group of boxes or radio buttons
     column: Words | None = None  # the header above its cell

@@ -20,6 +20,7 @@ from browseruse.flows.evidence import Evidence, discard_evidence, save_evidence
 from browseruse.flows.format import Flow
 from browseruse.flows.locate.login_page import is_login_page
 from browseruse.flows.login import LoginFlow
+from browseruse.flows.play.drafts import Drafts
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.interpreter import Interpreter, StepLog
 from browseruse.flows.play.player import StepPlayer
@@ -182,9 +183,15 @@ class Replay:
 
     def _play_steps(self, start: str | None) -> None:
         self._open(start)
-        with self._session.events.on(ActionFinished, self._player.submissions.on_action, raw=True):
-            self._interpreter.run(self._flow.steps)
-            self._player.finish()
+        drafts = Drafts(self._session) if self._login else None  # only then is the context used again
+        try:
+            with self._session.events.on(ActionFinished, self._player.submissions.on_action, raw=True):
+                self._interpreter.run(self._flow.steps)
+                self._player.finish()
+        except StepFailed:
+            if drafts:
+                drafts.discard()
+            raise
 
     def _open(self, start: str | None) -> None:
         session = self._session

@@ -9,6 +9,7 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from browseruse.core.errors import SetupError
+from browseruse.core.text import COUNT_IN_BRACKETS
 from browseruse.flows.filters import FILTER, UnsuitableValue, apply_filters, require_date
 from browseruse.flows.parts import Part
 from browseruse.guards.redact import placeholder
@@ -140,10 +141,17 @@ def as_text(variables: Mapping[str, object] | None) -> dict[str, str]:
     return {name: str(value) for name, value in (variables or {}).items() if value is not None}
 
 
+class NumberedName(str):
+    """A variable's value such as "Budget (2023)". Its number in brackets is part of the name, and no count."""
+
+
 def filled(part: P, values: Mapping[str, str]) -> P:
     """Return a copy of a step or a selector with the values in all its texts."""
 
     def fill_text(key: str, text: str) -> str:
-        return fill_url(text, values) if key in URL_KEYS else fill(text, values)
+        if key in URL_KEYS:
+            return fill_url(text, values)
+        is_numbered = PLACEHOLDER.fullmatch(text) and COUNT_IN_BRACKETS.search(fill(text, values))
+        return NumberedName(fill(text, values)) if is_numbered and key in ("label", "row") else fill(text, values)
 
     return part.rewritten(fill_text)

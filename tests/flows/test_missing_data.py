@@ -89,10 +89,10 @@ UNLESS_THERE = """variables: {town: York}
 steps:
   - if: {missing: {role: link, label: '{{town}}'}}
     steps: [click: Create]"""
-CREATE = """<a href=/bath>Bath</a><p><button onclick="log('create')">Create</button></p>"""
+CREATE = """<ul><li><a href=/bath>Bath</a><li>Hull</ul><p><button onclick="log('create')">Create</button></p>"""
 
 
-@pytest.mark.parametrize("pager", ["Page 1 of 3", "1-10 of 57", "51-57 of 57"])
+@pytest.mark.parametrize("pager", ["<p>Page 1 of 3", "<p>1-10 of 57", "<p>51-57 of 57"])
 def test_a_record_that_may_be_on_another_page_is_not_created_again(bench, pager):
     bench.serve(CREATE + pager)
     bench.write(UNLESS_THERE)
@@ -106,7 +106,11 @@ def test_a_record_that_may_be_on_another_page_is_not_created_again(bench, pager)
 
 @pytest.mark.parametrize(
     "pager",
-    ["Page 1 of 1", "1-7 of 7", "<button>Next</button>", "<nav class=pagination><button disabled>Next</button></nav>"],
+    [
+        "<p>Page 1 of 1<aside>Showing 5 of 120 events</aside>",
+        "<nav class=pagination><button disabled>Next</button></nav>",
+        "<nav class=pager><a href=/t2 rel=next>Next ticket</a></nav><p class='pager wizard'><button>Next</button>",
+    ],
 )
 def test_a_record_that_the_only_page_lacks_is_created(bench, pager):
     bench.serve(CREATE + pager)
@@ -124,6 +128,20 @@ def test_a_record_is_looked_for_on_the_further_pages(bench, pager):
     bench.write(UNLESS_THERE)
     bench.agree([])
     bench.agree(["create"], variables={"town": "Leeds"})
+
+
+def test_a_record_is_looked_for_on_the_earlier_pages_too(bench):
+    bench.serve(CREATE + "<nav class=pager><a href=/first>Previous</a></nav>")
+    bench.serve(CREATE.replace("Bath", "York"), "/first")
+    bench.write(UNLESS_THERE)
+    bench.agree([])
+
+
+def test_an_extra_that_fails_beside_the_data_stops_nothing(bench):
+    bench.web.add("/find", "[]", JSON)
+    bench.serve(TOWNS.replace("ask(`ADDRESS`)", "fetch('/me?status=401'); ask('/find')"))
+    bench.write(FILTER)
+    assert bench.replays().output == {"towns": [{"town": "York"}]}
 
 
 def test_a_further_page_that_fails_decides_no_condition(bench):

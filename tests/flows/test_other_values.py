@@ -95,6 +95,25 @@ def test_an_empty_tag_presses_no_enter(bench):
     bench.agree(["who=Desk"], variables={"value": ""})
 
 
+def test_an_empty_value_still_clears_a_filter(bench):
+    bench.serve("<input aria-label=Filter value=old onchange=log(`filter=${value}`)>" + form())
+    bench.write("""variables: {filter: ''}
+steps:
+  - {type_text: Filter, text: '{{filter}}', submit: true}
+  - {click: Save, then: {text: Order saved, sends: []}}""")
+    bench.replays()
+    assert bench.seen == ["filter=", "who="]
+
+
+def test_an_upload_is_not_blamed_for_the_hint_of_another_field(bench):
+    Path("a.pdf").write_text("small")
+    fields = "<label>File <input type=file></label><p id=hint class=error></p>"
+    bench.serve(form(fields, "f.oninput = () => hint.innerText = who.value ? '' : 'Name is required'"))
+    steps = [call("upload_file", "File", path="a.pdf"), NAME, SAVE]
+    assert record_then_replay(bench, steps, options={"files": ["a.pdf"]}).status == "done"
+    assert bench.flow.steps[0].tool == "upload_file"
+
+
 def test_a_tag_that_the_page_drops_is_noticed(bench):
     bench.serve(form(TAGS, ADD_TAG))
     tags = [call("type_text", "Value", text=tag, submit=True) for tag in ("urgent", "export")]

@@ -169,3 +169,10 @@ api.scrollRows = (ids, direction) => {
 function scrollsUpAndDown(element) {
   return scrolls(element) && element.scrollHeight > element.clientHeight + 2;
 }
+
+// For each element, the cells of its table row, each as its header and its text.
+api.rowColumns = (ids) => ids.map(elementOf).map((element) => {
+  const row = element && closest(element, (each) => each.matches(TABLE_ROWS));
+  const cells = row ? rowParts(row).flatMap((part) => [...part.querySelectorAll(TABLE_CELLS)]) : [];
+  return cells.map((cell) => [headerAbove(cell), cellsIn(cell).join(" ")]);
+});

@@ -39,6 +39,9 @@ function rowsOnPage(step, root = document.documentElement, skipped = undefined) 
   // A row without any value is a spacer or a placeholder, unless it has other text and is made like the rest.
   const isItem = (row) => row.values.some(Boolean) || (row.text.trim() && (row.cells || !model || (model.element.className && row.element.className === model.element.className)));
   rows = rows.filter(isItem);
+  // One such row at the end is there to be scrolled to.
+  const hasSentinel = (skipped || rows.length > 1) && rows.findIndex(isPlaceholder) === rows.length - 1;
+  if (hasSentinel) rows.pop();
   // A virtual list reuses its elements in any order.
   if (rows.length && getComputedStyle(rows[0].element).position === "absolute") rows.sort((a, b) => Math.round(a.top - b.top));
   return { root: list.root, rows, totals: list.totals ?? [] };
@@ -302,8 +305,10 @@ api.delayState = () => probe("delays");
 // Whether the page has loaded, and shows no sign of loading more.
 api.hasLoaded = () => document.readyState !== "loading" && !showsLoading(listedUnder(document.documentElement));
 
-// Find the control that leads to a further page, for `pressListControl`. Return its label, or null if there is none.
-api.findFurtherPage = () => {
-  listControl = furtherPageControl();
+// Find the control that leads to another page, for `pressListControl`. Return its label, or null if there is none.
+api.findPagerControl = (direction) => {
+  listControl = pagerControl(direction);
   return listControl && (givenName(listControl) || tidy(listControl.innerText));
 };
+
+api.pagerNotes = pagerNotes;

@@ -40,7 +40,7 @@ STEP_KEYS = {
 PART_KEYS: dict[type[Part], str] = {
     Selector: (
         "role tag label label_has label_part frame row row_has row_part section name href nth of "
-        "group column position any_number selector kind widget shadow"
+        "row_column group column position any_number selector kind widget shadow"
     ),
     Expectation: (
         "tab url numbered status text exact gone checked dialog download changed sends refused alert login_page"

@@ -9,10 +9,12 @@ from browseruse.core.effect import Effect
 from browseruse.core.events import Watcher
 from browseruse.core.judge import Verdict, judge, was_refused
 from browseruse.core.result import Act
+from browseruse.core.text import contains_part, same_label
 from browseruse.core.tool import Ending, Outcome, Tool
 from browseruse.flows import steps
 from browseruse.flows.format import names_used_by
 from browseruse.flows.heal.retarget import STATE_STEPS, retargeted
+from browseruse.flows.locate.fields import may_send
 from browseruse.flows.locate.finder import Finder
 from browseruse.flows.locate.texts import error_texts
 from browseruse.flows.parts import Expectation
@@ -21,6 +23,7 @@ from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.player import StepPlayer
 from browseruse.flows.record.recorder import FlowRecorder
 from browseruse.flows.steps import Step
+from browseruse.flows.variables import names_in
 from browseruse.snapshots.lines import Element
 
 
@@ -32,6 +35,9 @@ class RepairAttempt(Watcher):
         self._step = step
         self._wanted = player.filled(step)
         self._made = made
+        self._sent: Effect | None = None  # of the last action that has sent typed values
+        if made:
+            self._note_sending(made)
         next_steps = [each for each in following[:1] if each.target and each.target != step.target]
         self._next_steps = [player.filled(each) for each in next_steps]
         values = player.scope.values
@@ -59,6 +65,7 @@ class RepairAttempt(Watcher):
             if isinstance(outcome, Outcome) and outcome.effect and outcome.effect.performed:
                 self._player.actor.performed += 1
                 self._player.actor.last = outcome.effect
+                self._note_sending(outcome.effect)
                 if outcome.ok and self._is_over(action, outcome.effect, is_the_step):
                     outcome.ending = Ending("done")
             return outcome
@@ -104,11 +111,39 @@ class RepairAttempt(Watcher):
         if any(self._is_action_of(action, step) for step in self._next_steps):
             return "that is the next step, which the script will do itself"
         target = self._player.session.peek().elements.get(getattr(action, "index", -1))
+        if self._may_send_again(action, target):
+            return "the form has been sent, and must not be sent twice"
+        if target and self._is_of_another_record(action, target):
+            return "that belongs to another record than the step's"
         try:
             self._player.actor.raise_if_fields_changed(action, target)
         except StepFailed as failure:
             return str(failure)
         return ""
+
+    def _may_send_again(self, action: Action, target: Element | None) -> bool:
+        """While the button that has sent the values is still there, only what has appeared since may be pressed."""
+        sent = self._sent
+        if not sent or not sent.target or not may_send(action, target):
+            return False
+        if sent.navigation.new_document or sent.target.index not in self._player.session.peek().elements:
+            return False
+        return not target or target.index not in sent.changes.new_elements
+
+    def _is_of_another_record(self, action: Action, target: Element) -> bool:
+        """Whether the action is the step's own, but in a row that lacks the value by which the step knows its row."""
+        written = self._step.target
+        wanted = self._wanted.target
+        if not (written and wanted and action.tool == self._step.tool and same_label(wanted.label or "", target.label)):
+            return False
+        values = [cell for template, cell in zip(written.row, wanted.row, strict=True) if names_in(template)]
+        finder = Finder(self._player.session, self._player.session.peek())
+        (around,) = finder.surroundings([target])
+        return around.listed and not all(any(contains_part(text, cell) for text in around.row) for cell in values)
+
+    def _note_sending(self, effect: Effect) -> None:
+        if effect.submitted and any(write.carries_typed_value and not was_refused(write) for write in effect.writes):
+            self._sent = effect
 
     def _ended_badly(self) -> bool:
         """Whether the site refused the last action, or the values that the step must send were not sent."""

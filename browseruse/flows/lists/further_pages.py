@@ -1,4 +1,4 @@
-"""Looking for a record on the further pages of a list, for a condition that does not find it on the first."""
+"""Looking for a record on the other pages of a list, for a condition that does not find it on the present one."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from browseruse.flows.locate.texts import shows, texts_of
 
 MAX_SEARCHED_PAGES = 100
 POLL_SECONDS = 0.05
+DIRECTIONS = (("previous", tells_of_earlier_pages), ("next", tells_of_further_pages))
 
 
 def turn_to_record(session: Session, values: list[str], seconds: float) -> bool:
@@ -24,18 +25,18 @@ def turn_to_record(session: Session, values: list[str], seconds: float) -> bool:
     """
     page = ListPage(session, seconds)
     lines = texts_of(session.peek(whole=True))
-    has_unseen_pages = tells_of_earlier_pages(lines)
-    for turns in range(MAX_SEARCHED_PAGES):
-        if all(shows(lines, value) for value in values):
-            return turns > 0
-        label = page.call("findFurtherPage")
-        if label is None:
-            if has_unseen_pages or tells_of_further_pages(lines):
+    turns = 0
+    for direction, tells_of_more in DIRECTIONS:
+        while not all(shows(lines, value) for value in values):
+            label = page.call("findPagerControl", direction)
+            if turns == MAX_SEARCHED_PAGES or (label is None and tells_of_more(page.call("pagerNotes"))):
+                raise ListError(f'the list has other pages, where "{values[0][:100]}" may be: search for it first')
+            if label is None:
                 break
-            return turns > 0
-        page.press(label)
-        lines = _next_lines(session, page, lines, seconds)
-    raise ListError(f'the list has other pages, where "{values[0][:100]}" may be: search for it first')
+            page.press(label)
+            turns += 1
+            lines = _next_lines(session, page, lines, seconds)
+    return turns > 0
 
 
 def _next_lines(session: Session, page: ListPage, old_lines: list[str], seconds: float) -> list[str]:

@@ -136,14 +136,12 @@ class Pager:
 
     def _scroll_to_end(self) -> Iterator[list[Item]]:
         idle_scrolls = 0
-        has_waited = False
         deadline = time.monotonic() + self._seconds
         while idle_scrolls < MAX_IDLE_SCROLLS:
             answer = self.page.scroll(self._query)
             if answer.get("added"):
                 self._grows_by_scrolling = True
                 idle_scrolls = 0
-                has_waited = False
                 yield self._take(answer["added"])
                 deadline = time.monotonic() + self._seconds
             elif answer.get("lost"):
@@ -154,16 +152,17 @@ class Pager:
             else:
                 if self.page.requests:
                     self._raise_if_broken(self.page.surroundings(self._query))
-                if answer["moved"]:
-                    idle_scrolls += 1
-                elif has_waited or not self.page.wait_for_delays(deadline):
+                if not answer["moved"]:
                     return
-                else:
-                    has_waited = True  # once is enough, as some pages set a timer at every scroll
+                idle_scrolls += 1
         raise ListError("the page scrolls on and on, and brings no more items")
 
     def _scroll_until_loaded(self, has_scrolled: bool) -> Iterator[list[Item]]:
         if not has_scrolled:
+            yield from self._scroll_to_end()
+        count = None
+        while count != self._count and self.page.wait_for_delays(time.monotonic() + self._seconds):
+            count = self._count
             yield from self._scroll_to_end()
         wait_for_data(self._session, self._seconds, quiet=0, with_repeats=True)  # a refresh may have disabled Next
         deadline = time.monotonic() + self._seconds

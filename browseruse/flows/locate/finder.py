@@ -12,13 +12,14 @@ from browseruse.core.text import COUNT_IN_BRACKETS, TOKEN, contains_part, contai
 from browseruse.flows.addresses import path_of
 from browseruse.flows.locate.controls import ControlFacts, facts_of, without_numbers
 from browseruse.flows.parts import FIELDS, Selector
+from browseruse.flows.variables import NumberedName
 from browseruse.snapshots.lines import Element
 from browseruse.snapshots.page import Snapshot
 
 MAX_LISTED = 5
 MAX_SEARCHED_LABEL_LENGTH = 60  # a longer one may have been shortened
 MAX_LISTED_CELLS = 2
-CREATING = re.compile(r"\W*(?:(?:add|create|new|use|search)\b|新建|新增|添加|创建)")
+CREATING = re.compile(r"\W*(?:(?:add|create|search)\b|新建|新增|添加|创建)")
 
 
 @dataclass
@@ -167,7 +168,25 @@ class Finder:
             found = [each for each in found if self._is_same(selector.section, around[each.index].section)]
         for cell in selector.row:
             found = [each for each in found if any(self._is_same(cell, text) for text in around[each.index].row)]
-        return _holding(found, lambda each: around[each.index].row, selector.row_has, selector.row_part)
+        found = _holding(found, lambda each: around[each.index].row, selector.row_has, selector.row_part)
+        if selector.row_column and selector.row_words:
+            return self._in_its_column(found, selector.row_words[0], selector.row_column)
+        return found
+
+    def row_columns(self, elements: list[Element]) -> list[dict[str, str]]:
+        """Return for each element the texts of its table row, by their headers."""
+        answers = self.session.evaluate_on(elements, "(api, ids) => api.rowColumns(ids)")
+        return [{header: text for header, text in cells or [] if header} for cells in answers]
+
+    def _in_its_column(self, elements: list[Element], words: str, column: str) -> list[Element]:
+        """Leave out the elements whose row has that column, and has the words only in another."""
+        kept = []
+        for element, cells in zip(elements, self.row_columns(elements), strict=True):
+            own = [text for header, text in cells.items() if same_label(column, header)]
+            is_elsewhere = any(contains_words(text, words) for text in cells.values())
+            if not own or not is_elsewhere or contains_words(own[0], words):
+                kept.append(element)
+        return kept
 
     def _listed(self, elements: list[Element], wanted_row: str = "") -> str:
         """Describe the first few elements, those whose row is most like `wanted_row` first."""
@@ -194,6 +213,8 @@ class Finder:
 
     def _is_same(self, wanted: str, shown: str) -> bool:
         """A flow that was recorded where the page showed a secret has the secret's name there."""
+        if isinstance(wanted, NumberedName):
+            return normalize(wanted) == normalize(shown)
         return same_label(wanted, self.session.secrets.redact.to_match(wanted, shown))
 
 

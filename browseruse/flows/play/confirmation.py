@@ -21,6 +21,7 @@ from browseruse.flows.locate.texts import (
     texts_of,
 )
 from browseruse.flows.parts import Expectation
+from browseruse.flows.play.downloads import fault_of
 from browseruse.flows.play.expectations import unmet
 from browseruse.flows.play.failure import StepFailed
 from browseruse.flows.play.polling import SHORT_TIMEOUT, attempts
@@ -43,6 +44,10 @@ class Confirmation:
         self._raise_if_text_is_stale(seconds)
         self.wait_for_expectation(seconds)
         self._wait_for_answers(seconds)  # the page may have sent more meanwhile
+        for file in self.effect.downloads:
+            fault = fault_of(file)
+            if fault:
+                raise StepFailed(fault, self.effect, final=True)
 
     def wait_for_expectation(self, seconds: float) -> None:
         """Wait up to `seconds` for `then` to hold. Raises StepFailed."""

@@ -22,7 +22,7 @@ from browseruse.flows.play.polling import attempts
 from browseruse.flows.play.scope import Scope
 from browseruse.flows.steps import Step
 from browseruse.flows.value_checks import paths_of
-from browseruse.flows.variables import PLACEHOLDER, names_in
+from browseruse.flows.variables import PLACEHOLDER, filled, names_in
 from browseruse.snapshots.lines import Element
 
 CHOICE_ROLES = ("option", "radio", "checkbox", "switch", "menuitemradio", "menuitemcheckbox")
@@ -45,7 +45,7 @@ class ControlPlayer:
         The caller plays each before asking for the next. Raises StepFailed.
         """
         is_skipped = self._leaves_as_it_is(written, following)
-        self._has_typed_nothing = isinstance(written, steps.TypeText) and self._is_empty(written.text)
+        self._has_typed_nothing = isinstance(written, steps.TypeText) and self._types_nothing(written)
         if is_skipped:
             self.actor.say(written, f"skipped {written}: the value is empty")
             return
@@ -97,13 +97,21 @@ class ControlPlayer:
             case steps.PressKey():
                 return self._has_typed_nothing and presses_enter_within_form(step, following)
             case steps.TypeText() if step.submit:
-                return self._is_empty(step.text) and presses_enter_within_form(step, following)
+                return presses_enter_within_form(step, following) and self._types_nothing(step)
             case steps.TypeText():
                 is_text_field = step.type_text.role != "slider" and not self._picks_nothing(following)
                 return self._is_empty(step.text) and (step.if_empty == "keep" or not is_text_field)
             case steps.Click():
                 return self._picks_nothing([step]) or self._opens_list_in_vain(step, following)
         return False
+
+    def _types_nothing(self, step: steps.TypeText) -> bool:
+        """Whether the value is empty, and so is the field. Enter after clearing a field is meant, as in a filter."""
+        if not self._is_empty(step.text):
+            return False
+        target = filled(step.type_text, self.scope.values)
+        field = Finder.for_selector(self.session, target, step.tool).find(target, step.tool)
+        return not (field and field.value)
 
     def _picks_nothing(self, coming: list[Step]) -> bool:
         """Whether the first of these steps clicks the option or the box that an empty value names."""

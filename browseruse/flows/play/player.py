@@ -25,6 +25,7 @@ from browseruse.flows.addresses import path_fits, rebased
 from browseruse.flows.early_sending import has_sent_early, next_submission
 from browseruse.flows.filters import UnsuitableValue
 from browseruse.flows.format import names_used_by
+from browseruse.flows.locate.fields import TOGGLE_ROLES
 from browseruse.flows.locate.login_page import is_login_page, is_password_field
 from browseruse.flows.parts import Expectation
 from browseruse.flows.play.actor import Actor, Made
@@ -202,7 +203,8 @@ class StepPlayer:
         written = self.submissions.step
         if not isinstance(written, steps.Click) or not any(map(names_in, written.click.texts())):
             return
-        if effect.writes or effect.navigation.new_document or effect.changes.new_lines or effect.changes.new_elements:
+        has_news = effect.changes.new_lines or effect.changes.new_elements or effect.navigation.new_document
+        if has_news or effect.writes or (effect.target and effect.target.role in TOGGLE_ROLES):
             return
         for request in effect.requests:
             if request.kind == RequestKind.SCRIPT and ((request.status or 0) >= 400 or request.network_error):

@@ -31,6 +31,8 @@ class ValueReader:
         self._session = session
         self._scope = scope
         self._earlier: dict[str, list[str]] = {}  # what each coming read would have given before the last action
+        self._last: Effect | None = None
+        self._trust_at = 0.0  # when a stand-in counts as the value
 
     def before_action(self, following: list[Step]) -> None:
         self._earlier = {}
@@ -43,8 +45,10 @@ class ValueReader:
         """Return the one value that fits the step. `last` is the effect of the action before. Raises StepFailed."""
         earlier = self._earlier.get(step.read)
         wait_for_data(self._session, seconds)
+        if last is not self._last:  # several reads of one page share one wait
+            self._last = last
+            self._trust_at = time.monotonic() + STAND_IN_SECONDS
         was_busy = False
-        trust_at = time.monotonic() + STAND_IN_SECONDS
         for is_last_attempt in attempts(self._session, seconds):
             found = self._candidates(step, whole_page=True)
             if len(found) != 1:
@@ -52,7 +56,7 @@ class ValueReader:
             is_old = found == earlier and not last.navigation.new_document
             is_busy = (is_old or is_progress_text(found[0])) and self._is_busy(last)
             was_busy = was_busy or is_busy
-            is_early = time.monotonic() < trust_at and not is_last_attempt
+            is_early = time.monotonic() < self._trust_at and not is_last_attempt
             if is_busy or is_stand_in(found[0]) or (is_early and may_be_stand_in(found[0])):
                 continue
             # The new value may equal the old. Only the page's having worked and finished can show that.

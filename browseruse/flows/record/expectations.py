@@ -30,6 +30,7 @@ from browseruse.flows.record.templater import Templater
 from browseruse.flows.steps import Click, Drag, Step, TypeText
 from browseruse.flows.variables import fill, names_in
 from browseruse.flows.wording import CONFIRMATION, TROUBLE, cells_of, is_stable, stable_part
+from browseruse.guards.redact import placeholder
 from browseruse.snapshots.lines import Text
 from browseruse.snapshots.page import Snapshot
 
@@ -37,7 +38,8 @@ MAX_MESSAGE_LINES = 4  # more new lines than these are content, not a message
 MAX_MESSAGE_CELLS = 2
 MAX_MESSAGE_LENGTH = 200
 TOGGLE_ROLES = ("checkbox", "radio", "switch")
-LOOKUP = re.compile(r"(?i)\b(?:search|filter|find|query|look ?up|sort)\b|搜索|查询|查找|筛选")
+LONG_NUMBER = re.compile(r"\d{7}")  # it may be a random id, which has no letter only by chance
+LOOKUP = re.compile(r"(?i)\b(?:search|filter|find|query|look ?up|sort(?! ?(?:order|key|code)))\b|搜索|查询|查找|筛选")
 
 
 @dataclass
@@ -71,6 +73,7 @@ class Change:
         if effect.url.startswith("http") and path_of(effect.url) != path_of(effect.url_before):
             then.url = self._path(step)
             then.numbered = bool(effect.writes) and "*" in then.url and has_numbers_at_stars(then.url, effect.url)
+            then.numbered = then.numbered and not LONG_NUMBER.search(path_of(effect.url))
         if isinstance(step, Click) and self._note_toggle(step, then):
             # A switch may save itself, and say so in an alert.
             then.alert = bool(effect.writes and effect.messages_from(MessageSource.ALERT_ROLE))
@@ -78,6 +81,8 @@ class Change:
         follows_link = step.target and step.target.role == "link" and effect.url != effect.url_before
         if may_submit and not (then.download or follows_link or self.is_lookup(step)):
             self._note_confirmation(step, then)
+        if then.url and not (then.text or effect.writes) and self.is_lookup(step):
+            then.text = self._values_in_headings()
         if not then.text and effect.submitted:
             may_say_more = effect.writes and not then.is_specific and self.is_lookup(step)
             has_alert = effect.messages_from(MessageSource.ALERT_ROLE)
@@ -102,6 +107,13 @@ class Change:
         earlier_parts = _query_parts(self.effect.url_before)  # what was there already names the page
         query = "&".join(part for part in _query_parts(self.effect.url) if part not in earlier_parts)
         return any(contains_words(query, self.templater.values[name]) for name in self.templater.used)
+
+    def _values_in_headings(self) -> list[str]:
+        """A search may jump to its only hit. That must be the record that was asked for, and not a near match."""
+        headings = [line.text for line in self.after.lines if isinstance(line, Text) and line.heading]
+        values = self.templater.values
+        named = [name for name in self.templater.used if any(contains_words(text, values[name]) for text in headings)]
+        return [placeholder(name) for name in sorted(named)]
 
     def _of_the_browser(self) -> Expectation:
         effect = self.effect

@@ -33,7 +33,7 @@ from browseruse.flows.record.targets import TargetDescriber
 from browseruse.flows.record.templater import Templater
 from browseruse.flows.record.unsent import UnsentValues, names_acted_on, variables_only_in
 from browseruse.flows.record.untouched import UntouchedFields
-from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, Wait
+from browseruse.flows.steps import Call, Click, Expect, Goto, Scroll, SetChecked, Step, TypeText, UploadFile, Wait
 from browseruse.flows.variables import fill, names_in
 from browseruse.guards.hosts import complete_url, origin_of
 from browseruse.guards.redact import placeholder
@@ -270,7 +270,7 @@ class StepRecorder:
         with suppress(ActionError):
             change = self.change(redacted, self._texts_before)
             step.then = change.expectation(step)
-            if is_press(action):
+            if is_press(action) or _saves_itself(action, effect):
                 step.then.sends = values_sent(effect, self._typed)
             step.repeatable = bool(effect.writes) and _only_looks_up(step, effect, change.after)
             if isinstance(step, Wait) and change.message() and not self._has_just_searched():
@@ -326,6 +326,8 @@ class StepRecorder:
             if isinstance(step, TypeText):  # the text stays in its field
                 step.submit = False
                 step.then = Expectation()
+            elif isinstance(step, UploadFile) and effect.tool != step.tool:  # only another file takes its place
+                step.then = Expectation()
             else:
                 self.steps[refused.position] = None
 
@@ -348,6 +350,15 @@ class StepRecorder:
                 last.times = 1
                 last.until = step.target  # with other values, it lies elsewhere in the list
         self.steps.append(step)
+
+
+def _saves_itself(action: Action, effect: Effect) -> bool:
+    """Whether a choice, or a key that leaves a field, is all that it takes to store the value."""
+    if effect.navigated or effect.changes.new_elements:
+        return False
+    if isinstance(action, actions.PressKey):
+        return any(write.carries_typed_value for write in effect.writes)
+    return isinstance(action, actions.SelectOption) and bool(effect.messages)
 
 
 def _only_looks_up(step: Step, effect: Effect, after: Snapshot) -> bool:

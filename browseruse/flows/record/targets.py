@@ -58,8 +58,19 @@ class TargetDescriber:
         finder = Finder(self.session, snapshot)
         selector = self._by_position(element, finder) or self._as_cell(element, finder, tool)
         selector = selector or self._describe(element, finder)
+        self._note_row_column(selector, element, finder)
         add_export_hints(selector, element, finder, self.templater, tool)
         return selector
+
+    def _note_row_column(self, selector: Selector, element: Element, finder: Finder) -> None:
+        """Another value may stand in another column of another row, as a name does under Manager."""
+        if not selector.row_words or not names_in(selector.row_words[0]):
+            return
+        words = filled(selector, self.templater.values).row_words[0]
+        (cells,) = finder.row_columns([element])
+        headers = [header for header, text in cells.items() if contains_words(text, words)]
+        if len(headers) == 1 and is_stable(headers[0]):
+            selector.row_column = self._template(headers[0])
 
     def link_to(self, url: str) -> Selector | None:
         """Describe the link to an address with an id in it, if a variable or a position is what picks that link."""
@@ -109,6 +120,7 @@ class TargetDescriber:
         searched = Finder(self.session, self.session.peek(words=words))
         if not self._finds(searched, selector, element):
             return None
+        self._note_row_column(selector, element, near)
         add_export_hints(selector, element, near, self.templater, tool)
         return selector
 

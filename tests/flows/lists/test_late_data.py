@@ -52,6 +52,14 @@ WHOLE_LISTS = {
           for (const each of old) each.animate({opacity: [1, 0]}, 200).onfinish = () => each.remove()"""),
         NEXT,
     ),
+    "a last row that loads more when it is seen": (
+        """show(0, 5);
+        rows.insertAdjacentHTML("beforeend", "<tr id=end><td>Loading...<td>");
+        rows.firstChild.style.height = "2000px";
+        new IntersectionObserver(([entry]) => entry.isIntersecting && show(0, 10)).observe(end)""",
+        "",
+    ),
+    "a poll that never ends": ("show(0, 10); for (let n = 0; ; n++) await get(`/api?delay=300&after=${n}`)", ""),
     "more rows on top": (redrawn("reverse().map((n) => row(n))"), NEXT),
     "more rows, and one has changed": (redrawn("map((n) => row(n, n == 2 && page ? 'Sent' : 'Open'))"), NEXT),
 }

@@ -24,11 +24,10 @@ from browseruse.flows.export.helpers.pointer import click_control, scroll_to_row
 from browseruse.flows.export.helpers.reading import page_lines
 from browseruse.flows.export.helpers.scripts import read_script
 from browseruse.flows.export.helpers.waiting import WAIT, polling
-from browseruse.flows.lists.further_pages import MAX_SEARCHED_PAGES
-from browseruse.flows.lists.totals import tells_of_earlier_pages, tells_of_further_pages
+from browseruse.flows.lists.further_pages import DIRECTIONS, MAX_SEARCHED_PAGES
 from browseruse.flows.stand_ins import STAND_IN_SECONDS, is_stand_in, may_be_stand_in
 
-FURTHER_PAGE_JS = read_script("further_page.js")
+PAGER_JS = read_script("pager.js")
 CLICK_TARGET_JS = read_script("click_target.js")
 MIN_FIRST_LOAD_MS = 30_000  # nothing is cached yet, so the first page takes longest
 
@@ -199,22 +198,21 @@ class Watch:
     def _turn_to_record(self, page: Page, values: tuple[str, ...]) -> None:
         """Turn pages until one shows all these values, or the list ends. Fail if they may be on one that is missed."""
         failure = f"the list has other pages, where {values[:1]} may be: search for it first"
-        has_unseen_pages = tells_of_earlier_pages(page_lines(page))
-        for _ in range(MAX_SEARCHED_PAGES):
-            self.expect.no_failed_search(page)
-            lines = page_lines(page)
-            if all(contains_words(" ".join(lines), value) for value in values):
-                return
-            control = page.evaluate_handle(FURTHER_PAGE_JS).as_element()
-            if not control:
-                assert not (has_unseen_pages or tells_of_further_pages(lines)), failure
-                return
-            with self.step(page, is_input=False):
-                control.click()
-            self.finish(page)
-            self.expect.answers()
-            self.expect.change(page)
-        raise AssertionError(failure)
+        self.expect.no_failed_search(page)
+        turns = 0
+        for direction, tells_of_more in DIRECTIONS:
+            while not all(contains_words(" ".join(page_lines(page)), value) for value in values):
+                control = page.evaluate_handle(PAGER_JS, direction).as_element()
+                if not control:
+                    assert not tells_of_more(page.evaluate(PAGER_JS)), failure
+                    break
+                turns += 1
+                assert turns <= MAX_SEARCHED_PAGES, failure
+                with self.step(page, is_input=False):
+                    control.click()
+                self.finish(page)
+                self.expect.answers()
+                self.expect.change(page)
 
     def _reach(self, target: Locator) -> None:
         """Finish with the step before, and scroll to the target's row if that is not drawn yet."""
