@@ -24,6 +24,7 @@ from browseruse.core.settings import Settings
 
 __all__ = [
     "close_context",
+    "close_quietly",
     "find_browser",
     "first_line",
     "launch_options",
@@ -78,7 +79,7 @@ def start_browser(settings: Settings) -> Iterator[Browser]:
         try:
             yield browser
         finally:
-            _close(browser)
+            close_quietly(browser)
 
 
 @contextmanager
@@ -110,7 +111,7 @@ def new_page(browser: Browser, settings: Settings) -> Page:
         if login and login.session_storage:
             restore_session_storage(page, login)
     except SetupError:
-        _close(context)
+        close_quietly(context)
         raise
     return page
 
@@ -120,7 +121,7 @@ def replace_tabs(context: BrowserContext) -> Page:
     old_pages = list(context.pages)
     page = _new_tab(context)
     for old_page in old_pages:
-        _close(old_page)
+        close_quietly(old_page)
     return page
 
 
@@ -128,7 +129,7 @@ def close_context(context: BrowserContext, settings: Settings) -> None:
     """Close a context of ours. A browser that has died or hangs is no error."""
     if settings.cdp or settings.connect or settings.profile:
         _unload(context.pages)
-    _close(context)
+    close_quietly(context)
 
 
 def _start_driver(stack: ExitStack) -> Playwright:
@@ -176,7 +177,7 @@ def _open_tab_in(context: BrowserContext) -> Iterator[Page]:
     finally:
         _unload(pages)
         for page in pages:
-            _close(page)
+            close_quietly(page)
 
 
 def _new_context(browser: Browser, settings: Settings, login: Login | None) -> BrowserContext:
@@ -203,7 +204,8 @@ def _unload(pages: list[Page]) -> None:
             call_with_timeout(page, partial(page.goto, "about:blank"), UNLOAD_SECONDS)
 
 
-def _close(closable: Browser | BrowserContext | Page) -> None:
+def close_quietly(closable: Browser | BrowserContext | Page) -> None:
+    """Close a browser, a context or a page. One that has died or hangs is no error."""
     runner = CallRunner(closable)
     # It counts as closed before the call ends. If we went on then, a profile might not be written to disk.
     runner.interrupted = lambda: False

@@ -11,9 +11,9 @@ from pathlib import Path
 from playwright.sync_api import Error
 
 from browseruse.actions.session import Session
-from browseruse.browser.call_runner import Interrupted, Unanswered, call_with_timeout
+from browseruse.browser.call_runner import Interrupted, Unanswered
 from browseruse.browser.connection import connection_to
-from browseruse.browser.launch import CLOSE_SECONDS
+from browseruse.browser.launch import close_quietly
 from browseruse.core.errors import ActionError, BrowserUseError
 from browseruse.core.settings import Settings
 from browseruse.research.documents import Document, from_html
@@ -51,8 +51,7 @@ class Renderer:
             try:
                 return _load(session, url)
             finally:
-                page = session.page
-                call_with_timeout(page, page.close, CLOSE_SECONDS)  # the Session opens a new tab for the next page
+                close_quietly(session.page)  # the Session opens a new tab for the next page
         except (Error, BrowserUseError, Unanswered) as failure:
             cause = str(failure).partition("\n")[0] or "the page hung"
             raise ActionError(f"scripts build this page, and the browser failed: {cause}") from None

@@ -5,6 +5,8 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from playwright.sync_api import Page
+
 from browseruse.chat import ask
 from browseruse.models.scripted import ScriptedModel
 from tests.research.servers import article
@@ -46,6 +48,21 @@ def test_a_page_that_scripts_build_is_read_in_a_browser(serve, web, told):
     script = "confirm('Cookies?'); fetch('/words').then(r => r.text()).then(html => app.innerHTML = html)"
     words = article("The ferry leaves at 07:40 from the north quay, on every day but Sunday. " * 5)
     server = serve({"/": f"<div id=app></div><script>{script}</script>", "/words": words})
+    assert "leaves at 07:40" in told(web(), "fetch_url", url=server.url)
+
+
+def test_a_tab_that_reports_its_end_before_the_close_is_answered_has_not_crashed(serve, web, told, monkeypatch):
+    close = Page.close
+
+    def close_and_answer_late(page):
+        other_page = page.context.new_page()
+        close(page)
+        other_page.wait_for_timeout(100)
+        close(other_page)
+
+    monkeypatch.setattr(Page, "close", close_and_answer_late)
+    words = article("The ferry leaves at 07:40 from the north quay, on every day but Sunday. " * 5)
+    server = serve({"/": f"<div id=app></div><script>app.innerHTML = {words!r}</script>"})
     assert "leaves at 07:40" in told(web(), "fetch_url", url=server.url)
 
 

@@ -51,6 +51,7 @@ def test_a_login_in_local_storage_is_used_in_a_browser(serve, cli_in_process):
     with Provider(model) as provider:
         flags = ["--schema", "schema.json", "--login", "login.json", "--allow", "127.0.0.1"]
         ran = cli_in_process("extract", site.url, *flags, env=provider.env)
+    assert ran.returncode == 0, ran.stderr
     assert "Hello, Ada" in model.views[0]
     assert json.loads(ran.stdout) == {"balance": 12}
 
