@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -16,6 +17,11 @@ from tests.support.async_browser import AsyncBrowser
 from tests.support.web import Web
 
 OUTSIDE = ("OPENAI_", "BROWSERUSE_", "SEARXNG_", "TAVILY_", "BRAVE_", "SERPER_", "SERPAPI_", "JINA_")
+
+
+def pytest_collection_finish():
+    """The collected tests and their imports live to the end, so the garbage collector need not go through them."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+from functools import cache
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field
@@ -31,7 +33,7 @@ class Action(Arguments):
     @classmethod
     def parameters(cls, reasons: bool) -> Json:
         """Return the JSON Schema for the model, without the bounds that it need not be told."""
-        schema = portable_schema(cls.model_json_schema())
+        schema = copy.deepcopy(_schema_of(cls))
         properties = schema["properties"]
         properties["note"] = properties.pop("note")  # after the tool's own arguments
         reason = properties.pop("reason")
@@ -41,6 +43,11 @@ class Action(Arguments):
             for keyword in ("default", "minimum", "maximum", "maxLength", "minItems"):
                 each.pop(keyword, None)
         return schema
+
+
+@cache  # every session, and so every row of a batch, lists the tools
+def _schema_of(action: type[Action]) -> Json:
+    return portable_schema(action.model_json_schema())
 
 
 class Aimed(Action):

@@ -31,7 +31,7 @@ WHO = """async () => [document.cookie, localStorage.theme, sessionStorage.token,
 
 @pytest.fixture
 def url(web):
-    return web.add("/", f"<script>{DATABASE}</script>")
+    return web.add("/", f"Shop<script>{DATABASE}</script>")
 
 
 def test_a_login_holds_every_kind_of_storage_and_is_private(own_session, web, url):

@@ -86,7 +86,7 @@ def test_twins_are_told_apart_by_their_section(bench, wrapper):
 
 
 def test_links_to_one_address_are_as_good_as_each_other(bench):
-    bench.serve("<script>log('help')</script>", "/help")
+    bench.serve("Our help<script>log('help')</script>", "/help")
     bench.serve("<a href=/help>Help</a> <a href=/help>Help</a>")
     bench.record([call("click", "Help")])
     bench.agree(["help"])
