@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 EXTRAS = $(BIN)/uv pip install --quiet --python $(BIN)/python -c requirements.lock
+PYTEST := $(BIN)/pytest -n 2 --dist worksteal
 ESLINT := .ci/eslint/node_modules/.bin/eslint
 DOCTOR = $(BIN)/browseruse doctor --model manual
 APT = test "$$(id -u)" = 0 && apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq >/dev/null
@@ -16,8 +17,9 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: .venv/local browser
 	$(BIN)/browseruse demo
 
+# The product's tests. `make course` runs the rest.
 test: .venv/all browser debian
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(PYTEST) --ignore tests/chapters --ignore tests/test_guides.py
 
 # For example: make bench ARGS="snapshot form --runs 5 --write"
 bench: .venv/all browser debian .venv/bench/peer/0.13.14 .venv/bench/o200k_base.tiktoken
@@ -64,9 +66,9 @@ api: .venv/all
 	$(BIN)/python docs/make_api.py
 	$(BIN)/browseruse schema > docs/flow.schema.json
 
-# Runs the solutions to the course's exercises. `make test` runs the chapters themselves.
-course: .venv/all browser
-	$(BIN)/pytest -n 2 --dist worksteal tests/chapters/check_solutions.py
+# Runs what readers follow: the course's chapters and solutions, and the manual's guides.
+course: .venv/all browser debian
+	$(PYTEST) tests/chapters tests/test_guides.py
 
 # Refreshes the code and output that the lessons quote.
 lessons: .venv/all browser

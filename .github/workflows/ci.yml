@@ -44,9 +44,6 @@ jobs:
         if: runner.os == 'Linux'
         run: sudo apt-get install -y ffmpeg fonts-noto-cjk redis-server xvfb xauth
       - run: pytest -n 2 --dist worksteal
-      - name: Run the course's solutions
-        if: runner.os == 'Linux'
-        run: pytest -n 2 --dist worksteal tests/chapters/check_solutions.py
 
   lint-and-docs:
     runs-on: ubuntu-latest

@@ -18,7 +18,8 @@ def dotenv(provider):
     return {".env": "\ufeff" + "".join(f"{name}={value}\r\n" for name, value in provider.env.items())}
 
 
-def check_own_task(chapter, web):
+@pytest.mark.parametrize("chapter", sorted(MAINS.keys() - {"ch01", "ch08"}))
+def test_own_task_and_url_go_to_the_model_of_dotenv(chapter, web):
     model = ScriptedModel([{"tool": "snapshot"}] * (chapter == "ch09") + RING)
     with Provider(model) as provider:
         ran = runner.run(MAINS[chapter], "Ring the bell", "--url", web.add("/", BELL), files=dotenv(provider))
@@ -26,10 +27,6 @@ def check_own_task(chapter, web):
     assert "Ring the bell" in json.dumps(provider.requests[0])
     assert "Rung" in (ran.output if chapter == "ch02" else model.views[-1])
     assert ran.state == {}
-
-
-def test_own_task_and_url_go_to_the_model_of_dotenv(web):
-    check_own_task("ch03", web)  # check_solutions.py tries the other chapters
 
 
 def test_research_starts_from_the_readers_url(web):
