@@ -12,14 +12,17 @@ FOR_APPS = php-cli php-cgi dokuwiki redmine-sqlite redmine thin
 # Tests and benchmarks start many interpreters, and each would compile every library afresh.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test bench verdicts miniwob apps lint lint-js docs api course lessons media lock browser debian
+.PHONY: demo test test-long bench verdicts miniwob apps lint lint-js docs api course lessons media lock browser debian
 
 demo: .venv/local browser
 	$(BIN)/browseruse demo
 
-# The product's tests. `make course` runs the rest.
 test: .venv/all browser debian
-	$(PYTEST) --ignore tests/chapters --ignore tests/test_guides.py
+	$(PYTEST) --ignore tests/chapters -m "not long"
+
+# Whole jobs: the guides, the built-in model, the Django admin, and batches on faulty servers and clusters.
+test-long: .venv/all browser debian
+	$(PYTEST) -m long
 
 # For example: make bench ARGS="snapshot form --runs 5 --write"
 bench: .venv/all browser debian .venv/bench/peer/0.13.14 .venv/bench/o200k_base.tiktoken
@@ -66,9 +69,9 @@ api: .venv/all
 	$(BIN)/python docs/make_api.py
 	$(BIN)/browseruse schema > docs/flow.schema.json
 
-# Runs what readers follow: the course's chapters and solutions, and the manual's guides.
+# Runs the course's chapters, and the solutions to their exercises.
 course: .venv/all browser debian
-	$(PYTEST) tests/chapters tests/test_guides.py
+	$(PYTEST) tests/chapters
 
 # Refreshes the code and output that the lessons quote.
 lessons: .venv/all browser

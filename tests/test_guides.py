@@ -76,6 +76,7 @@ def assert_has_lines(text, lines):
         assert re.search(pattern, text), f"{line!r} is not in:\n{text}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", sorted(guide.name for guide in GUIDES.glob("*.md")))
 def test_a_guide_works_as_written(name, site, browser_type_launch_args):
     Path("conftest.py").write_text(CONFTEST.format(browser_type_launch_args), encoding="utf-8")

@@ -42,6 +42,7 @@ def hire(spawn, scheduler, tmp_path):
     return hire
 
 
+@pytest.mark.long
 def test_a_killed_worker_costs_its_row_and_no_row_is_submitted_twice(counter, scheduler, hire, tmp_path):
     codes = {"one": "maple-Quartz-41", "two": "fjord-Zebra-97"}
     workers = hire(one={"CODE": codes["one"]}, two={"CODE": codes["two"]})
@@ -66,6 +67,7 @@ def test_a_killed_worker_costs_its_row_and_no_row_is_submitted_twice(counter, sc
     until(lambda: not any(map(alive, browsers)) and not offspring(workers["two"]))
 
 
+@pytest.mark.long
 def test_a_killed_command_resumes_on_the_cluster(counter, scheduler, hire, spawn, tmp_path):
     hire(one={}, two={})
     flow, rows, out = counter.files(tmp_path, "abc")

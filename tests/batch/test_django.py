@@ -1,10 +1,13 @@
 """Adding users in a real Django admin. `make apps` does the same with 200 rows."""
 
+import pytest
+
 from benchmarks.apps.django_batch import add_users, record, user_names
 from tests.batch.kit import results
 from tests.support.django_admin import DjangoAdmin
 
 
+@pytest.mark.long
 def test_the_database_holds_exactly_the_users_of_the_rows(page, tmp_path):
     names = user_names(4)
     with DjangoAdmin() as admin:

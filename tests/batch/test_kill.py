@@ -42,6 +42,7 @@ def test_a_killed_batch_resumes_and_submits_no_row_twice(counter, spawn, tmp_pat
     assert counter.names == list("abcdde")
 
 
+@pytest.mark.long
 def test_killed_again_and_again_at_any_moment(counter, spawn, tmp_path):
     names = [f"n{number:02}" for number in range(8)]
     flow, rows, out = counter.files(tmp_path, names)

@@ -9,6 +9,7 @@ ROWS = 6
 SURELY_REFUSED = ("422", "login ran out")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(len(TRANSPORTS)), ids=TRANSPORTS)
 def test_statuses_agree_with_the_server(seed, tmp_path, page):
     trial = trials.generate(seed, ROWS)

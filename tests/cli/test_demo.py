@@ -16,6 +16,7 @@ def test_the_help_names_every_scenario():
     assert list(DESCRIPTIONS) == list(SCENARIOS)
 
 
+@pytest.mark.long
 @pytest.mark.timeout(900)
 def test_with_no_key_the_built_in_model_logs_in(cli):
     run = cli("demo", timeout=880)

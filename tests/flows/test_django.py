@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from PIL import Image
 
 from browseruse import ScriptedModel, replay
@@ -20,6 +21,7 @@ SCRIPT = [
 ]
 
 
+@pytest.mark.long
 def test_record_replay_export(admin, cli, page, tmp_path, monkeypatch, browser_type_launch_args):
     monkeypatch.setenv("PASSWORD", admin.password)
     monkeypatch.setenv("NEW", "walnut-Lantern-58")

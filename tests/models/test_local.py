@@ -14,7 +14,7 @@ from browseruse.core.errors import ModelError, SetupError
 from browseruse.models.local import local_model, weights
 from browseruse.models.serve import serve_model
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.long, pytest.mark.timeout(900)]
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 PAGE = """<label>Name <input id=n></label>
   <button onclick="out.innerText = n.value ? 'Hello ' + n.value : 'Nobody there'">Greet</button><p id=out></p>"""
 CONFTEST = """
@@ -49,6 +51,7 @@ def run_pytest(*arguments, **env):
     return subprocess.run(command, env=os.environ | env, capture_output=True, text=True).stdout
 
 
+@pytest.mark.long
 def test_a_suite_with_no_browser_settings_records_under_xdist_and_then_replays_with_no_model(web, tmp_path):
     web.add("/", PAGE)
     Path("conftest.py").write_text(CONFTEST)
