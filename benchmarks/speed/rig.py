@@ -101,11 +101,23 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, 
             with _killed_at_timeout(process):
                 status = process.wait()
             seconds = time.perf_counter() - began
+        _end_leftovers(folder)
         if status != 0:
             shown_command = " ".join(words)[:MAX_COMMAND_LENGTH]
             output = err.read_text() + out.read_text()
             raise BenchmarkError(f"{shown_command} ended with status {status}:\n{output[-MAX_ERROR_LENGTH:]}")
         return seconds, out.read_text()
+
+
+def _end_leftovers(folder: str) -> None:
+    """Kill what a command left running in its own folder, since that would slow the later measurements.
+
+    browser-use ends the process that it started. With Debian's Chromium that is only a shell script.
+    """
+    for process in psutil.process_iter(["cwd"]):
+        if process.info["cwd"] == os.path.realpath(folder):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
 
 
 def in_turns(
