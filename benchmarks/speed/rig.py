@@ -98,26 +98,14 @@ def run(*command: object, env: Mapping[str, str] | None = None) -> tuple[float, 
             process = psutil.Popen(
                 words, cwd=folder, env=variables, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
             )
-            with _killed_at_timeout(process):
+            with _killed_at_timeout(process, folder):
                 status = process.wait()
             seconds = time.perf_counter() - began
-        _end_leftovers(folder)
         if status != 0:
             shown_command = " ".join(words)[:MAX_COMMAND_LENGTH]
             output = err.read_text() + out.read_text()
             raise BenchmarkError(f"{shown_command} ended with status {status}:\n{output[-MAX_ERROR_LENGTH:]}")
         return seconds, out.read_text()
-
-
-def _end_leftovers(folder: str) -> None:
-    """Kill what a command left running in its own folder, since that would slow the later measurements.
-
-    browser-use ends the process that it started. With Debian's Chromium that is only a shell script.
-    """
-    for process in psutil.process_iter(["cwd"]):
-        if process.info["cwd"] == os.path.realpath(folder):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
 
 
 def in_turns(
@@ -156,14 +144,20 @@ def _home() -> tempfile.TemporaryDirectory[str]:
 
 
 @contextmanager
-def _killed_at_timeout(process: psutil.Popen) -> Iterator[None]:
-    """Kill the process and its children at the timeout or the end. `wait(timeout)` polls, which blurs a figure."""
+def _killed_at_timeout(process: psutil.Popen, folder: str) -> Iterator[None]:
+    """Kill the process and all that it started, at the timeout or the end. `wait(timeout)` polls, which blurs a figure.
+
+    A process whose parent has ended is known by its working folder. browser-use leaves its browser behind like that.
+    """
+    real_folder = os.path.realpath(folder)
 
     def kill_all() -> None:
+        started = [each for each in psutil.process_iter(["cwd"]) if each.info["cwd"] == real_folder]
         with suppress(psutil.Error):
-            for each in [process, *process.children(recursive=True)]:
-                with suppress(psutil.Error):
-                    each.kill()
+            started += [process, *process.children(recursive=True)]
+        for each in started:
+            with suppress(psutil.Error):
+                each.kill()
 
     timer = threading.Timer(TIMEOUT_SECONDS, kill_all)
     timer.start()
